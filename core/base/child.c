@@ -1,0 +1,37 @@
+#include "base/child.h"
+
+#include "base/cleanup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static int spawn(const char *const *arguments, int output, pid_t *child) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+  int fault = posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(output);
+  return fault;
+}
+
+bool child_run(const char *const *arguments, struct text *output) {
+  int ends[2] = {-1, -1}, status = 1;
+  pid_t child = 0;
+  int fault = pipe2(ends, O_CLOEXEC) == 0 ? spawn(arguments, ends[1], &child) : errno;
+  AUTO_CLOSE int from_child = ends[0];
+  if (fault) {
+    text_format(output, "cannot run %s: %s", arguments[0], strerror(fault));
+    return false;
+  }
+  char block[4096];
+  for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(from_child, block, sizeof block))) > 0;)
+    text_add_span(output, block, (size_t)count);
+  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  return status == 0;
+}

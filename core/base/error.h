@@ -1,0 +1,26 @@
+/* The one error of a request. The first failure sticks, so a run of reads needs one check. */
+#pragma once
+
+#include <stdbool.h>
+
+enum error_kind {
+  ERROR_NONE,
+  ERROR_REFUSED,     /* the request is wrong, or cannot be met */
+  ERROR_INTERRUPTED, /* never recovered from */
+  ERROR_UNMAPPED,    /* the target has no such address */
+  ERROR_NOT_IN_CORE,
+  ERROR_INVALID, /* the memory is not what it was said to be */
+  ERROR_UNKNOWN_LAYOUT,
+};
+
+struct error {
+  enum error_kind kind;
+  char message[1024];
+};
+
+/* Returns false, for `return error_set(...)`. */
+bool error_set(struct error *error, enum error_kind kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Forgets the error, unless it is an interrupt. Returns whether there was one. */
+bool error_clear(struct error *error);

@@ -1,0 +1,38 @@
+#include "base/output_file.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static bool fail_to_write(const struct output_file *file) {
+  return error_set(file->error, ERROR_REFUSED, "cannot write %s: %s", file->path, strerror(errno));
+}
+
+bool output_file_open(struct output_file *file, struct arena *arena, const char *path, bool replace,
+                      struct error *error) {
+  *file = (struct output_file){.path = path, .error = error};
+  struct stat existing;
+  if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+    return error_set(error, ERROR_REFUSED, "%s exists and is not a regular file", path);
+  if (!replace && lstat(path, &existing) == 0)
+    return error_set(error, ERROR_REFUSED, "%s exists: add --force to replace it", path);
+  file->temporary = arena_format(arena, "%s.%d-%lx.partial", path, getpid(), (long)time(NULL));
+  file->stream = fopen(file->temporary, "wxe");
+  return file->stream || fail_to_write(file);
+}
+
+bool output_file_write(struct output_file *file, const void *bytes, size_t size) {
+  return fwrite(bytes, 1, size, file->stream) == size || fail_to_write(file);
+}
+
+bool output_file_close(struct output_file *file) {
+  if (fclose(file->stream) != 0)
+    fail_to_write(file);
+  if (file->error->kind == ERROR_NONE && rename(file->temporary, file->path) == 0)
+    return true;
+  fail_to_write(file);
+  unlink(file->temporary);
+  return false;
+}

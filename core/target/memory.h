@@ -1,0 +1,27 @@
+/* Reading the target. After any error, reads give zeros and touch nothing. */
+#pragma once
+
+#include "target/target.h"
+
+/* Reads what the program held, and never anything in its place. */
+bool memory_read(struct target *target, uint64_t address, void *buffer, size_t size);
+/* A little-endian integer of up to 8 bytes. */
+uint64_t memory_unsigned(struct target *target, uint64_t address, size_t size);
+uint64_t memory_word(struct target *target, uint64_t address);
+
+/* For a tensor's elements. In a core, an unknown address was left out rather than wild, and
+ * `from_disk` applies. */
+bool memory_read_data(struct target *target, uint64_t address, void *buffer, size_t size);
+
+/* For the constant parts of a library. Cores leave those out, so they may come from its file. */
+bool memory_read_constant(struct target *target, uint64_t address, void *buffer, size_t size);
+
+/* A terminated string, constant or not, made printable. Past `limit` bytes it ends in `...`. */
+const char *memory_string(struct target *target, uint64_t address, size_t limit);
+
+/* Whether the program itself could read there. Sets no error. */
+bool memory_is_host(struct target *target, uint64_t address);
+
+/* Gives bytes of our own an address that reads understand, until the request ends. */
+uint64_t memory_lend(struct target *target, const void *bytes, size_t size);
+bool memory_is_lent(uint64_t address);

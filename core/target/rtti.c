@@ -1,0 +1,91 @@
+#include "target/rtti.h"
+
+#include "base/text.h"
+#include "target/memory.h"
+#include "target/symbols.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The Itanium C++ ABI's numbers. An object points two words into its class's vtable. */
+enum { VTABLE_PREFIX = 16, TYPEINFO_BEFORE_VTABLE = 8, NAME_AT = 8, BASE_AT = 16, BASES_AT = 24 };
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's name for it
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
+
+static bool add_class(struct target *target, struct class_info *info, const char *mangled) {
+  mangled += *mangled == '*'; /* marks a class with internal linkage */
+  char *name = strspn(mangled, "NZS123456789") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
+  if (!name)
+    return false;
+  info->lineage[info->depth++] = arena_copy(&target->lasting, name, strlen(name));
+  free(name);
+  return true;
+}
+
+static bool add_typeinfo(struct target *target, struct class_info *info, uint64_t typeinfo) {
+  return add_class(target, info,
+                   memory_string(target, memory_word(target, typeinfo + NAME_AT), TL_NAME_MAX));
+}
+
+static uint64_t first_base(struct target *target, uint64_t typeinfo) {
+  uint64_t word = memory_word(target, typeinfo + BASE_AT);
+  /* With several bases, this word holds their flags and count instead of a pointer. */
+  bool several = (uint32_t)word < 4 && word >> 32 >= 1 && word >> 32 <= LINEAGE_LIMIT;
+  return several ? memory_word(target, typeinfo + BASES_AT) : word;
+}
+
+/* A core that is cut short has lost its vtables, but the library's symbols still name them. */
+static void add_from_symbol(struct target *target, struct class_info *info) {
+  struct error lost = target->error;
+  error_clear(&target->error);
+  struct module *module = modules_before(target, info->vtable);
+  size_t count = 0;
+  const struct symbol *symbols = module ? symbols_list(target, module, &count) : NULL;
+  for (size_t i = 0; i < count && info->depth == 0; i++)
+    if (symbols[i].address + VTABLE_PREFIX == info->vtable &&
+        string_starts_with(symbols[i].name, "_ZTV"))
+      add_class(target, info, string_printable(&target->arena, symbols[i].name + strlen("_ZTV")));
+  if (info->depth == 0 && target_ok(target))
+    target->error = lost;
+}
+
+const struct class_info *rtti_class_of(struct target *target, uint64_t object) {
+  static const struct class_info no_class = {.lineage = {""}};
+  struct class_info info = {.next = target->classes, .vtable = memory_word(target, object)};
+  if (!target_ok(target))
+    return &no_class;
+  for (const struct class_info *known = target->classes; known; known = known->next)
+    if (known->vtable == info.vtable)
+      return known;
+
+  uint64_t typeinfo = memory_word(target, info.vtable - TYPEINFO_BEFORE_VTABLE);
+  while (info.depth < LINEAGE_LIMIT && add_typeinfo(target, &info, typeinfo))
+    typeinfo = first_base(target, typeinfo);
+  if (info.depth == 0 && target->error.kind == ERROR_NOT_IN_CORE)
+    add_from_symbol(target, &info);
+  else
+    error_clear(&target->error); /* nothing marks the last base, so the walk ends by failing */
+  if (info.depth == 0)
+    error_set(&target->error, ERROR_INVALID, "0x%" PRIx64 " is not a live C++ object", object);
+  if (!target_ok(target))
+    return &no_class;
+  target->classes = memcpy(ARENA_NEW(&target->lasting, struct class_info, 1), &info, sizeof info);
+  return target->classes;
+}
+
+bool class_is_a(const struct class_info *info, const char *name) {
+  for (int i = 0; i < info->depth; i++)
+    if (string_equals(info->lineage[i], name))
+      return true;
+  return false;
+}
+
+const struct class_info *rtti_require(struct target *target, uint64_t object, const char *base) {
+  const struct class_info *info = rtti_class_of(target, object);
+  if (!class_is_a(info, base))
+    error_set(&target->error, ERROR_INVALID, "0x%" PRIx64 " is a %.200s, not a %s", object,
+              class_name(info), base);
+  return info;
+}

@@ -1,0 +1,134 @@
+#include "target/target.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "target/core_file.h"
+#include "target/host.h"
+#include "target/process.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+static const double POLL_SECONDS = 0.05, PROGRESS_SECONDS = 1;
+
+struct memo {
+  struct memo *next;
+  const void *key;
+  void *value;
+};
+
+bool host_prepare(struct target *target, struct tl_call *call, bool has_callback) {
+  call->context = target->host.context;
+  call->status = TL_INTERRUPTED;
+  snprintf(call->message, sizeof call->message, "%s", "this needs a debugger");
+  return has_callback && target->error.kind != ERROR_INTERRUPTED;
+}
+
+bool host_answered(struct target *target, struct tl_call *call) {
+  call->message[sizeof call->message - 1] = '\0';
+  if (call->status == TL_INTERRUPTED)
+    error_set(&target->error, ERROR_INTERRUPTED, "interrupted");
+  return call->status == TL_OK;
+}
+
+void target_init(struct target *target, const struct tl_host *host, jmp_buf *out_of_memory) {
+  *target =
+      (struct target){.lasting.out_of_memory = out_of_memory, .arena.out_of_memory = out_of_memory};
+  memcpy(&target->host, host, MIN(host->size, sizeof *host));
+}
+
+static void forget_process(struct target *target) {
+  core_file_close(target->core);
+  arena_release(&target->lasting, NULL);
+  target->core = NULL;
+  target->modules = NULL;
+  target->classes = NULL;
+  target->memos = NULL;
+}
+
+void target_invalidate(struct target *target) {
+  target->identity.generation = ~target->identity.generation;
+}
+
+void **target_memo(struct target *target, const void *key) {
+  struct memo *memo = target->memos;
+  while (memo && memo->key != key)
+    memo = memo->next;
+  if (!memo) {
+    memo = ARENA_NEW(&target->lasting, struct memo, 1);
+    *memo = (struct memo){target->memos, key, NULL};
+    target->memos = memo;
+  }
+  return &memo->value;
+}
+
+void target_deinit(struct target *target) {
+  forget_process(target);
+  arena_release(&target->arena, NULL);
+}
+
+static double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void target_begin_request(struct target *target) {
+  arena_release(&target->arena, NULL);
+  target->error.kind = ERROR_NONE;
+  target->loans = NULL;
+  target->cache = NULL;
+  target->types = NULL;
+  target->from_disk = false;
+  target->file_from_disk = NULL;
+  target->next_poll = seconds_now() + POLL_SECONDS;
+  target->next_progress = target->next_poll + PROGRESS_SECONDS;
+
+  struct tl_call call;
+  struct tl_target now = {0};
+  if (!HOST_CALL(target, &call, identify, &now))
+    now = (struct tl_target){.kind = TL_TARGET_NONE};
+  if (memcmp(&now, &target->identity, sizeof now) == 0)
+    return;
+  forget_process(target);
+  target->identity = now;
+  target->direct = now.kind == TL_TARGET_PROCESS && process_is_ours(now.pid);
+}
+
+bool target_require_stopped(struct target *target) {
+  if (target->identity.kind == TL_TARGET_NONE)
+    return target_refuse(target, "there is no process or core: run the program first");
+  if (target->identity.kind == TL_TARGET_RUNNING)
+    return target_refuse(target, "the program is running: stop it first");
+  if (target->identity.kind == TL_TARGET_CORE && !target->core && target_ok(target))
+    target->core = core_file_open(&target->lasting, target->identity.core_path,
+                                  target->identity.pid, &target->error);
+  return target_ok(target);
+}
+
+const char *target_route(const struct target *target) {
+  return target->core ? "the core file" : target->direct ? "the process, directly" : "the debugger";
+}
+
+void target_show(struct target *target, const char *line) {
+  struct tl_call call;
+  (void)HOST_CALL(target, &call, show_progress, line);
+}
+
+bool target_keep_going(struct target *target, const char *work, double fraction_done) {
+  double now = seconds_now();
+  struct tl_call call;
+  if (now >= target->next_poll && host_prepare(target, &call, target->host.poll)) {
+    target->next_poll = now + POLL_SECONDS;
+    target->host.poll(&call);
+    host_answered(target, &call);
+  }
+  if (now >= target->next_progress) {
+    target->next_progress = now + PROGRESS_SECONDS;
+    char line[128];
+    snprintf(line, sizeof line, "%s: %.0f%% (Ctrl-C stops)", work, 100 * fraction_done);
+    target_show(target, line);
+  }
+  return target_ok(target);
+}
