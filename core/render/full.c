@@ -1,0 +1,62 @@
+#include "render/full.h"
+
+#include "render/header.h"
+#include "render/line.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void add_tensor(struct target *target, const struct tensor *tensor, tensor_renderer *render,
+                       bool with_header, const struct print_options *options, struct text *text) {
+  const char *values = tensor->reason ? NULL : render(target, tensor, options);
+  const char *reason = tensor->reason ? tensor->reason : reason_from_error(target);
+  if (tensor->dtype && (with_header || reason)) {
+    header_add(text, tensor);
+    text_add(text, "\n");
+  }
+  if (reason || values)
+    text_add(text, reason ? reason : values);
+}
+
+static bool holds_tensors(struct target *target, const struct sequence *sequence) {
+  enum { LOOKED_AT = 64 };
+  for (uint64_t i = 0; i < sequence->count && i < LOOKED_AT; i++)
+    if (item_element(target, sequence, i).kind == ITEM_TENSOR)
+      return true;
+  return false;
+}
+
+static void add_rows(struct target *target, const struct sequence *sequence,
+                     const struct print_options *options, struct text *text) {
+  text_format(text, "%s of %" PRIu64, sequence->is_tuple ? "tuple" : "list", sequence->count);
+  for (uint64_t i = 0; i < sequence->count && text->length <= options->max_output &&
+                       target_keep_going(target, "reading", (double)i / (double)sequence->count);
+       i++) {
+    struct item element = item_element(target, sequence, i);
+    text_format(text, "\n[%" PRIu64 "] %s", i, line_render(target, &element, options, LINE_LIMIT));
+  }
+}
+
+void full_render(struct target *target, const struct item *item, tensor_renderer *render,
+                 bool with_header, const struct print_options *options, struct text *text) {
+  if (item->kind == ITEM_TENSOR)
+    add_tensor(target, item->tensor, render, with_header, options, text);
+  else if (item->kind == ITEM_SEQUENCE && holds_tensors(target, &item->sequence))
+    add_rows(target, &item->sequence, options, text);
+  else /* a little over the limit, so that cutting it is reported */
+    text_add(text, line_render(target, item, options, options->max_output + LINE_LIMIT));
+}
+
+void full_truncate(struct text *text, const struct print_options *options) {
+  size_t end = options->max_output;
+  if (text->length <= end)
+    return;
+  while (end > 0 && !strchr(",\n[", text->data[end - 1]))
+    end--;
+  text_cut(text, end);
+  text_format(
+      text,
+      "\n... truncated at %" PRIu64
+      " bytes: print a slice, or raise it with --max-output or \"tensor config max-output\"",
+      options->max_output);
+}

@@ -1,0 +1,122 @@
+#include "tensor/dtype.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <string.h>
+
+static const struct float_format HALF = {5, 10, 15, true, SPECIALS_IEEE},
+                                 BRAIN = {8, 7, 127, true, SPECIALS_IEEE},
+                                 E5M2 = {5, 2, 15, true, SPECIALS_IEEE},
+                                 E4M3FN = {4, 3, 7, true, SPECIALS_TOP_IS_NAN},
+                                 E5M2FNUZ = {5, 2, 16, true, SPECIALS_NO_MINUS_ZERO},
+                                 E4M3FNUZ = {4, 3, 8, true, SPECIALS_NO_MINUS_ZERO},
+                                 E8M0FNU = {8, 0, 127, false, SPECIALS_TOP_IS_NAN},
+                                 E5M3FNU = {5, 3, 15, false, SPECIALS_TOP_IS_NAN};
+
+#define RAW(name, bytes)                                                                           \
+  { name, NUMBER_BITS, .size = (bytes), .is_raw = true }
+
+static const struct dtype DTYPES[] = {
+    {"bool", NUMBER_BOOL, .size = 1},
+    {"int8", NUMBER_SIGNED, .size = 1},
+    {"int16", NUMBER_SIGNED, .size = 2},
+    {"int32", NUMBER_SIGNED, .size = 4},
+    {"int64", NUMBER_SIGNED, .size = 8},
+    {"uint8", NUMBER_UNSIGNED, .size = 1},
+    {"uint16", NUMBER_UNSIGNED, .size = 2},
+    {"uint32", NUMBER_UNSIGNED, .size = 4},
+    {"uint64", NUMBER_UNSIGNED, .size = 8},
+    {"float16", NUMBER_REAL, .size = 2, .format = &HALF},
+    {"bfloat16", NUMBER_REAL, .size = 2, .format = &BRAIN},
+    {"float32", NUMBER_REAL, .size = 4},
+    {"float64", NUMBER_REAL, .size = 8},
+    {"float8_e5m2", NUMBER_REAL, .size = 1, .format = &E5M2},
+    {"float8_e4m3fn", NUMBER_REAL, .size = 1, .format = &E4M3FN},
+    {"float8_e5m2fnuz", NUMBER_REAL, .size = 1, .format = &E5M2FNUZ},
+    {"float8_e4m3fnuz", NUMBER_REAL, .size = 1, .format = &E4M3FNUZ},
+    {"float8_e8m0fnu", NUMBER_REAL, .size = 1, .format = &E8M0FNU},
+    {"float8_e5m3fnu", NUMBER_REAL, .size = 1, .format = &E5M3FNU},
+    /* PyTorch prints each byte, which holds two values, as a whole number with a point. */
+    {"float4_e2m1fn_x2", NUMBER_REAL, .size = 1, .is_raw = true},
+    {"complex32", NUMBER_COMPLEX, .size = 4, .format = &HALF},
+    {"bcomplex32", NUMBER_COMPLEX, .size = 4, .format = &BRAIN},
+    {"complex64", NUMBER_COMPLEX, .size = 8},
+    {"complex128", NUMBER_COMPLEX, .size = 16},
+    {"qint8", NUMBER_SIGNED, .size = 1, .is_quantized = true},
+    {"quint8", NUMBER_UNSIGNED, .size = 1, .is_quantized = true},
+    {"qint32", NUMBER_SIGNED, .size = 4, .is_quantized = true},
+    {"quint4x2", NUMBER_UNSIGNED, .size = 1, .per_byte = 2, .is_quantized = true},
+    {"quint2x4", NUMBER_UNSIGNED, .size = 1, .per_byte = 4, .is_quantized = true},
+    // clang-format off
+    RAW("bits1x8", 1), RAW("bits2x4", 1), RAW("bits4x2", 1), RAW("bits8", 1), RAW("bits16", 2),
+    RAW("uint1", 1), RAW("uint2", 1), RAW("uint3", 1), RAW("uint4", 1), RAW("uint5", 1),
+    RAW("uint6", 1), RAW("uint7", 1),
+    RAW("int1", 1), RAW("int2", 1), RAW("int3", 1), RAW("int4", 1), RAW("int5", 1),
+    RAW("int6", 1), RAW("int7", 1),
+    // clang-format on
+};
+
+const struct dtype *dtype_named(const char *name) {
+  for (size_t i = 0; i < COUNT_OF(DTYPES); i++)
+    if (string_equals(DTYPES[i].name, name))
+      return &DTYPES[i];
+  return NULL;
+}
+
+static double decode_narrow(const struct float_format *format, uint64_t bits) {
+  unsigned fraction_bits = (unsigned)format->fraction_bits;
+  unsigned width = fraction_bits + (unsigned)format->exponent_bits;
+  uint64_t magnitude = low_bits(bits, width), all_ones = low_bits(UINT64_MAX, width);
+  uint64_t fraction = low_bits(bits, fraction_bits), exponent = magnitude >> fraction_bits;
+  double sign = format->is_signed && bits >> width ? -1 : 1;
+  if (format->specials == SPECIALS_IEEE && exponent == all_ones >> fraction_bits)
+    return fraction ? NAN : sign * INFINITY;
+  if (format->specials == SPECIALS_TOP_IS_NAN && magnitude == all_ones)
+    return NAN;
+  if (format->specials == SPECIALS_NO_MINUS_ZERO && magnitude == 0 && sign < 0)
+    return NAN;
+  bool subnormal = exponent == 0 && fraction_bits > 0;
+  uint64_t significand = subnormal ? fraction : fraction | UINT64_C(1) << fraction_bits;
+  return sign * ldexp((double)significand,
+                      (int)exponent + subnormal - format->bias - format->fraction_bits);
+}
+
+static double decode_real(const struct dtype *dtype, const void *bytes, size_t size) {
+  union {
+    uint64_t bits;
+    float single;
+    double wide;
+  } value = {0};
+  memcpy(&value, bytes, size);
+  if (dtype->format)
+    return decode_narrow(dtype->format, value.bits);
+  return dtype->is_raw ? (double)value.bits : size == sizeof(float) ? value.single : value.wide;
+}
+
+static union number integer_from_bits(const struct dtype *dtype, uint64_t bits) {
+  unsigned width = 8 * (unsigned)dtype->size;
+  if (dtype->kind == NUMBER_BOOL)
+    return (union number){.integer = bits != 0};
+  return (union number){.integer = dtype->kind == NUMBER_SIGNED ? sign_extend(bits, width)
+                                                                : (int64_t)low_bits(bits, width)};
+}
+
+union number dtype_decode(const struct dtype *dtype, const void *bytes) {
+  size_t size = (size_t)dtype->size;
+  if (dtype->kind == NUMBER_REAL)
+    return (union number){.real = decode_real(dtype, bytes, size), .imag = 0};
+  if (dtype->kind == NUMBER_COMPLEX)
+    return (union number){.real = decode_real(dtype, bytes, size / 2),
+                          .imag = decode_real(dtype, (const char *)bytes + size / 2, size / 2)};
+  uint64_t bits = 0;
+  memcpy(&bits, bytes, size);
+  return integer_from_bits(dtype, bits);
+}
+
+union number dtype_negate(const struct dtype *dtype, union number number) {
+  if (number_is_integer(dtype->kind))
+    return integer_from_bits(dtype, 0 - (uint64_t)number.integer);
+  return (union number){.real = -number.real, .imag = -number.imag};
+}

@@ -1,0 +1,55 @@
+/* Element types, and turning their bytes into numbers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum number_kind {
+  NUMBER_BOOL,
+  NUMBER_SIGNED,
+  NUMBER_UNSIGNED,
+  NUMBER_BITS, /* no meaning is defined: shown in hexadecimal */
+  NUMBER_REAL,
+  NUMBER_COMPLEX,
+};
+
+/* Its kind is its dtype's. */
+union number {
+  int64_t integer; /* also the bits of an unsigned one */
+  struct {
+    double real, imag;
+  };
+};
+
+/* A binary floating-point format narrower than float32. */
+struct float_format {
+  int exponent_bits, fraction_bits, bias;
+  bool is_signed;
+  enum {
+    SPECIALS_IEEE,         /* the top exponent holds infinities and NaNs */
+    SPECIALS_TOP_IS_NAN,   /* only all ones; no infinity */
+    SPECIALS_NO_MINUS_ZERO /* its pattern is the one NaN; no infinity */
+  } specials;
+};
+
+struct dtype {
+  const char *name;
+  enum number_kind kind;
+  int size;                          /* in bytes */
+  const struct float_format *format; /* of a real, or of each part of a complex number */
+  int per_byte;                      /* above 1 if elements are packed, lowest bits first */
+  bool is_quantized;
+  bool is_raw; /* what is shown is the stored bits, not the values that they stand for */
+};
+
+/* By PyTorch's name without `torch.`. Null if there is none. */
+const struct dtype *dtype_named(const char *name);
+
+union number dtype_decode(const struct dtype *dtype, const void *bytes);
+
+/* Negates as the machine would: integers wrap. */
+union number dtype_negate(const struct dtype *dtype, union number number);
+
+static inline bool number_is_integer(enum number_kind kind) {
+  return kind < NUMBER_REAL;
+}
