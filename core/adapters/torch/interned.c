@@ -1,0 +1,50 @@
+#include "adapters/torch/interned.h"
+
+#include "base/numbers.h"
+#include "target/symbols.h"
+
+enum { LEAST_SYMBOLS = 500, MOST_SYMBOLS = 1 << 22, SCAN_LIMIT = 64 << 20, NAME_LIMIT = 256 };
+
+static const char *name_in(struct target *target, uint64_t entry, enum torch_field field) {
+  return memory_string(target, torch_read(target, entry, field), NAME_LIMIT);
+}
+
+/* The table is a function's static variable, which stripping leaves unnamed. It is recognised
+ * among the library's variables as a vector of the right size with the right first entry. */
+static uint64_t find_table(struct target *target, uint64_t entry_size) {
+  struct module *library = modules_find(target, "libtorch_cpu");
+  struct address_range data =
+      library ? symbols_zeroed_data(target, library) : (struct address_range){0};
+  uint64_t start = (data.start + 7) / 8 * 8;
+  size_t count = data.end > start ? MIN(data.end - start, SCAN_LIMIT) / 8 : 0;
+  uint64_t *words = ARENA_NEW(&target->arena, uint64_t, count);
+  memory_read(target, start, words, count * sizeof *words);
+  for (size_t i = 0; i + 2 < count && target_ok(target); i++) {
+    uint64_t bytes = words[i + 1] - words[i];
+    if (bytes < LEAST_SYMBOLS * entry_size || bytes > MOST_SYMBOLS * entry_size ||
+        bytes % entry_size != 0 || words[i + 2] < words[i + 1])
+      continue;
+    if (string_equals(name_in(target, words[i], F_SYMBOL_QUALIFIED), "namespaces::prim"))
+      return start + i * 8;
+    error_clear(&target->error);
+  }
+  return 0;
+}
+
+const char *torch_symbol_name(struct target *target, uint64_t symbol, enum torch_field field) {
+  static const char MEMO_KEY;
+  if (!target_ok(target))
+    return NULL;
+  uint64_t entry_size = torch_size_of(target, T_SYMBOL);
+  void **memo = target_memo(target, &MEMO_KEY);
+  if (!*memo)
+    *memo = ARENA_NEW(&target->lasting, uint64_t, 1);
+  uint64_t *table = *memo;
+  if (!*table)
+    *table = find_table(target, entry_size);
+  struct sequence entries =
+      *table ? torch_vector(target, *table, entry_size) : (struct sequence){0};
+  const char *name =
+      symbol < entries.count ? name_in(target, entries.first + symbol * entry_size, field) : NULL;
+  return error_clear(&target->error) ? NULL : name;
+}

@@ -1,0 +1,83 @@
+#include "adapters/torch/keys.h"
+
+#include "base/numbers.h"
+
+/* Prefixes of the keys that leave a dense tensor's storage meaning what it says, or that the
+ * reader acts on itself. */
+static const char *const UNDERSTOOD[] = {"Dense",           "Autograd", "Autocast",
+                                         "ADInplaceOrView", "Python",   "Named",
+                                         "Conjugate",       "Negative", "ZeroTensor"};
+
+static int backend_count(struct target *target) {
+  return MIN(MAX(torch_enum(target, T_BACKEND)->enumerator_count - 1, 0), 64);
+}
+
+static int key_named(struct target *target, const char *name) {
+  return layout_enumerator_value(torch_enum(target, T_DISPATCH_KEY), name);
+}
+
+static bool has_bit(uint64_t keys, int bit) {
+  return bit >= 0 && bit < 64 && (keys >> bit & 1);
+}
+
+static bool has_functionality(struct target *target, uint64_t keys, int key) {
+  return key > 0 && has_bit(keys, backend_count(target) + key - 1);
+}
+
+bool torch_keys_have(struct target *target, uint64_t keys, const char *functionality) {
+  return has_functionality(target, keys, key_named(target, functionality));
+}
+
+const char *torch_keys_backend(struct target *target, uint64_t keys) {
+  for (int backend = backend_count(target); backend > 0; backend--)
+    if (has_bit(keys, backend - 1))
+      return torch_enum_name(target, T_BACKEND, (uint64_t)backend);
+  return "";
+}
+
+static bool is_understood(const char *name) {
+  for (size_t i = 0; i < COUNT_OF(UNDERSTOOD); i++)
+    if (string_starts_with(name, UNDERSTOOD[i]))
+      return true;
+  return false;
+}
+
+const char *torch_keys_unexpected(struct target *target, uint64_t keys, const char *expected) {
+  /* Every CPU tensor is given this key, which lies above the conjugate and negative bits. If it is
+   * not where the layout says, neither are they. */
+  if (string_equals(torch_keys_backend(target, keys), "CPUBit") &&
+      !torch_keys_have(target, keys, "AutocastCPU"))
+    torch_invalid(target,
+                  "dispatch keys 0x%" PRIx64
+                  " fit no tensor; for an unreleased PyTorch, run \"tensor layout generate\"",
+                  keys);
+  for (int key = 1; key <= 64 && target_ok(target); key++) {
+    const char *name = has_functionality(target, keys, key)
+                           ? torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)key)
+                           : NULL;
+    if (name && !is_understood(name) && !string_equals(name, expected))
+      return name;
+  }
+  return NULL;
+}
+
+const char *torch_keys_names(struct target *target, uint64_t keys) {
+  struct text names = text_create(&target->arena);
+  int end = key_named(target, "EndOfFunctionalityKeys");
+  for (int key = 1; key < end; key++) {
+    if (!has_functionality(target, keys, key))
+      continue;
+    const char *name = torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)key);
+    /* Some functionalities have a key of their own for each back end. */
+    int start = key_named(target, arena_format(&target->arena, "StartOf%sBackends", name));
+    if (start < 0)
+      text_format(&names, "%s%s", names.length ? ", " : "", name);
+    for (int backend = 1; start >= 0 && backend <= backend_count(target); backend++)
+      if (has_bit(keys, backend - 1))
+        text_format(&names, "%s%s", names.length ? ", " : "",
+                    torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)start + (uint64_t)backend));
+  }
+  if (end > 0 && keys != low_bits(keys, (unsigned)(backend_count(target) + end - 1)))
+    torch_invalid(target, "0x%" PRIx64 " is not a set of dispatch keys", keys);
+  return names.data;
+}

@@ -1,0 +1,144 @@
+#include "adapters/torch/lazy.h"
+
+#include "adapters/torch/interned.h"
+
+#include <string.h>
+
+bool torch_is_deferred(const struct tensor *tensor) {
+  return tensor->dtype &&
+         (string_starts_with(tensor->device, "lazy") || string_starts_with(tensor->device, "xla"));
+}
+
+static bool same_shape(const struct tensor *left, const struct tensor *right) {
+  return left->rank == right->rank &&
+         memcmp(left->sizes, right->sizes, (size_t)left->rank * sizeof *left->sizes) == 0;
+}
+
+/* Takes the shape and values of `source`, and keeps its own device and history. */
+static void take_contents(struct tensor *tensor, const struct tensor *source) {
+  struct tensor own = *tensor;
+  *tensor = *source;
+  tensor->device = own.device;
+  tensor->object = own.object;
+  tensor->facts = own.facts;
+  tensor->kind = NULL;
+  tensor->suffixes = NULL;
+  tensor->why_read_only = "it is a lazy or XLA tensor";
+}
+
+void torch_see_through_functional(struct tensor *wrapper) {
+  const struct tensor *inner = wrapper->wrapper.inner;
+  /* Under a wrapper, a change of shape makes a new inner tensor, and updates the wrapper. */
+  bool confirmed = same_shape(wrapper, inner);
+  take_contents(wrapper, inner);
+  wrapper->shape_is_stale &= !confirmed;
+}
+
+static void read_host_tensor(struct torch_impl *impl, uint64_t host_impl) {
+  const struct tensor *host = torch_child(impl, host_impl);
+  if (host->form == FORM_DENSE && host->dtype == impl->tensor->dtype)
+    take_contents(impl->tensor, host);
+  else
+    impl->tensor->reason = "<on device>";
+}
+
+/* Replaces stale sizes with those of the torch::lazy::Shape at `shape`. */
+static void refresh_shape(struct torch_impl *impl, uint64_t shape) {
+  struct target *target = impl->target;
+  struct tensor *tensor = impl->tensor;
+  if (!tensor->shape_is_stale)
+    return;
+  struct sequence sizes =
+      torch_vector(target, torch_address(target, shape, F_LAZY_SHAPE_SIZES), sizeof(int64_t));
+  if (sizes.count > RANK_LIMIT || !target_ok(target))
+    return;
+  tensor->rank = (int)sizes.count;
+  tensor->shape_is_stale =
+      !memory_read(target, sizes.first, tensor->sizes, sizes.count * sizes.step);
+  for (int d = 0; d < tensor->rank; d++)
+    if (tensor->sizes[d] < 0)
+      tensor->sizes[d] = SIZE_UNKNOWN;
+}
+
+static void read_handle(struct torch_impl *impl, uint64_t handle) {
+  struct target *target = impl->target;
+  impl->tensor->reason = "<on device>";
+  if (!class_is_a(rtti_class_of(target, handle), "torch::lazy::TSData"))
+    return;
+  uint64_t host = torch_read(target, handle, F_TS_DATA_TENSOR);
+  refresh_shape(impl, torch_address(target, handle, F_TS_DATA_SHAPE));
+  if (torch_is_undefined(target, host)) /* a placeholder for a computation that has been started */
+    impl->tensor->reason = "<pending: running>";
+  else
+    read_host_tensor(impl, host);
+}
+
+static void read_node(struct torch_impl *impl, uint64_t node, uint64_t output, bool is_xla) {
+  struct target *target = impl->target;
+  const struct class_info *class_info = rtti_class_of(target, node);
+  if (class_info->depth > 1)
+    rtti_require(target, node, "torch::lazy::Node");
+  if (class_is_a(class_info, "torch::lazy::DeviceData")) {
+    read_handle(impl, torch_read(target, node, F_TS_DEVICE_DATA_HANDLE));
+    return;
+  }
+  if (class_is_a(class_info, "torch_xla::DeviceData")) {
+    impl->tensor->reason = "<on device>";
+    return;
+  }
+  const char *operation =
+      torch_symbol_name(target, torch_read(target, node, F_LAZY_NODE_OP), F_SYMBOL_QUALIFIED);
+  impl->tensor->reason =
+      arena_format(&target->arena, "<pending: %s>", operation ? operation : class_name(class_info));
+  struct sequence shapes = torch_vector(target, torch_address(target, node, F_LAZY_NODE_SHAPES),
+                                        torch_size_of(target, T_LAZY_SHAPE));
+  if (!is_xla &&
+      output < shapes.count) /* XLA's nodes keep their true shapes in a form of their own */
+    refresh_shape(impl, shapes.first + output * shapes.step);
+}
+
+/* `cached_generation` is the one that the impl's sizes were taken at. */
+static void read_data(struct torch_impl *impl, uint64_t data, uint64_t cached_generation,
+                      bool is_view, bool is_xla) {
+  struct target *target = impl->target;
+  uint64_t host_copy = torch_address(target, data, F_LAZY_DATA_HOST_COPY);
+  uint64_t handle = torch_read(target, data, F_LAZY_DATA_HANDLE),
+           node = torch_read(target, data, F_LAZY_DATA_NODE);
+  impl->tensor->shape_is_stale =
+      torch_read(target, data, F_LAZY_DATA_GENERATION) != cached_generation;
+  if (is_view) /* with no functional wrapper, nothing here says whether its base has changed */
+    impl->tensor->reason = "<pending>";
+  else if (torch_read(target, host_copy, F_OPTIONAL_ENGAGED))
+    read_host_tensor(impl, torch_read(target, host_copy, F_OPTIONAL_VALUE));
+  else if (handle)
+    read_handle(impl, handle);
+  else if (node)
+    read_node(impl, node, torch_read(target, data, F_LAZY_DATA_OUTPUT), is_xla);
+  else
+    torch_invalid(target, "it has neither data nor a computation");
+}
+
+void torch_read_lazy(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  uint64_t tensor = torch_read(target, impl->address, F_LAZY_IMPL_TENSOR);
+  rtti_require(target, tensor, "torch::lazy::LazyTensor");
+  uint64_t data = torch_read(target, tensor, F_LAZY_TENSOR_DATA);
+  bool is_view = torch_has(target, F_LAZY_DATA_VIEW) && torch_read(target, data, F_LAZY_DATA_VIEW);
+  read_data(impl, data, torch_read(target, impl->address, F_LAZY_IMPL_GENERATION), is_view, false);
+}
+
+void torch_read_xla(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  uint64_t tensor = torch_read(target, impl->address, F_XLA_IMPL_TENSOR);
+  /* These offsets come from no header. The classes, and a pointer that both of them hold, must
+   * bear them out. */
+  bool as_expected = class_is_a(rtti_class_of(target, tensor), "torch_xla::XLATensor");
+  uint64_t data = as_expected ? torch_read(target, tensor, F_LAZY_TENSOR_DATA) : 0;
+  if (!as_expected || data != torch_read(target, tensor, F_XLA_TENSOR_DATA)) {
+    impl->tensor->shape_is_stale = true;
+    impl->tensor->reason = "<opaque: a torch_xla release with another layout>";
+    return;
+  }
+  read_data(impl, data, torch_read(target, impl->address, F_XLA_IMPL_GENERATION),
+            torch_read(target, data, F_XLA_DATA_VIEW) != 0, true);
+}

@@ -1,0 +1,70 @@
+#include "adapters/torch/keys.h"
+#include "adapters/torch/storage.h"
+#include "base/numbers.h"
+#include "tensor/elements.h"
+
+/* With more sizes than this, the header does not say which dimensions are regular. */
+enum { SIZES_COMPARED = 1 << 16 };
+
+static const struct tensor *read_table(struct torch_impl *impl, enum torch_field field) {
+  struct target *target = impl->target;
+  const struct dtype *int64 = dtype_named("int64");
+  if (torch_field(target, field).bit_size > 64) { /* up to 2.0, the offsets are a std::vector */
+    struct sequence vector =
+        torch_vector(target, torch_address(target, impl->address, field), sizeof(int64_t));
+    return tensor_over(target, int64, vector.first, 1, &(int64_t){(int64_t)vector.count});
+  }
+  const struct tensor *table = torch_dense_child(impl, field);
+  if (table->dtype != int64 || table->shape_only)
+    torch_invalid(target, "the sizes of its components are not int64");
+  return table;
+}
+
+static void find_regular_sizes(struct target *target, struct tensor *tensor) {
+  int64_t count = tensor_count(tensor->ragged.sizes), rank = tensor->rank - 1;
+  for (int d = 1; d < tensor->rank; d++)
+    tensor->sizes[d] = SIZE_UNKNOWN;
+  if (count > SIZES_COMPARED || rank == 0 || tensor->ragged.sizes->reason)
+    return;
+  union number *sizes = ARENA_NEW(&target->arena, union number, (size_t)count);
+  elements_read_flat(target, tensor->ragged.sizes, 0, count, sizes);
+  for (int64_t i = 0; i < count; i++) {
+    int64_t *size = &tensor->sizes[1 + i % rank];
+    *size = sizes[i].integer >= 0 && (i < rank || *size == sizes[i].integer) ? sizes[i].integer
+                                                                             : SIZE_UNKNOWN;
+  }
+}
+
+void torch_read_nested(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  struct tensor *tensor = impl->tensor;
+  struct ragged *ragged = &tensor->ragged;
+  ragged->sizes = read_table(impl, F_NESTED_SIZES);
+  ragged->strides = read_table(impl, F_NESTED_STRIDES);
+  ragged->offsets = read_table(impl, F_NESTED_OFFSETS);
+  bool is_empty = ragged->sizes->rank == 0; /* with no components, the tables have rank 0 */
+  int64_t count = is_empty ? 0 : ragged->sizes->sizes[0],
+          rank = is_empty ? 0 : ragged->sizes->sizes[1];
+  if (!is_empty && (ragged->sizes->rank != 2 || rank < 0 || rank >= RANK_LIMIT ||
+                    tensor_count(ragged->offsets) != count ||
+                    tensor_count(ragged->strides) != tensor_count(ragged->sizes)))
+    torch_invalid(target, "its tables of sizes, strides and offsets do not agree");
+  if (!target_ok(target))
+    return;
+  tensor->form = FORM_RAGGED;
+  tensor->kind = "nested";
+  tensor->rank = 1 + (int)rank;
+  tensor->sizes[0] = count;
+  find_regular_sizes(target, tensor);
+
+  struct tensor *buffer = tensor_over(target, tensor->dtype, 0, 1, &(int64_t){0});
+  buffer->device = tensor->device;
+  buffer->conjugate = torch_keys_have(target, impl->keys, "Conjugate");
+  buffer->negative = torch_keys_have(target, impl->keys, "Negative");
+  buffer->sizes[0] = torch_storage_bytes(impl) / tensor->dtype->size;
+  torch_attach_storage(impl, buffer, 0);
+  ragged->buffer = buffer;
+  tensor->shape_only = buffer->shape_only;
+  if (!tensor->reason)
+    tensor->reason = buffer->reason;
+}

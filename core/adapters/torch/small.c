@@ -1,0 +1,121 @@
+#include "adapters/torch/small.h"
+
+#include "adapters/torch/keys.h"
+#include "adapters/torch/names.h"
+
+#include <string.h>
+
+struct item torch_number_at(struct target *target, const char *dtype, uint64_t address) {
+  const struct dtype *type = dtype_named(dtype);
+  char bytes[sizeof(union number)];
+  memory_read_constant(target, address, bytes, (size_t)type->size);
+  return item_from_text(number_text(&target->arena, type->kind, dtype_decode(type, bytes)));
+}
+
+const struct dtype *torch_dtype_of_type(struct target *target, const struct type *type) {
+  if (!string_starts_with(type->name, "c10::"))
+    return NULL;
+  if (!string_starts_with(type->name, "c10::complex<"))
+    return torch_dtype_named(target, type->name + strlen("c10::"));
+  const char *part = type_template_argument(target, type, 0);
+  return dtype_named(string_equals(part, "float")           ? "complex64"
+                     : string_equals(part, "double")        ? "complex128"
+                     : string_equals(part, "c10::Half")     ? "complex32"
+                     : string_equals(part, "c10::BFloat16") ? "bcomplex32"
+                                                            : NULL);
+}
+
+struct item torch_item_number(struct target *target, struct value value) {
+  const struct dtype *dtype = torch_dtype_of_type(target, value.type);
+  if (!dtype)
+    return item_from_text("<a number format that tensorloupe does not know>");
+  return torch_number_at(target, dtype->name, value.address);
+}
+
+struct item torch_item_int64(struct target *target, struct value value) {
+  return torch_number_at(target, "int64", value.address);
+}
+
+struct item torch_item_sym_int(struct target *target, struct value value) {
+  uint64_t word;
+  memory_read_constant(target, value.address, &word, sizeof word);
+  return torch_is_symbolic(word) ? item_from_text("<symbolic>") : torch_item_int64(target, value);
+}
+
+struct item torch_item_scalar(struct target *target, struct value value) {
+  static const char *const DTYPES[][2] = {{"HAS_d", "float64"}, {"HAS_i", "int64"},
+                                          {"HAS_u", "uint64"},  {"HAS_z", "complex128"},
+                                          {"HAS_b", "bool"},    {0}};
+  const char *tag =
+      torch_enum_name(target, T_SCALAR_TAG, torch_value_read(target, value, F_SCALAR_KIND));
+  for (size_t i = 0; DTYPES[i][0]; i++)
+    if (string_equals(tag, DTYPES[i][0]))
+      return torch_number_at(target, DTYPES[i][1],
+                             torch_value_address(target, value, F_SCALAR_VALUE));
+  return item_from_text("<symbolic>");
+}
+
+static const char *dtype_text(struct target *target, const char *enumerator) {
+  const struct dtype *dtype = torch_dtype_named(target, enumerator);
+  return dtype ? arena_format(&target->arena, "torch.%s", dtype->name) : enumerator;
+}
+
+/* Its own enumerators serve where the debugger has them, so this needs no layout. */
+struct item torch_item_scalar_type(struct target *target, struct value value) {
+  uint64_t number = memory_unsigned(target, value.address, value.type->size ? value.type->size : 1);
+  const struct member *enumerators = type_members(target, value.type);
+  for (uint32_t i = 0; i < value.type->member_count; i++)
+    if ((uint64_t)enumerators[i].position == number)
+      return item_from_text(dtype_text(target, strrchr(enumerators[i].name, ':')
+                                                   ? strrchr(enumerators[i].name, ':') + 1
+                                                   : enumerators[i].name));
+  return item_from_text(dtype_text(target, torch_enum_name(target, T_SCALAR_TYPE, number)));
+}
+
+struct item torch_item_type_meta(struct target *target, struct value value) {
+  uint64_t index = torch_value_read(target, value, F_TYPE_META_INDEX);
+  return item_from_text(dtype_text(target, torch_enum_name(target, T_SCALAR_TYPE, index)));
+}
+
+struct item torch_item_device(struct target *target, struct value value) {
+  return item_from_text(torch_device_name(target, value.address));
+}
+
+struct item torch_item_key_set(struct target *target, struct value value) {
+  const char *names = torch_keys_names(target, torch_value_read(target, value, F_KEY_SET_BITS));
+  return item_from_text(arena_format(&target->arena, "DispatchKeySet(%s)", names));
+}
+
+static const char *option_text(struct target *target, struct value options,
+                               enum torch_field field) {
+  uint64_t number = torch_value_read(target, options, field);
+  if (field == F_OPTIONS_DTYPE)
+    return dtype_text(target, torch_enum_name(target, T_SCALAR_TYPE, number));
+  if (field == F_OPTIONS_DEVICE)
+    return torch_device_name(target, torch_value_address(target, options, field));
+  if (field == F_OPTIONS_REQUIRES_GRAD || field == F_OPTIONS_PINNED)
+    return number ? "True" : "False";
+  const char *name =
+      torch_enum_name(target, field == F_OPTIONS_LAYOUT ? T_LAYOUT : T_MEMORY_FORMAT, number);
+  return arena_format(&target->arena, "torch.%s", torch_snake_case(target, name));
+}
+
+/* Only what has been set: the rest follows the program's defaults, which are not read. */
+struct item torch_item_options(struct target *target, struct value value) {
+  static const struct {
+    const char *name;
+    enum torch_field is_set, setting;
+  } OPTIONS[] = {{"dtype", F_OPTIONS_HAS_DTYPE, F_OPTIONS_DTYPE},
+                 {"device", F_OPTIONS_HAS_DEVICE, F_OPTIONS_DEVICE},
+                 {"layout", F_OPTIONS_HAS_LAYOUT, F_OPTIONS_LAYOUT},
+                 {"requires_grad", F_OPTIONS_HAS_REQUIRES_GRAD, F_OPTIONS_REQUIRES_GRAD},
+                 {"pin_memory", F_OPTIONS_HAS_PINNED, F_OPTIONS_PINNED},
+                 {"memory_format", F_OPTIONS_HAS_MEMORY_FORMAT, F_OPTIONS_MEMORY_FORMAT},
+                 {0}};
+  struct text text = text_create(&target->arena);
+  for (size_t i = 0; OPTIONS[i].name; i++)
+    if (torch_value_read(target, value, OPTIONS[i].is_set))
+      text_format(&text, "%s%s=%s", text.length ? ", " : "", OPTIONS[i].name,
+                  option_text(target, value, OPTIONS[i].setting));
+  return item_from_text(arena_format(&target->arena, "TensorOptions(%s)", text.data));
+}

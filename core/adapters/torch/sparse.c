@@ -1,0 +1,113 @@
+#include "adapters/torch/impl.h"
+#include "adapters/torch/names.h"
+#include "base/numbers.h"
+#include "tensor/elements.h"
+
+/* Indices are checked this far in from each end, which covers all that a repr shows by default. */
+enum { INDICES_CHECKED = 1024 };
+
+static bool can_read(const struct torch_impl *impl) {
+  return target_ok(impl->target) && !impl->tensor->reason && !impl->tensor->shape_only;
+}
+
+/* Checks that `count` indices, from the `first` in row-major order, are below `limit`. */
+static void check_indices(const struct torch_impl *impl, const struct part *part, int64_t first,
+                          int64_t count, int64_t limit) {
+  union number numbers[INDICES_CHECKED];
+  int64_t run = MIN(count, INDICES_CHECKED);
+  for (int end = 0; end <= (count > run) && can_read(impl); end++) {
+    elements_read_flat(impl->target, part->tensor, first + end * (count - run), run, numbers);
+    for (int64_t i = 0; i < run && target_ok(impl->target); i++)
+      if (numbers[i].integer < 0 || numbers[i].integer >= limit)
+        torch_invalid(impl->target, "its %s hold %" PRId64 ", which is out of range 0 to %" PRId64,
+                      part->label, numbers[i].integer, limit - 1);
+  }
+}
+
+static struct tensor *add_part(struct torch_impl *impl, const char *label, enum torch_field field) {
+  struct tensor *child = torch_dense_child(impl, field);
+  impl->tensor->parts[impl->tensor->part_count++] = (struct part){label, child};
+  return child;
+}
+
+/* Returns whether the parts' own checks may go on. */
+static bool finish(struct torch_impl *impl, const char *layout, bool parts_agree) {
+  struct target *target = impl->target;
+  struct tensor *tensor = impl->tensor;
+  if (!target_ok(target))
+    return false;
+  const struct tensor *values = tensor->parts[tensor->part_count - 1].tensor;
+  for (int i = 0; i < tensor->part_count - 1; i++)
+    parts_agree &= tensor->parts[i].tensor->dtype->kind == NUMBER_SIGNED &&
+                   !tensor->parts[i].tensor->quantization;
+  if (!parts_agree || values->dtype != tensor->dtype)
+    return torch_invalid(target, "its indices and values do not agree on an nnz of %" PRId64,
+                         tensor->stored_count);
+  tensor->form = FORM_SPARSE;
+  tensor->kind = layout;
+  tensor->shape_only = values->shape_only;
+  tensor_add_suffix(target, tensor, arena_format(&target->arena, "layout=torch.%s", layout));
+  tensor_add_text_fact(target, tensor, "layout", layout);
+  tensor_add_fact(target, tensor, "nnz", FACT_COUNT, tensor->stored_count);
+  return true;
+}
+
+static bool same_sizes(const int64_t *left, const int64_t *right, int count) {
+  for (int d = 0; d < count; d++)
+    if (left[d] != right[d])
+      return false;
+  return true;
+}
+
+void torch_read_coo(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  struct tensor *tensor = impl->tensor;
+  if (tensor->reason)
+    return;
+  const struct tensor *indices = add_part(impl, "indices", F_COO_INDICES);
+  const struct tensor *values = add_part(impl, "values", F_COO_VALUES);
+  int64_t count = tensor->stored_count = values->sizes[0];
+  int sparse_rank = (int)MIN(torch_read(target, impl->address, F_COO_SPARSE_RANK), RANK_LIMIT + 1);
+  tensor->suffixes_on_new_line = true;
+  if (!finish(impl, "sparse_coo",
+              sparse_rank <= tensor->rank && indices->rank == 2 &&
+                  indices->sizes[0] == sparse_rank && indices->sizes[1] == count &&
+                  values->rank == 1 + tensor->rank - sparse_rank &&
+                  same_sizes(values->sizes + 1, tensor->sizes + sparse_rank, values->rank - 1)))
+    return;
+  tensor_add_fact(target, tensor, "coalesced", FACT_FLAG,
+                  (int64_t)torch_read(target, impl->address, F_COO_COALESCED));
+  for (int d = 0; d < sparse_rank && can_read(impl); d++)
+    check_indices(impl, &tensor->parts[0], d * count, count, tensor->sizes[d]);
+}
+
+void torch_read_compressed(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  struct tensor *tensor = impl->tensor;
+  if (tensor->reason)
+    return;
+  const char *layout = torch_snake_case(
+      target,
+      torch_enum_name(target, T_LAYOUT, torch_read(target, impl->address, F_COMPRESSED_LAYOUT)));
+  bool by_column = string_equals(layout, "sparse_csc") || string_equals(layout, "sparse_bsc");
+  bool blocked = string_starts_with(layout, "sparse_bs");
+  if (!blocked && !string_starts_with(layout, "sparse_cs"))
+    torch_invalid(target, "a compressed tensor cannot have the layout %s", layout);
+  const struct tensor *starts =
+      add_part(impl, by_column ? "ccol_indices" : "crow_indices", F_COMPRESSED_STARTS);
+  const struct tensor *indices =
+      add_part(impl, by_column ? "row_indices" : "col_indices", F_COMPRESSED_INDICES);
+  const struct tensor *values = add_part(impl, "values", F_COMPRESSED_VALUES);
+  int batch_rank = MAX(indices->rank - 1, 0);
+  int64_t count = tensor->stored_count = indices->sizes[batch_rank];
+  if (!finish(impl, layout,
+              indices->rank > 0 && starts->rank == indices->rank &&
+                  tensor->rank >= batch_rank + 2 && values->rank >= indices->rank + 2 * blocked &&
+                  same_sizes(values->sizes, indices->sizes, indices->rank)) ||
+      !can_read(impl))
+    return;
+  int64_t block = blocked ? MAX(values->sizes[indices->rank + !by_column], 1) : 1;
+  check_indices(impl, &tensor->parts[0], 0, tensor_count(starts), MIN(count, INT64_MAX - 1) + 1);
+  check_indices(impl, &tensor->parts[1], 0, tensor_count(indices),
+                tensor->sizes[batch_rank + !by_column] / block);
+}

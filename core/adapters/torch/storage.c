@@ -1,0 +1,120 @@
+#include "adapters/torch/storage.h"
+
+#include "adapters/torch/keys.h"
+#include "adapters/torch/names.h"
+#include "base/numbers.h"
+
+#include <string.h>
+
+static bool is_on(const char *device, const char *kind) {
+  return strcspn(device, ":") == strlen(kind) && string_starts_with(device, kind);
+}
+
+static const char *why_unreadable(const struct torch_impl *impl, const struct tensor *tensor,
+                                  uint64_t storage, uint64_t start, int64_t available) {
+  struct target *target = impl->target;
+  int64_t first, needed;
+  if (!tensor_extent(tensor, &first, &needed) ||
+      __builtin_add_overflow(needed, tensor->data - start, &needed))
+    torch_invalid(target, "its offset and strides overflow");
+  bool is_subclass = torch_keys_have(target, impl->keys, "Python");
+  if (is_subclass && start == 0 && (tensor_count(tensor) > 0 || available > 0))
+    return arena_format(&target->arena, "<wrapper subclass: %s>",
+                        tensor->kind ? tensor->kind : "unknown");
+  if (tensor->shape_only || tensor->all_zeros || tensor_count(tensor) == 0)
+    return NULL;
+  if (needed > available)
+    return arena_format(&target->arena,
+                        "<storage too small: needs %" PRId64 " bytes, has %" PRId64 ">", needed,
+                        available);
+  /* Three places name the device. Host memory is read only if they all say so. */
+  if (!is_on(tensor->device, "cpu") ||
+      !is_on(torch_device_name(target, torch_address(target, storage, F_STORAGE_DEVICE)), "cpu"))
+    return "<on device>";
+  if (!string_equals(torch_keys_backend(target, impl->keys), "CPUBit"))
+    torch_invalid(target, "its dispatch keys disagree with its device");
+  return start ? NULL : "<no data: its storage's pointer is null>";
+}
+
+int64_t torch_storage_bytes(const struct torch_impl *impl) {
+  uint64_t storage = torch_read(impl->target, impl->address, F_IMPL_STORAGE);
+  int64_t bytes = storage ? (int64_t)torch_read(impl->target, storage, F_STORAGE_BYTES) : 0;
+  if (bytes < 0 && !torch_is_symbolic((uint64_t)bytes))
+    torch_invalid(impl->target, "its storage has %" PRId64 " bytes", bytes);
+  return MAX(bytes, 0);
+}
+
+void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, int64_t offset) {
+  struct target *target = impl->target;
+  uint64_t storage = torch_read(target, impl->address, F_IMPL_STORAGE);
+  tensor->shape_only = is_on(tensor->device, "meta");
+  if (!storage) {
+    tensor->reason = is_on(tensor->device, "cpu") ? "<opaque: it has no storage>" : "<on device>";
+    return;
+  }
+  rtti_require(target, storage, "c10::StorageImpl");
+  torch_require_live(target, storage, "storage");
+  uint64_t start = torch_read(target, storage, F_STORAGE_DATA);
+  int64_t available = torch_storage_bytes(impl), skipped = 0;
+  if (offset < 0 || !checked_add_product(&skipped, offset, tensor->dtype->size))
+    torch_invalid(target, "its storage offset is %" PRId64, offset);
+  tensor->data = start + (uint64_t)skipped;
+  tensor->reason = why_unreadable(impl, tensor, storage, start, available);
+  tensor->data = start ? tensor->data : 0;
+  tensor->storage_offset = offset;
+  tensor_add_fact(target, impl->tensor, "storage", FACT_ADDRESS, (int64_t)storage);
+  tensor_add_fact(target, impl->tensor, "storage_bytes", FACT_COUNT, available);
+}
+
+/* PyTorch stores a count and a flag that follow from the sizes and strides. An overwritten word
+ * seldom agrees with them. */
+static void check_consistency(const struct torch_impl *impl) {
+  struct target *target = impl->target;
+  const struct tensor *tensor = impl->tensor;
+  int64_t count = (int64_t)torch_read(target, impl->address, F_IMPL_NUMEL);
+  if (count != tensor_count(tensor))
+    torch_invalid(target, "its sizes do not make its %" PRId64 " elements", count);
+  if (torch_read(target, impl->address, F_IMPL_CONTIGUOUS) && !tensor_is_row_major(tensor))
+    torch_invalid(target, "it is marked contiguous, but its strides are not");
+}
+
+static const char *why_opaque(const struct torch_impl *impl, const char *expected_key) {
+  struct target *target = impl->target;
+  const char *key = torch_keys_unexpected(target, impl->keys, expected_key);
+  const char *what = string_equals(key, "MkldnnCPU") ? "mkldnn" : key;
+  bool is_subclass = torch_keys_have(target, impl->keys, "Python") && impl->tensor->kind;
+  uint64_t storage = torch_read(target, impl->address, F_IMPL_STORAGE);
+  /* With custom sizes, strides or device, the stored ones need not describe the storage. */
+  if (!what && (torch_read(target, impl->address, F_IMPL_SHAPE_POLICY) ||
+                torch_read(target, impl->address, F_IMPL_CUSTOM_DEVICE)))
+    what = is_subclass ? impl->tensor->kind : class_name(impl->class_info);
+  if (what && is_subclass && storage && !torch_read(target, storage, F_STORAGE_DATA))
+    return arena_format(&target->arena, "<wrapper subclass: %s>", impl->tensor->kind);
+  if (what && !key && !is_subclass && impl->tensor->reason)
+    return impl->tensor->reason;
+  return what ? arena_format(&target->arena, "<opaque: %s>", what) : NULL;
+}
+
+void torch_read_strided(struct torch_impl *impl, const char *expected_key) {
+  struct target *target = impl->target;
+  struct tensor *tensor = impl->tensor;
+  if ((tensor->reason = why_opaque(impl, expected_key)))
+    return;
+  for (int d = 0; d < tensor->rank; d++)
+    if (impl->strides[d] < 0 && tensor->sizes[d] > 1)
+      torch_invalid(target, "dimension %d has stride %" PRId64, d, impl->strides[d]);
+  if (!tensor_set_strides(target, tensor, impl->strides))
+    return;
+  tensor->form = FORM_DENSE;
+  tensor->all_zeros = torch_keys_have(target, impl->keys, "ZeroTensor");
+  tensor->conjugate = torch_keys_have(target, impl->keys, "Conjugate");
+  tensor->negative = torch_keys_have(target, impl->keys, "Negative");
+  check_consistency(impl);
+  torch_attach_storage(impl, tensor, (int64_t)torch_read(target, impl->address, F_IMPL_OFFSET));
+}
+
+void torch_read_dense(struct torch_impl *impl) {
+  torch_read_strided(impl, NULL);
+  if (impl->tensor->dtype->is_quantized && !impl->tensor->reason)
+    impl->tensor->reason = "<opaque: a quantized dtype with no quantizer>";
+}
