@@ -1,0 +1,65 @@
+#include "adapters/torch/build.h"
+#include "base/child.h"
+#include "command/command.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+/* The generator needs libdwarf, which crashes GDB if loaded into it, so it is a program of its
+ * own. It is kept beside this library. */
+static const char *generator_path(struct arena *arena) {
+  Dl_info library = {.dli_fname = ""};
+  dladdr(&layout_command, &library);
+  return arena_format(arena, "%.*stensorloupe",
+                      (int)(basename(library.dli_fname) - library.dli_fname), library.dli_fname);
+}
+
+static bool generate(struct request *request, const struct torch_build *build) {
+  struct target *target = request->target;
+  if (!build->library)
+    return target_refuse(target, "%s", build->origin);
+  target_show(target, "Compiling a probe against PyTorch's headers...");
+  struct text output = text_create(&target->arena);
+  bool generated = child_run(
+      (const char *[]){generator_path(&target->arena), "layout", "generate", build->library, NULL},
+      &output);
+  const char *said = string_trim(&target->arena, output.data, output.length);
+  if (!generated)
+    return target_refuse(target, "%s", *said ? said : "the generator was stopped");
+  target_invalidate(target);
+  text_add(&request->output, said);
+  return true;
+}
+
+static bool run(struct request *request) {
+  struct target *target = request->target;
+  if (*request->arguments && !string_equals(request->arguments, "generate"))
+    return target_refuse(target, "usage: tensor layout [generate]");
+  const struct torch_build *build = target_require_stopped(target) ? torch_build_of(target) : NULL;
+  if (!build || !target_ok(target))
+    return false;
+  if (*request->arguments)
+    return generate(request, build);
+  AUTO_JSON json_object *report = json_object_new_object();
+  json_object_object_add(report, "known", json_object_new_boolean(build->layout != NULL));
+  json_object_object_add(report, "release", json_string(build->layout ? build->release : NULL));
+  json_object_object_add(report, "source", json_string(build->origin));
+  json_object_object_add(
+      report, "library",
+      json_string(build->library ? string_printable(&target->arena, build->library) : NULL));
+  json_object_object_add(report, "fingerprint", json_string(build->fingerprint));
+  json_object_object_add(
+      report, "remedy",
+      json_string(!build->layout && build->library ? "run \"tensor layout generate\"" : NULL));
+  json_object_object_add(report, "memory", json_string(target_route(target)));
+  return request_report(request, report);
+}
+
+const struct command layout_command = {
+    "layout",
+    "[generate]",
+    "Show which PyTorch layout is in use and why, or make one",
+    "\"generate\" compiles a probe against the headers beside the loaded libc10.so, and keeps the\n"
+    "result in your cache folder. It needs a C++20 compiler; CXX names it.",
+    OPTION(JSON),
+    run};

@@ -1,0 +1,141 @@
+/* The public interface. Each entry point is one request. */
+#include "adapters/printers.h"
+#include "base/numbers.h"
+#include "command/command.h"
+#include "command/help.h"
+#include "render/full.h"
+#include "render/line.h"
+#include "render/repr.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct tl_session {
+  struct target target;
+  struct options settings;
+  jmp_buf out_of_memory;
+  locale_t locale; /* the debugger's may write 1.5 as 1,5 */
+  bool busy;
+};
+
+typedef void request_handler(struct request *request, const void *input);
+
+static enum tl_status serve(struct tl_session *session, request_handler *handle, const void *input,
+                            const char **text) {
+  if (session->busy) { /* a callback has made the debugger print something */
+    *text = "tensorloupe is busy";
+    return TL_FAILED;
+  }
+  struct target *target = &session->target;
+  locale_t host_locale = uselocale(session->locale);
+  session->busy = true;
+  if (setjmp(session->out_of_memory))
+    error_set(&target->error, ERROR_REFUSED, "out of memory");
+  else {
+    target_begin_request(target);
+    struct request request = {target, &session->settings, .output = text_create(&target->arena)};
+    handle(&request, input);
+    *text = request.output.data;
+    if (!target_ok(target)) {
+      const char *reason = target->error.kind == ERROR_UNMAPPED ? NULL : reason_from_error(target);
+      if (reason)
+        error_set(&target->error, ERROR_REFUSED, "%s", reason);
+    }
+  }
+  session->busy = false;
+  uselocale(host_locale);
+  if (target_ok(target))
+    return TL_OK;
+  *text = target->error.message;
+  return target->error.kind == ERROR_INTERRUPTED ? TL_INTERRUPTED : TL_FAILED;
+}
+
+struct tl_session *tl_session_create(const struct tl_host *host) {
+  struct tl_session *session = calloc(1, sizeof *session);
+  if (!session || !(session->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0))) {
+    free(session);
+    return NULL;
+  }
+  target_init(&session->target, host, &session->out_of_memory);
+  session->settings = options_initial();
+  return session;
+}
+
+void tl_session_destroy(struct tl_session *session) {
+  if (!session)
+    return;
+  target_deinit(&session->target);
+  freelocale(session->locale);
+  free(session);
+}
+
+static void handle_line(struct request *request, const void *line) {
+  command_run(request, line);
+}
+
+enum tl_status tl_run(struct tl_session *session, const char *line, const char **text) {
+  return serve(session, handle_line, line, text);
+}
+
+struct format_input {
+  const struct tl_value *value;
+  bool alone;
+};
+
+static void handle_value(struct request *request, const void *input) {
+  const struct format_input *wanted = input;
+  struct target *target = request->target;
+  struct value value = value_from_host(target, wanted->value);
+  bool is_pointer = value.type->kind == TL_TYPE_POINTER;
+  if (is_pointer)
+    value = value_target(target, value);
+  const struct printer *printer = printers_find(value.type);
+  if (!printer) {
+    error_set(&target->error, ERROR_REFUSED, "no printer for %s", value.type->name);
+    return;
+  }
+  bool is_null = is_pointer && value.address == 0 && target_ok(target);
+  struct item item = is_null ? item_from_text("<null>") : item_read(target, printer->read, value);
+  struct print_options options = options_for_printing(request->settings);
+  if (wanted->alone && request->settings->numbers[OPTION_FULL]) {
+    full_render(target, &item, repr_render, true, &options, &request->output);
+    full_truncate(&request->output, &options);
+  } else
+    text_add(&request->output, line_render(target, &item, &options, LINE_LIMIT));
+}
+
+enum tl_status tl_format(struct tl_session *session, const struct tl_value *value, int alone,
+                         const char **text) {
+  return serve(session, handle_value, &(struct format_input){value, alone != 0}, text);
+}
+
+static void handle_completion(struct request *request, const void *line) {
+  help_complete(request->target, line, &request->output);
+}
+
+enum tl_status tl_complete(struct tl_session *session, const char *line, const char **text) {
+  return serve(session, handle_completion, line, text);
+}
+
+static void handle_pattern(struct request *request, const void *scope) {
+  printers_add_pattern(&request->output, *(const enum printer_scope *)scope);
+}
+
+const char *tl_type_pattern(struct tl_session *session, uint32_t index, int *through_pointers) {
+  static const enum printer_scope SCOPES[] = {SCOPE_POINTERS, SCOPE_VALUES};
+  const char *pattern;
+  if (index >= COUNT_OF(SCOPES) ||
+      serve(session, handle_pattern, &SCOPES[index], &pattern) != TL_OK)
+    return NULL;
+  *through_pointers = SCOPES[index] == SCOPE_POINTERS;
+  return pattern;
+}
+
+const char *tl_alias(uint32_t index, const char **prefix) {
+  /* The names in PyTorch's own GDB script. */
+  static const char *const NAMES[] = {"torch-tensor-repr", "torch-int-array-ref-repr",
+                                      "torch-dispatch-keyset-repr"};
+  *prefix = "print";
+  return index < COUNT_OF(NAMES) ? NAMES[index] : NULL;
+}

@@ -1,0 +1,122 @@
+"""Registers the printer and the commands with GDB, once, when it is imported."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import gdb
+from tensorloupe_binding import LoupeError, Session
+from tensorloupe_gdb_host import REFERENCES, GdbHost, locate
+
+
+def _for_terminal(text: str) -> str:
+    charset = gdb.host_charset()
+    return text.encode(charset, "backslashreplace").decode(charset)
+
+
+class Printer:
+    def __init__(self, finder: PrinterFinder, value: gdb.Value) -> None:
+        self._finder, self._value = finder, value
+
+    def to_string(self) -> str:
+        try:
+            native, place = locate(self._value)
+        except (gdb.error, LoupeError) as error:
+            return f"<{error}>"
+        text = self._finder.session.format(native, place, self._finder.is_alone(native, place))
+        if native.strip_typedefs().code == gdb.TYPE_CODE_PTR:
+            text = f"{self._value.format_string(raw=True, symbols=False)} {text}"
+        return _for_terminal(text)
+
+
+class PrinterFinder:
+    """GDB calls this for every value that it prints, so the usual answer must be quick."""
+
+    name = "tensorloupe"
+    enabled = True
+
+    def __init__(self, session: Session[gdb.Type]) -> None:
+        self.session = session
+        self._patterns = [
+            (re.compile(text), pointers) for text, pointers in session.type_patterns()
+        ]
+        self._verdicts: dict[tuple[str, bool], bool] = {}
+        self._history_seen = gdb.history_count()
+        gdb.events.before_prompt.connect(self._catch_up)
+        gdb.events.new_objfile.connect(lambda event: self.register(event.new_objfile.progspace))
+
+    def register(self, progspace: gdb.Progspace) -> None:
+        # The printers of objfiles go before global ones, and libstdc++ has one for optional<T>.
+        for objfile in progspace.objfiles()[:1]:
+            if self not in objfile.pretty_printers:
+                objfile.pretty_printers.append(self)
+
+    def _catch_up(self) -> None:
+        self._history_seen = gdb.history_count()
+
+    def is_alone(self, native: gdb.Type, place: int | bytes) -> bool:
+        """`print` puts its value in the history, then prints it. Nothing else does."""
+        if gdb.history_count() == self._history_seen:
+            return False
+        self._catch_up()
+        try:
+            last_type, last_place = locate(gdb.history(0))
+        except (gdb.error, LoupeError):
+            return False
+        return last_place == place and _bare_name(last_type) == _bare_name(native)
+
+    def __call__(self, value: gdb.Value) -> Printer | None:
+        native = value.type.strip_typedefs()
+        if native.code in REFERENCES:
+            native = native.target().strip_typedefs()
+        is_pointer = native.code == gdb.TYPE_CODE_PTR
+        name = (native.target().strip_typedefs() if is_pointer else native).tag
+        if name is None:
+            return None
+        if (name, is_pointer) not in self._verdicts:
+            self._verdicts[name, is_pointer] = any(
+                pattern.match(name)
+                for pattern, pointers in self._patterns
+                if pointers >= is_pointer
+            )
+        return Printer(self, value) if self._verdicts[name, is_pointer] else None
+
+
+def _bare_name(native: gdb.Type) -> str:
+    return str(native.strip_typedefs().unqualified())
+
+
+class Command(gdb.Command):
+    def __init__(self, session: Session[gdb.Type], name: str, prefix: str) -> None:
+        self.__doc__ = session.run(f"help {prefix}")
+        self._session, self._prefix = session, prefix
+        super().__init__(name, gdb.COMMAND_DATA)
+
+    def invoke(self, argument: str, from_tty: bool) -> None:
+        self.dont_repeat()
+        try:
+            text = self._session.run(f"{self._prefix} {argument}")
+        except LoupeError as error:
+            raise gdb.GdbError(_for_terminal(str(error))) from None
+        if text:
+            gdb.write(_for_terminal(text) + "\n")
+
+    def complete(self, text: str, word: str | None) -> Any:
+        words = self._session.complete(f"{self._prefix} {text}")
+        typed = text.rpartition(" ")[2]
+        if not words and not typed.startswith("-"):
+            return gdb.COMPLETE_EXPRESSION
+        return [] if word is None else [found[len(typed) - len(word) :] for found in words]
+
+
+def _register() -> None:
+    session = Session(GdbHost())
+    finder = PrinterFinder(session)
+    for progspace in gdb.progspaces():
+        finder.register(progspace)
+    for name, prefix in [("tensor", ""), *session.aliases()]:
+        Command(session, name, prefix)
+
+
+_register()

@@ -1,0 +1,147 @@
+"""GDB's answers to the core's questions."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any
+
+import gdb
+from tensorloupe_binding import (
+    VALUE_MAX,
+    Description,
+    Host,
+    LoupeError,
+    Member,
+    TargetKind,
+    TypeKind,
+)
+
+REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
+KINDS = {
+    gdb.TYPE_CODE_BOOL: TypeKind.BOOL,
+    gdb.TYPE_CODE_FLT: TypeKind.FLOAT,
+    gdb.TYPE_CODE_ENUM: TypeKind.ENUM,
+    gdb.TYPE_CODE_PTR: TypeKind.POINTER,
+    gdb.TYPE_CODE_ARRAY: TypeKind.ARRAY,
+    gdb.TYPE_CODE_STRUCT: TypeKind.STRUCT,
+    gdb.TYPE_CODE_UNION: TypeKind.STRUCT,
+    **dict.fromkeys(REFERENCES, TypeKind.REFERENCE),
+}
+# Start, end, size, offset, permissions (not in a core), path.
+MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +(0x\w+) *([-r][-w][-x][-ps])? *(.*?) *$", re.M)
+
+
+def locate(value: gdb.Value) -> tuple[gdb.Type, int | bytes]:
+    """A value's type, and its address or else its bytes."""
+    if value.type.strip_typedefs().code in REFERENCES:
+        value = value.referenced_value()
+    if value.address is not None:
+        return value.type, int(value.address)
+    if value.is_optimized_out:
+        raise LoupeError("optimized out")
+    size = value.type.sizeof
+    if not 0 < size <= VALUE_MAX:
+        raise LoupeError("the value is not in memory")
+    if (
+        value.type.strip_typedefs().is_scalar
+        and value.type.strip_typedefs().code != gdb.TYPE_CODE_FLT
+    ):
+        return value.type, (int(value) % (1 << 8 * size)).to_bytes(size, "little")
+    raw = value.cast(gdb.selected_inferior().architecture().integer_type(8, False).array(size - 1))
+    return value.type, bytes(int(raw[i]) for i in range(size))
+
+
+def _member(field: gdb.Field, in_enum: bool) -> Member:
+    name = field.name or ""
+    if in_enum:
+        return Member(name.rpartition("::")[2], None, field.enumval)
+    position = getattr(field, "bitpos", None)  # static members and virtual bases have none
+    if position is None:
+        return Member(name, None, 0)
+    return Member(name, field.type, position, field.bitsize, field.is_base_class)
+
+
+class GdbHost(Host[gdb.Type]):
+    def __init__(self) -> None:
+        self._changes = 0
+        self._core_paths: dict[int, str] = {}
+        for event in (gdb.events.new_objfile, gdb.events.clear_objfiles, gdb.events.exited):
+            event.connect(self._note_change)
+
+    def _note_change(self, _event: Any) -> None:
+        self._changes += 1
+
+    def _core_path(self, connection: int) -> str:
+        if connection not in self._core_paths:
+            files = gdb.execute("info target", to_string=True)
+            found = re.search(r"core dump file:\s*`(.*)',\s*file type", files)
+            self._core_paths[connection] = found[1] if found else ""
+        return self._core_paths[connection]
+
+    def identify(self) -> tuple[TargetKind, int, int, str]:
+        inferior, thread = gdb.selected_inferior(), gdb.selected_thread()
+        connection = inferior.connection
+        if connection is None or thread is None:
+            return TargetKind.NONE, 0, self._changes, ""
+        generation = self._changes << 32 | connection.num << 16 | inferior.num
+        if connection.type == "core":
+            return TargetKind.CORE, inferior.pid, generation, self._core_path(connection.num)
+        if thread.is_running():
+            kind = TargetKind.RUNNING
+        elif gdb.current_recording() is not None:  # a replay still calls itself native
+            kind = TargetKind.REPLAY
+        else:
+            kind = TargetKind.PROCESS if connection.type == "native" else TargetKind.REMOTE
+        return kind, inferior.pid, generation, ""
+
+    @staticmethod
+    def _mappings() -> list[tuple[str, ...]]:
+        # `info sharedlibrary` gives the start of .text in GDB 13, rather than of the file.
+        return MAPPING.findall(gdb.execute("info proc mappings", to_string=True))
+
+    def modules(self) -> list[tuple[int, str]]:
+        # With a sysroot, GDB has found a library somewhere other than where it was mapped.
+        loaded = [objfile.filename or "" for objfile in gdb.objfiles()]
+        by_name = {os.path.basename(path): path for path in loaded if os.path.isabs(path)}
+        return [
+            (int(start, 16), path if path in loaded else by_name.get(os.path.basename(path), path))
+            for start, _, offset, _, path in self._mappings()
+            if int(offset, 16) == 0 and path.startswith("/")
+        ]
+
+    def read(self, address: int, size: int) -> bytes:
+        return bytes(gdb.selected_inferior().read_memory(address, size))
+
+    def is_readable(self, address: int) -> bool:
+        return any(
+            int(start, 16) <= address < int(end, 16) and not permissions.startswith("-")
+            for start, end, _, permissions, _ in self._mappings()
+        )
+
+    def evaluate(self, expression: str) -> tuple[gdb.Type, int | bytes]:
+        with gdb.with_parameter("may-call-functions", False):
+            return locate(gdb.parse_and_eval(expression))
+
+    def find_type(self, name: str) -> gdb.Type:
+        # In a C frame, such as CPython's, a qualified name would not be understood.
+        with gdb.with_parameter("language", "c++"):
+            return gdb.lookup_type(name)
+
+    def describe(self, native: gdb.Type) -> Description:
+        bare = native.strip_typedefs().unqualified()
+        kind = KINDS.get(bare.code, TypeKind.OTHER)
+        if bare.code in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR):
+            kind = TypeKind.SIGNED if bare.is_signed else TypeKind.UNSIGNED
+        refers = kind in (TypeKind.POINTER, TypeKind.REFERENCE, TypeKind.ARRAY)
+        fields = bare.fields() if kind in (TypeKind.STRUCT, TypeKind.ENUM) else []
+        members = [_member(field, kind == TypeKind.ENUM) for field in fields]
+        name = bare.name or str(bare)
+        return Description(kind, name, bare.sizeof, bare.target() if refers else None, members)
+
+    def is_interrupted(self) -> bool:
+        return False  # Ctrl-C raises KeyboardInterrupt as soon as any Python runs
+
+    def show(self, line: str) -> None:
+        gdb.write(line + "\n", gdb.STDLOG)
+        gdb.flush(gdb.STDLOG)

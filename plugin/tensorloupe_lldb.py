@@ -1,0 +1,107 @@
+"""tensorloupe for LLDB: `command script import` this file, as often as you like."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import Any
+
+import lldb
+
+sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))  # this file may be a link
+from tensorloupe_binding import LoupeError, Session
+from tensorloupe_lldb_host import LldbHost, locate
+
+del sys.path[0]
+
+CATEGORY = "tensorloupe"
+# An IDE's request for a summary looks just like the user's, so the program is recognised instead.
+UNDER_IDE = os.path.basename(os.readlink("/proc/self/exe")).startswith(
+    ("lldb-dap", "lldb-vscode", "codelldb")
+)
+
+# Importing this file again runs it again, in the same namespace.
+_loaded: dict[str, Any] = globals().get("_loaded", {})
+
+
+def _session(context: lldb.SBExecutionContext) -> Session[lldb.SBType]:
+    if not _loaded:
+        host = LldbHost()
+        _loaded.update(session=Session(host), host=host)
+    _loaded["host"].context = context
+    session: Session[lldb.SBType] = _loaded["session"]
+    return session
+
+
+def _is_alone(value: lldb.SBValue) -> bool:
+    """Whether it is a whole variable or an expression's result, and not in a backtrace."""
+    name = value.GetName() or ""
+    if UNDER_IDE or value.path.lstrip(":") != name.lstrip(":"):
+        return False
+    if value.GetValueType() != lldb.eValueTypeVariableArgument:
+        return True
+    # A backtrace makes fresh values of the arguments.
+    own = value.GetFrame().FindVariable(name, lldb.eNoDynamicValues)
+    return bool(own.GetID() == value.GetNonSyntheticValue().GetStaticValue().GetID())
+
+
+def summarize(value: lldb.SBValue, _namespace: Any) -> str:
+    frame = value.GetFrame()
+    session = _session(lldb.SBExecutionContext(frame if frame.IsValid() else value.GetProcess()))
+    try:
+        return session.format(*locate(value), _is_alone(value))
+    except LoupeError as error:
+        return f"<{error}>"
+    except KeyboardInterrupt:
+        return "<interrupted>"
+
+
+class Command:
+    prefix = ""
+
+    def __init__(self, debugger: lldb.SBDebugger, _namespace: Any) -> None:
+        self._help = _session(lldb.SBExecutionContext()).run(f"help {self.prefix}")
+
+    def get_short_help(self) -> str:
+        return self._help.partition("\n")[0]
+
+    def get_long_help(self) -> str:
+        return self._help.partition("\n")[2]
+
+    def __call__(
+        self,
+        debugger: lldb.SBDebugger,
+        line: str,
+        context: lldb.SBExecutionContext,
+        result: lldb.SBCommandReturnObject,
+    ) -> None:
+        try:
+            text = _session(context).run(f"{self.prefix} {line}")
+        except (LoupeError, KeyboardInterrupt) as error:
+            result.SetError(str(error) or "interrupted")
+            return
+        if text:
+            result.AppendMessage(text)
+        result.SetStatus(lldb.eReturnStatusSuccessFinishResult)
+
+
+def __lldb_init_module(debugger: lldb.SBDebugger, _namespace: Any) -> None:
+    try:
+        session = _session(lldb.SBExecutionContext())
+    except LoupeError as error:
+        print(f"tensorloupe: {error}", file=sys.stderr)
+        return
+    debugger.DeleteCategory(CATEGORY)
+    category = debugger.CreateCategory(CATEGORY)
+    for pattern, through_pointers in session.type_patterns():
+        flags = lldb.eTypeOptionCascade | lldb.eTypeOptionHideChildren
+        if not through_pointers:
+            flags |= lldb.eTypeOptionSkipPointers | lldb.eTypeOptionHideValue
+        summary = lldb.SBTypeSummary.CreateWithFunctionName(f"{__name__}.summarize", flags)
+        category.AddTypeSummary(lldb.SBTypeNameSpecifier(pattern, True), summary)
+    category.SetEnabled(True)
+    for number, (name, prefix) in enumerate([("tensor", ""), *session.aliases()]):
+        globals()[f"Command{number}"] = type("Command", (Command,), {"prefix": prefix})
+        debugger.HandleCommand(
+            f"command script add --overwrite --class {__name__}.Command{number} {name}"
+        )

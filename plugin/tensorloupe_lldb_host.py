@@ -1,0 +1,158 @@
+"""LLDB's answers to the core's questions."""
+
+from __future__ import annotations
+
+import re
+
+import lldb
+from tensorloupe_binding import Description, Host, LoupeError, Member, TargetKind, TypeKind
+
+KINDS = {
+    lldb.eTypeClassEnumeration: TypeKind.ENUM,
+    lldb.eTypeClassPointer: TypeKind.POINTER,
+    lldb.eTypeClassReference: TypeKind.REFERENCE,
+    lldb.eTypeClassArray: TypeKind.ARRAY,
+    **dict.fromkeys(
+        (lldb.eTypeClassClass, lldb.eTypeClassStruct, lldb.eTypeClassUnion), TypeKind.STRUCT
+    ),
+}
+STOPPED = (lldb.eStateStopped, lldb.eStateCrashed, lldb.eStateSuspended)
+RUNNING = (lldb.eStateRunning, lldb.eStateStepping)
+
+
+def locate(value: lldb.SBValue) -> tuple[lldb.SBType, int | bytes]:
+    """A value's type, and its address or else its bytes."""
+    value = value.GetNonSyntheticValue().GetStaticValue()
+    native, error = value.GetType().GetCanonicalType(), lldb.SBError()
+    if native.IsReferenceType():
+        address = value.GetValueAsUnsigned(error)
+        if error.Success():
+            return native.GetDereferencedType(), address
+    elif value.GetLoadAddress() != lldb.LLDB_INVALID_ADDRESS:
+        return native, value.GetLoadAddress()
+    else:
+        data = value.GetData()
+        raw = data.ReadRawData(error, 0, data.GetByteSize())
+        if error.Success() and raw and value.GetError().Success():
+            return native, raw
+    raise LoupeError(value.GetError().GetCString() or "the value is not available")
+
+
+def _kind(bare: lldb.SBType) -> TypeKind:
+    flags = bare.GetTypeFlags()
+    if bare.GetTypeClass() != lldb.eTypeClassBuiltin:
+        return KINDS.get(bare.GetTypeClass(), TypeKind.OTHER)
+    if bare.GetBasicType() == lldb.eBasicTypeBool:
+        return TypeKind.BOOL
+    if flags & lldb.eTypeIsInteger:
+        return TypeKind.SIGNED if flags & lldb.eTypeIsSigned else TypeKind.UNSIGNED
+    return TypeKind.FLOAT if flags & lldb.eTypeIsFloat else TypeKind.OTHER
+
+
+def _members(bare: lldb.SBType, kind: TypeKind) -> list[Member]:
+    if kind == TypeKind.ENUM:
+        return [
+            Member(item.GetName(), None, item.GetValueAsSigned()) for item in bare.GetEnumMembers()
+        ]
+    if kind != TypeKind.STRUCT:
+        return []
+    virtual = {base.GetName() for base in bare.vbases}
+    bases = [base for base in bare.bases if base.GetName() not in virtual]
+    return [Member("", base.GetType(), base.GetOffsetInBits(), is_base=True) for base in bases] + [
+        Member(
+            item.GetName() or "",
+            item.GetType(),
+            item.GetOffsetInBits(),
+            item.GetBitfieldSizeInBits(),
+        )
+        for item in bare.fields
+    ]
+
+
+class LldbHost(Host[lldb.SBType]):
+    """Answers about `context`, which each command and summary sets before it asks."""
+
+    def __init__(self) -> None:
+        self.context = lldb.SBExecutionContext()
+
+    def identify(self) -> tuple[TargetKind, int, int, str]:
+        process = self.context.GetProcess()
+        state = process.GetState()
+        if state not in STOPPED + RUNNING:
+            return TargetKind.NONE, 0, 0, ""
+        target = self.context.GetTarget()
+        # The executable's address tells an exec from the program before it.
+        base = target.GetModuleAtIndex(0).GetObjectFileHeaderAddress().GetLoadAddress(target)
+        generation = hash((process.GetUniqueID(), target.GetNumModules(), base)) % (1 << 63)
+        if process.GetPluginName() == "elf-core":
+            return (
+                TargetKind.CORE,
+                process.GetProcessID(),
+                generation,
+                process.GetCoreFile().fullpath,
+            )
+        kind = TargetKind.PROCESS if state in STOPPED else TargetKind.RUNNING
+        return kind, process.GetProcessID(), generation, ""
+
+    def modules(self) -> list[tuple[int, str]]:
+        target = self.context.GetTarget()
+        found = [
+            (
+                module.GetObjectFileHeaderAddress().GetLoadAddress(target),
+                module.GetFileSpec().fullpath,
+            )
+            for module in target.modules
+        ]
+        return [(base, path) for base, path in found if path and base != lldb.LLDB_INVALID_ADDRESS]
+
+    def read(self, address: int, size: int) -> bytes:
+        error = lldb.SBError()
+        return bytes(self.context.GetProcess().ReadMemory(address, size, error) or b"")
+
+    def is_readable(self, address: int) -> bool:
+        region = lldb.SBMemoryRegionInfo()
+        found = self.context.GetProcess().GetMemoryRegionInfo(address, region).Success()
+        return bool(found and region.IsReadable())
+
+    def evaluate(self, expression: str) -> tuple[lldb.SBType, int | bytes]:
+        if not re.fullmatch(r"&?[\w$:]+", expression):
+            raise LoupeError(
+                f'LLDB would map memory into the program to evaluate {expression}: run "expr" on it '
+                "first, then use the $ result"
+            )
+        frame = self.context.GetFrame()
+        if expression.startswith("$"):
+            value = frame.FindValue(expression, lldb.eValueTypeConstResult)
+            value = value if value.IsValid() else frame.FindRegister(expression[1:])
+        else:
+            value = frame.GetValueForVariablePath(expression, lldb.eNoDynamicValues)
+            if not value.IsValid():
+                value = self.context.GetTarget().FindFirstGlobalVariable(expression.lstrip(":"))
+        if not value.IsValid():
+            raise LoupeError(f"there is no variable {expression} here")
+        return locate(value)
+
+    def find_type(self, name: str) -> lldb.SBType:
+        return self.context.GetTarget().FindFirstType(name)
+
+    def describe(self, native: lldb.SBType) -> Description:
+        bare = native.GetCanonicalType().GetUnqualifiedType()
+        kind = _kind(bare)
+        targets = {
+            TypeKind.POINTER: bare.GetPointeeType,
+            TypeKind.REFERENCE: bare.GetDereferencedType,
+            TypeKind.ARRAY: bare.GetArrayElementType,
+        }
+        target = targets[kind]() if kind in targets else None
+        members = _members(bare, kind)
+        # LLDB gives an incomplete class one byte and no members, so that it can lay out others.
+        size = bare.GetByteSize() if members or kind != TypeKind.STRUCT else 0
+        return Description(kind, bare.GetName() or "", size, target, members)
+
+    def is_interrupted(self) -> bool:
+        return bool(self.context.GetTarget().GetDebugger().InterruptRequested())
+
+    def show(self, line: str) -> None:
+        stream = self.context.GetTarget().GetDebugger().GetErrorFile()
+        stream.Write(f"{line}\n".encode())
+        stream.Flush()
