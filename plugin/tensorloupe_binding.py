@@ -72,20 +72,20 @@ class Value(ctypes.Structure):
 
 
 # In the order of struct tl_host, with the arguments that follow the call.
+SIGNATURES: dict[str, list[Any]] = {
+    "identify": [POINTER(Target)],
+    "describe_module": [c_uint32, POINTER(Module)],
+    "read_memory": [c_uint64, c_void_p, c_uint64],
+    "check_readable": [c_uint64],
+    "evaluate": [c_char_p, POINTER(Value)],
+    "find_type": [c_char_p, POINTER(c_uint64)],
+    "describe_type": [c_uint64, POINTER(TypeInfo)],
+    "describe_member": [c_uint64, c_uint32, POINTER(MemberInfo)],
+    "poll": [],
+    "show_progress": [c_char_p],
+}
 CALLBACKS = {
-    name: ctypes.CFUNCTYPE(None, POINTER(Call), *arguments)
-    for name, arguments in {
-        "identify": [POINTER(Target)],
-        "describe_module": [c_uint32, POINTER(Module)],
-        "read_memory": [c_uint64, c_void_p, c_uint64],
-        "check_readable": [c_uint64],
-        "evaluate": [c_char_p, POINTER(Value)],
-        "find_type": [c_char_p, POINTER(c_uint64)],
-        "describe_type": [c_uint64, POINTER(TypeInfo)],
-        "describe_member": [c_uint64, c_uint32, POINTER(MemberInfo)],
-        "poll": [],
-        "show_progress": [c_char_p],
-    }.items()
+    name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest) for name, rest in SIGNATURES.items()
 }
 
 
@@ -138,8 +138,10 @@ class Host(Generic[NativeType]):
     def is_interrupted(self) -> bool:
         raise NotImplementedError
 
-    def show(self, line: str) -> None:
-        raise NotImplementedError
+
+def notify(line: str) -> None:
+    """Not through the debugger's streams, which a script may be capturing to parse."""
+    os.write(2, f"{line}\n".encode())
 
 
 def _fit(text: str, limit: int) -> bytes:
@@ -283,4 +285,4 @@ class Session(Generic[NativeType]):
             raise KeyboardInterrupt
 
     def _show_progress(self, line: bytes) -> None:
-        self._host.show(_text(line))
+        notify(_text(line))

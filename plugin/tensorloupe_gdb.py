@@ -4,10 +4,10 @@ import importlib
 import os
 import sys
 
-import gdb
 
-
-def _load_tensorloupe(folder: str) -> None:
+def _load_tensorloupe() -> None:
+    # Not __file__, which names the outer script when one script sources another.
+    folder = os.path.dirname(os.path.realpath(_load_tensorloupe.__code__.co_filename))
     # A sourced file shares one namespace with every other script, so the code is in a module.
     sys.path.insert(0, folder)
     try:
@@ -15,9 +15,9 @@ def _load_tensorloupe(folder: str) -> None:
         try:
             importlib.import_module("tensorloupe_gdb_commands")
         except binding.LoupeError as error:
-            gdb.write(f"tensorloupe: {error}\n", gdb.STDERR)
+            binding.notify(f"tensorloupe: {error}")
     finally:
         sys.path.remove(folder)
 
 
-_load_tensorloupe(os.path.dirname(os.path.realpath(os.path.expanduser(__file__))))
+_load_tensorloupe()

@@ -43,12 +43,12 @@ class PrinterFinder:
         ]
         self._verdicts: dict[tuple[str, bool], bool] = {}
         self._history_seen = gdb.history_count()
-        gdb.events.before_prompt.connect(self._catch_up)
-        gdb.events.new_objfile.connect(lambda event: self.register(event.new_objfile.progspace))
+        gdb.events.before_prompt.connect(lambda *_: self._catch_up())
+        gdb.events.new_objfile.connect(lambda _: self.register())
 
-    def register(self, progspace: gdb.Progspace) -> None:
+    def register(self) -> None:
         # The printers of objfiles go before global ones, and libstdc++ has one for optional<T>.
-        for objfile in progspace.objfiles()[:1]:
+        for objfile in (first for space in gdb.progspaces() for first in space.objfiles()[:1]):
             if self not in objfile.pretty_printers:
                 objfile.pretty_printers.append(self)
 
@@ -112,9 +112,7 @@ class Command(gdb.Command):
 
 def _register() -> None:
     session = Session(GdbHost())
-    finder = PrinterFinder(session)
-    for progspace in gdb.progspaces():
-        finder.register(progspace)
+    PrinterFinder(session).register()
     for name, prefix in [("tensor", ""), *session.aliases()]:
         Command(session, name, prefix)
 

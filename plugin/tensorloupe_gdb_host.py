@@ -141,7 +141,3 @@ class GdbHost(Host[gdb.Type]):
 
     def is_interrupted(self) -> bool:
         return False  # Ctrl-C raises KeyboardInterrupt as soon as any Python runs
-
-    def show(self, line: str) -> None:
-        gdb.write(line + "\n", gdb.STDLOG)
-        gdb.flush(gdb.STDLOG)

@@ -9,7 +9,7 @@ from typing import Any
 import lldb
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))  # this file may be a link
-from tensorloupe_binding import LoupeError, Session
+from tensorloupe_binding import LoupeError, Session, notify
 from tensorloupe_lldb_host import LldbHost, locate
 
 del sys.path[0]
@@ -89,7 +89,7 @@ def __lldb_init_module(debugger: lldb.SBDebugger, _namespace: Any) -> None:
     try:
         session = _session(lldb.SBExecutionContext())
     except LoupeError as error:
-        print(f"tensorloupe: {error}", file=sys.stderr)
+        notify(f"tensorloupe: {error}")
         return
     debugger.DeleteCategory(CATEGORY)
     category = debugger.CreateCategory(CATEGORY)

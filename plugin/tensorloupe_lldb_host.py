@@ -117,8 +117,8 @@ class LldbHost(Host[lldb.SBType]):
     def evaluate(self, expression: str) -> tuple[lldb.SBType, int | bytes]:
         if not re.fullmatch(r"&?[\w$:]+", expression):
             raise LoupeError(
-                f'LLDB would map memory into the program to evaluate {expression}: run "expr" on it '
-                "first, then use the $ result"
+                f"LLDB would map memory into the program to evaluate {expression}: "
+                'run "expr" on it first, then use the $ result'
             )
         frame = self.context.GetFrame()
         if expression.startswith("$"):
@@ -151,8 +151,3 @@ class LldbHost(Host[lldb.SBType]):
 
     def is_interrupted(self) -> bool:
         return bool(self.context.GetTarget().GetDebugger().InterruptRequested())
-
-    def show(self, line: str) -> None:
-        stream = self.context.GetTarget().GetDebugger().GetErrorFile()
-        stream.Write(f"{line}\n".encode())
-        stream.Flush()

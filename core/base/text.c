@@ -99,15 +99,18 @@ void text_add_double(struct text *text, double value) {
     return;
   }
   char digits[32];
-  int decimals = -1;
-  do
-    snprintf(digits, sizeof digits, "%.*e", ++decimals, value);
-  while (strtod(digits, NULL) != value);
+  /* A power of two stands for more numbers above it than below, so round from there too. */
+  const long double starts[] = {value, value * (1 + 0x1p-54L)};
+  int tries = 0;
+  while (snprintf(digits, sizeof digits, "%.*Le", tries / 2, starts[tries % 2]) &&
+         strtod(digits, NULL) != value)
+    tries++;
+  int decimals = tries / 2;
   int exponent = (int)strtol(strchr(digits, 'e') + 1, NULL, 10);
   if (exponent < -4 || exponent >= 16)
     text_add(text, digits);
   else
-    text_format(text, "%.*f", decimals > exponent ? decimals - exponent : 1, value);
+    text_format(text, "%.*Lf", decimals > exponent ? decimals - exponent : 1, starts[tries % 2]);
 }
 
 bool string_starts_with(const char *string, const char *prefix) {

@@ -126,6 +126,11 @@ bool operand_select(struct target *target, struct operand *operand, const char *
     return target_ok(target);
   }
   const char *description = described(target, operand);
+  if (operand->kind == OPERAND_VALUE && operand->value.type->kind == TL_TYPE_STRUCT &&
+      operand->value.type->size == 0 && !string_equals(member, "grad"))
+    return target_refuse(
+        target, "%s has no members in the debug information: with clang, add -fstandalone-debug",
+        description);
   if (!string_equals(member, "grad") || !operand_is_tensor(target, operand) ||
       !operand_to_item(target, operand))
     return target_refuse(target, "%s has no member %s", description, member);

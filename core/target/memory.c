@@ -178,7 +178,11 @@ bool memory_is_host(struct target *target, uint64_t address) {
     return memory_is_lent(address);
   if (target->core) {
     const struct core_segment *segment = core_file_segment(target->core, address);
-    return segment ? segment->readable : core_file_mapping(target->core, address) != NULL;
+    const struct core_mapping *mapping = core_file_mapping(target->core, address);
+    /* gcore writes PROT_NONE pages as read-only zeros, so only a real file's are believed. */
+    return (segment && segment->writable) ||
+           (mapping && !string_starts_with(mapping->path, "/dev/") &&
+            (!segment || segment->readable));
   }
   if (target->direct)
     return process_read(target->identity.pid, address, &byte, 1);

@@ -53,7 +53,10 @@ static void read_sizes_and_strides(struct torch_impl *impl) {
     return;
   /* Sizes, then strides: in the two halves of an array inside, or one after the other outside. */
   size_t bytes = (size_t)impl->tensor->rank * sizeof(int64_t);
-  size_t half = torch_field(target, F_IMPL_INLINE_DIMS).bit_size / 16;
+  /* The array ends its struct. Its own size will not do: LLDB misreads gcc's description of it. */
+  struct layout_field dims = torch_field(target, F_IMPL_DIMS);
+  size_t half =
+      (dims.bit_offset + dims.bit_size - torch_field(target, F_IMPL_INLINE_DIMS).bit_offset) / 16;
   uint64_t sizes = bytes <= half ? torch_address(target, impl->address, F_IMPL_INLINE_DIMS)
                                  : torch_read(target, impl->address, F_IMPL_OUTSIDE_DIMS);
   memory_read(target, sizes, impl->tensor->sizes, bytes);

@@ -1,3 +1,4 @@
+#include "adapters/torch/autograd.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/storage.h"
 #include "base/numbers.h"
@@ -15,7 +16,7 @@ static const struct tensor *read_table(struct torch_impl *impl, enum torch_field
     return tensor_over(target, int64, vector.first, 1, &(int64_t){(int64_t)vector.count});
   }
   const struct tensor *table = torch_dense_child(impl, field);
-  if (table->dtype != int64 || table->shape_only)
+  if (table->rank > 0 && (table->dtype != int64 || table->shape_only))
     torch_invalid(target, "the sizes of its components are not int64");
   return table;
 }
@@ -45,9 +46,10 @@ void torch_read_nested(struct torch_impl *impl) {
   bool is_empty = ragged->sizes->rank == 0; /* with no components, the tables have rank 0 */
   int64_t count = is_empty ? 0 : ragged->sizes->sizes[0],
           rank = is_empty ? 0 : ragged->sizes->sizes[1];
-  if (!is_empty && (ragged->sizes->rank != 2 || rank < 0 || rank >= RANK_LIMIT ||
-                    tensor_count(ragged->offsets) != count ||
-                    tensor_count(ragged->strides) != tensor_count(ragged->sizes)))
+  if (!is_empty &&
+      (ragged->sizes->rank != 2 || rank < 0 || rank >= RANK_LIMIT || ragged->offsets->rank != 1 ||
+       ragged->strides->rank != 2 || tensor_count(ragged->offsets) != count ||
+       tensor_count(ragged->strides) != tensor_count(ragged->sizes)))
     torch_invalid(target, "its tables of sizes, strides and offsets do not agree");
   if (!target_ok(target))
     return;
@@ -63,6 +65,9 @@ void torch_read_nested(struct torch_impl *impl) {
   buffer->negative = torch_keys_have(target, impl->keys, "Negative");
   buffer->sizes[0] = torch_storage_bytes(impl) / tensor->dtype->size;
   torch_attach_storage(impl, buffer, 0);
+  /* repr takes the components as views under no_grad, which have no grad_fn. */
+  if (torch_history_of(target, impl->address).requires_grad)
+    tensor_add_suffix(target, buffer, "requires_grad=True");
   ragged->buffer = buffer;
   tensor->shape_only = buffer->shape_only;
   if (!tensor->reason)

@@ -109,6 +109,7 @@
   X(IMPL_EXTRA, IMPL, "extra_meta_") \
   X(IMPL_VERSION, IMPL, "version_counter_") \
   X(IMPL_PYTHON, IMPL, "pyobj_slot_.pyobj_|pyobj_") \
+  X(IMPL_DIMS, IMPL, "sizes_and_strides_") \
   X(IMPL_RANK, IMPL, "sizes_and_strides_.size_") \
   X(IMPL_INLINE_DIMS, IMPL, "sizes_and_strides_.inlineStorage_") \
   X(IMPL_OUTSIDE_DIMS, IMPL, "sizes_and_strides_.outOfLineStorage_") \
