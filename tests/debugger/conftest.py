@@ -1,0 +1,101 @@
+"""Each scenario runs in both debuggers, on a live process and on a core."""
+
+import functools
+import json
+import os
+import shutil
+import sys
+
+import pytest
+from debuggers import Gdb, Lldb
+from programs import Torch, dump_core
+
+
+def pytest_addoption(parser):
+    parser.addoption("--python", default=sys.executable, help="a Python that has PyTorch")
+    parser.addoption("--gdb", default="gdb")
+    parser.addoption("--lldb", default="lldb")
+    parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
+
+
+def pytest_generate_tests(metafunc):
+    if "back_end" in metafunc.fixturenames:
+        metafunc.parametrize(
+            "back_end", ["lazy", "xla"] if metafunc.config.option.xla else ["lazy"]
+        )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch(tmp_path_factory):
+    """Makes folders, which go at the end because cores are large. Hides the user's own layouts."""
+    root = tmp_path_factory.mktemp("scratch")
+    os.environ.update(XDG_CACHE_HOME=str(root / "cache"), PYTHONDONTWRITEBYTECODE="1")
+
+    def make(name):
+        (root / name).mkdir(exist_ok=True)
+        return root / name
+
+    yield make
+    shutil.rmtree(root)
+
+
+@pytest.fixture(scope="session")
+def torch(request):
+    return Torch(request.config.option.python)
+
+
+@pytest.fixture(scope="session", params=[Gdb, Lldb], ids=["gdb", "lldb"])
+def start(request):
+    """Starts a debugger."""
+    return functools.partial(request.param, request.config.getoption(request.param.name))
+
+
+@pytest.fixture(scope="session", params=["live", "core"])
+def mode(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def core_of(scratch):
+    @functools.cache
+    def dump(name, *argv):
+        return dump_core(argv, scratch(name))
+
+    return dump
+
+
+class Zoo:
+    """A debugger stopped in tests/programs/zoo.py, and what PyTorch says of each tensor there."""
+
+    def __init__(self, debugger, folder):
+        self.debugger = debugger
+        self.groups = json.loads((folder / "expected.json").read_text())
+        debugger.select("hold")
+
+    def __getitem__(self, name):
+        """An expression for the tensor of that name."""
+        return next(group[name]["expression"] for group in self.groups.values() if name in group)
+
+
+@pytest.fixture(scope="session")
+def zoo(start, mode, torch, scratch, core_of):
+    folder = scratch(f"zoo-{mode}")
+    argv = torch.script("zoo.py", folder)
+    with start() as debugger:
+        if mode == "live":
+            debugger.launch(argv)
+        else:
+            debugger.open_core(torch.python, core_of(folder.name, *argv))
+        yield Zoo(debugger, folder)
+
+
+@pytest.fixture(scope="session", params=["g++", "clang++"])
+def operator(request, start, mode, torch, core_of):
+    """A debugger stopped in tests/programs/operator.cpp, which has no Python."""
+    program = torch.build("operator.cpp", request.param)
+    with start() as debugger:
+        if mode == "live":
+            debugger.launch([program])
+        else:
+            debugger.open_core(program, core_of(program.name, program))
+        yield debugger

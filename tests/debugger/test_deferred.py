@@ -1,0 +1,55 @@
+"""Lazy and XLA tensors: looking at them must not compile or run anything."""
+
+import json
+import re
+
+import pytest
+from programs import dump_core
+
+READ_ONLY_COMMANDS = ["print", "info", "info {} --json", "graph", "graph {} --dot"]
+
+
+def check_tensors(debugger, back_end):
+    debugger.select("hold")
+    pending, computed, uploaded, stale_view, reshaped = (
+        debugger.run(f"tensor print tensors[{i}]") for i in range(5)
+    )
+    device = f"{back_end}:0"
+    assert re.fullmatch(rf"float32\[8, 4096\] {device}\n<pending: aten::add(mm)?>", pending)
+    assert re.fullmatch(rf"float32\[2\] {device}\n<pending>", stale_view)
+    assert re.fullmatch(rf"float32\[3, 2\] {device}\n<pending.*>", reshaped)
+    if back_end == "xla":
+        assert computed == f"int32[2, 2] {device}\n<on device>"
+    return computed, uploaded
+
+
+@pytest.fixture
+def argv(torch, back_end, tmp_path, monkeypatch):
+    monkeypatch.setenv("PJRT_DEVICE", "CPU")
+    return torch.script("deferred.py", back_end, tmp_path / "report.json")
+
+
+def test_looking_costs_no_compile_though_repr_does(start, argv, back_end):
+    with start() as debugger:
+        debugger.launch(argv)
+        computed, uploaded = check_tensors(debugger, back_end)
+        debugger.inline("tensors[0]")
+        for command in READ_ONLY_COMMANDS:
+            line = command if "{}" in command else f"{command} {{}}"
+            assert debugger.run(f"tensor {line.format('tensors[0]')}")
+        debugger.resume()
+    report = json.loads(argv[-1].read_text())
+    assert report["debugger"] == {"compiles": 0, "executions": 0}
+    assert report["repr"] == {"compiles": 1, "executions": 1}
+    if back_end == "lazy":
+        assert (computed, uploaded) == (report["computed"], report["uploaded"])
+    else:
+        assert uploaded in (report["uploaded"], "float32[2] xla:0\n<on device>")
+
+
+def test_a_core_shows_the_same(start, argv, back_end, scratch):
+    folder = scratch(f"deferred-{back_end}")
+    core = next(folder.glob("*core*"), None) or dump_core(argv, folder)
+    with start() as debugger:
+        debugger.open_core(argv[0], core)
+        check_tensors(debugger, back_end)

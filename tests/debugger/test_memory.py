@@ -1,0 +1,174 @@
+"""Each way of reaching a program's memory."""
+
+import os
+import re
+import shutil
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+from programs import dump_core, gcore
+
+INPUT = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])"
+PROGRAM_HEADER = struct.Struct("<IIQQQQQQ")
+PT_LOAD, PT_NOTE = 1, 4
+
+
+@pytest.fixture
+def program(torch):
+    return torch.build("operator.cpp", "g++")
+
+
+def check_kernel(debugger, route):
+    debugger.select("kernel")
+    assert debugger.alone("input").endswith(INPUT)
+    assert debugger.run("tensor print custom").endswith("grad_fn=<CppNode<Twice>>)")
+    assert debugger.json("tensor layout")["memory"] == route
+
+
+def test_a_core_from_gcore(start, program, scratch):
+    folder = scratch("gcore")
+    core = next(folder.iterdir(), None) or gcore([program], folder)
+    with start() as debugger:
+        debugger.open_core(program, core)
+        check_kernel(debugger, "the core file")
+        assert debugger.run("tensor print accessor") == INPUT
+        assert debugger.run("tensor print device_accessor").endswith("or not mapped>")
+
+
+@pytest.fixture
+def waiting(program):
+    """The pid of the program, asleep where it would crash."""
+    env = {**os.environ, "WAIT_FOR_DEBUGGER": "1"}
+    with subprocess.Popen([program], env=env, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        yield process.pid
+        process.kill()
+
+
+def test_attaching(start, waiting):
+    with start() as debugger:
+        debugger.attach(waiting)
+        check_kernel(debugger, "the process, directly")
+        assert debugger.run("tensor print accessor") == INPUT
+
+
+def test_gdbserver(start, program, waiting):
+    line = ["gdbserver", "--once", "--attach", "127.0.0.1:0", str(waiting)]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            port = next(
+                found[1] for text in server.stderr if (found := re.search(r"port (\d+)", text))
+            )
+            with start() as debugger:
+                debugger.connect(program, port)
+                check_kernel(debugger, "the debugger")
+                assert debugger.run("tensor print device_accessor").endswith("or not mapped>")
+                # gdbserver does not tell LLDB which pages the program can read.
+                expected = {"gdb": INPUT, "lldb": "or not mapped>"}[debugger.name]
+                assert debugger.run("tensor print accessor").endswith(expected)
+        finally:
+            server.kill()
+
+
+def test_nothing_runs_and_nothing_is_mapped(start, program):
+    with start() as debugger:
+        debugger.launch([program])
+        debugger.select("kernel")
+        process = Path(f"/proc/{debugger.pid()}")
+
+        def footprint():
+            switches = re.findall(r".*ctxt_switches.*", (process / "status").read_text())
+            return switches, (process / "maps").read_text()
+
+        before = footprint()
+        for expression in (
+            "input",
+            "outputs[one + 1]",
+            "list[0]",
+            "layers[0].history[1]",
+            "custom",
+        ):
+            for command in ("print", "info", "graph"):
+                assert debugger.run(f"tensor {command} {expression}")
+        assert debugger.alone("local") and debugger.run("bt")
+        assert debugger.error("tensor print outputs[count_call()]")
+        assert footprint() == before
+
+
+def test_before_between_and_after_runs(start, program):
+    with start() as debugger:
+        assert "run the program first" in debugger.error("tensor print input")
+        debugger.launch([program])
+        check_kernel(debugger, "the process, directly")
+        debugger.run("kill")
+        assert "run the program first" in debugger.error("tensor print global_tensor")
+        debugger.run("run")
+        check_kernel(debugger, "the process, directly")
+
+
+def cut_short(core, address, output):
+    """Copies the core as the kernel lays it out, notes first, up to the bytes of `address`."""
+    data = core.read_bytes()
+    (table,), (count,) = struct.unpack_from("<Q", data, 32), struct.unpack_from("<H", data, 56)
+    headers = [
+        list(PROGRAM_HEADER.unpack_from(data, table + i * PROGRAM_HEADER.size))
+        for i in range(count)
+    ]
+    position, pieces, end = 64 + count * PROGRAM_HEADER.size, [], None
+    for header in sorted(headers, key=lambda header: (header[0] != PT_NOTE, header[3])):
+        kind, _, offset, start, _, size, _, _ = header
+        if kind == PT_LOAD and start <= address < start + size:
+            end = position + address - start
+        pieces.append(data[offset : offset + size])
+        header[2], position = position, position + size
+    head = bytearray(data[:64])
+    struct.pack_into("<QQ", head, 32, 64, 0)
+    struct.pack_into("<HH", head, 60, 0, 0)
+    whole = b"".join([head, *(PROGRAM_HEADER.pack(*header) for header in headers), *pieces])
+    output.write_bytes(whole[:end])
+    return output
+
+
+def test_a_core_that_is_cut_short(start, program, core_of, scratch):
+    core = core_of(program.name, program)
+    with start() as debugger:
+        debugger.open_core(program, core)
+        debugger.select("kernel")
+        infos = [debugger.json(f"tensor info {name}") for name in ("input", "layer.weight")]
+    small, large = infos
+    # The large tensor's data is cut off, and with it all the libraries and the stack.
+    short = cut_short(core, int(large["data"], 16) + 32000, scratch("short") / "core")
+    with start() as debugger:
+        debugger.open_core(program, short)
+        shown = [debugger.run(f"tensor print {info['address']}") for info in infos]
+    cut = r"(float32.*\n)?<not in core: the core is cut short before 0x\w+>"
+    assert re.fullmatch(cut, shown[1])
+    if max(int(small[key], 16) for key in ("address", "storage", "data")) < int(large["data"], 16):
+        assert shown[0] == INPUT
+    else:
+        assert re.fullmatch(cut, shown[0])
+
+
+def test_a_library_that_has_been_replaced_since(start, torch, tmp_path):
+    program = torch.build("minimal.cpp", "g++")
+    original = (torch.libraries / "libc10.so").resolve()
+    copy = Path(shutil.copy(original, tmp_path))
+    env = ["env", f"LD_PRELOAD={copy}"]
+    core = dump_core([*env, program], tmp_path)
+    with start() as live:
+        live.load_program([program])
+        live.run(("set environment" if live.name == "gdb" else "env") + f" LD_PRELOAD={copy}")
+        live.run("set startup-with-shell off" if live.name == "gdb" else "version")
+        live.run("run")
+        live.select("main")
+        copy.unlink()
+        shutil.copy((torch.libraries / "libtorch.so").resolve(), copy)
+        assert live.run("tensor print ones") == "tensor([1., 1.])"
+    with start() as debugger:
+        debugger.open_core(program, core)
+        debugger.select("main")
+        shown = debugger.run("tensor print ones")
+    assert shown == f"<not in core: {copy} is not the file that the program used>"
+    core.unlink()

@@ -1,0 +1,13 @@
+// Gives a debugger a C++ frame in which a Python program's tensors are variables.
+#include <ATen/core/TensorBody.h>
+
+#include <csignal>
+
+static void hold(const at::Tensor *tensors, int signal) {
+  volatile int one = 1; // a variable for index expressions
+  std::raise(signal);
+}
+
+extern "C" void enter(const at::Tensor *tensors, int signal) {
+  hold(tensors, signal);
+}

@@ -1,0 +1,63 @@
+"""zoo.py HOLD_LIBRARY FOLDER: makes every case, writes down what PyTorch says of it, and aborts."""
+
+import json
+import signal
+import sys
+import warnings
+from pathlib import Path
+
+import damaged_cases
+import dense_cases
+import kind_cases
+import torch
+from case import RELEASE, Case, text_of
+from holding import hold
+
+GROUPS = {
+    "dense": dense_cases.fixed,
+    "dtypes": dense_cases.dtypes,
+    "random": dense_cases.seeded,
+    "sparse": kind_cases.sparse,
+    "quantized": kind_cases.quantized,
+    "nested": kind_cases.nested,
+    "autograd": kind_cases.autograd,
+    "wrappers": kind_cases.wrappers,
+    "valueless": kind_cases.valueless,
+    "damaged": damaged_cases.damaged,
+    "undumped": damaged_cases.undumped,
+}
+
+
+def make(case):
+    torch.manual_seed(0)
+    return case.make()
+
+
+def expectation(case):
+    if case.says:
+        return {"says": case.says}
+    twin = make(case)  # printing can change a tensor, so the debugger gets another
+    dtype = str(twin.dtype).replace("torch.", "")
+    start = f"{dtype}[" if twin.is_nested else f"{dtype}{list(twin.shape)} {twin.device}"
+    return {"text": text_of(twin), "start": start, "more": case.expect and case.expect(twin)}
+
+
+def main():
+    warnings.simplefilter("ignore")
+    torch.set_num_threads(1)
+    tensors, groups = [], {}
+    for group, cases in GROUPS.items():
+        groups[group] = {}
+        for name, entry in cases().items():
+            case = entry if isinstance(entry, Case) else Case(entry)
+            if case.since <= RELEASE <= case.until:
+                groups[group][name] = {
+                    "expression": f"tensors[{len(tensors)}]",
+                    **expectation(case),
+                }
+                tensors.append(make(case))
+    Path(sys.argv[2], "expected.json").write_text(json.dumps(groups))
+    hold(tensors, signal.SIGABRT)
+
+
+main()

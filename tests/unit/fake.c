@@ -1,0 +1,62 @@
+#include "fake.h"
+
+#include "command/options.h"
+
+#include <string.h>
+
+struct fake fake;
+
+static void identify(struct tl_call *call, struct tl_target *identity) {
+  identity->kind = TL_TARGET_REMOTE;
+  call->status = TL_OK;
+}
+
+static bool is_mapped(uint64_t address, uint64_t size) {
+  return address - FAKE_BASE < FAKE_SIZE && size <= FAKE_SIZE - (address - FAKE_BASE);
+}
+
+static void read_memory(struct tl_call *call, uint64_t address, void *buffer, uint64_t size) {
+  if (fake.interrupt)
+    return;
+  fake.bytes_read += size;
+  call->status = is_mapped(address, size) ? TL_OK : TL_FAILED;
+  if (call->status == TL_OK)
+    memcpy(buffer, fake_at(address), size);
+}
+
+static void check_readable(struct tl_call *call, uint64_t address) {
+  call->status = is_mapped(address, 1) ? TL_OK : TL_FAILED;
+}
+
+struct tl_host fake_host(void) {
+  return (struct tl_host){.size = sizeof(struct tl_host),
+                          .identify = identify,
+                          .read_memory = read_memory,
+                          .check_readable = check_readable};
+}
+
+void *fake_at(uint64_t address) {
+  return fake.memory + (address - FAKE_BASE);
+}
+
+uint64_t fake_put(const void *bytes, size_t size) {
+  uint64_t address = FAKE_BASE + fake.used;
+  ck_assert(is_mapped(address, size));
+  if (bytes)
+    memcpy(fake_at(address), bytes, size);
+  fake.used += (size + 15) / 16 * 16;
+  return address;
+}
+
+struct tensor *fake_ramp(int rank, const int64_t *sizes) {
+  struct tensor *tensor = tensor_over(target, dtype_named("float32"), 0, rank, sizes);
+  tensor->data = fake_put(NULL, (size_t)tensor_count(tensor) * sizeof(float));
+  for (int64_t i = 0; i < tensor_count(tensor); i++)
+    ((float *)fake_at(tensor->data))[i] = (float)i;
+  return tensor;
+}
+
+struct print_options default_options(void) {
+  struct options options = options_initial();
+  return options_for_printing(&options);
+}

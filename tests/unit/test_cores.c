@@ -1,0 +1,96 @@
+#include "fake.h"
+#include "target/core_file.h"
+#include "target/memory.h"
+
+#include <elf.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PAGE = 4096, WHOLE = 0x1000, HALF_DUMPED = 0x2000, CUT_OFF = 0x9000 };
+
+/* Two neighbouring segments, of which the second is half dumped, then one that a cut may reach. */
+static struct {
+  Elf64_Ehdr file;
+  Elf64_Phdr segments[3];
+  char bytes[3][PAGE];
+} image;
+
+static bool open_image(size_t size, int pid) {
+  int file = memfd_create("core", 0);
+  char path[64];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  ck_assert_int_eq(write(file, &image, size), (ssize_t)size);
+  core_file_close(target->core);
+  target->error.kind = ERROR_NONE;
+  target->core = core_file_open(&target->lasting, path, pid, &target->error);
+  close(file);
+  return target->core;
+}
+
+static void make_image(void) {
+  image.file =
+      (Elf64_Ehdr){{ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+                   ET_CORE,
+                   EM_X86_64,
+                   EV_CURRENT,
+                   .e_phoff = sizeof image.file,
+                   .e_ehsize = sizeof image.file,
+                   .e_phentsize = sizeof(Elf64_Phdr),
+                   .e_phnum = 3};
+  const uint64_t addresses[] = {WHOLE, HALF_DUMPED, CUT_OFF};
+  for (size_t i = 0; i < 3; i++) {
+    image.segments[i] =
+        (Elf64_Phdr){PT_LOAD,      PF_R | PF_W,      (uint64_t)(image.bytes[i] - (char *)&image),
+                     addresses[i], .p_filesz = PAGE, .p_memsz = i == 1 ? 2 * PAGE : PAGE};
+    memset(image.bytes[i], (int)i + 1, PAGE);
+  }
+}
+
+static const char *why_not(uint64_t address) {
+  char bytes[4];
+  ck_assert(!memory_read_data(target, address, bytes, sizeof bytes));
+  return reason_from_error(target);
+}
+
+START_TEST(a_read_may_span_segments_but_not_holes) {
+  make_image();
+  ck_assert(open_image(sizeof image - 100, 0));
+  ck_assert_uint_eq(memory_unsigned(target, HALF_DUMPED - 1, 2), 0x0201);
+  ck_assert_uint_eq(memory_unsigned(target, CUT_OFF, 1), 3);
+  ck_assert_str_eq(why_not(HALF_DUMPED + PAGE - 2),
+                   "<not in core: the pages at 0x3000 were not dumped>");
+  ck_assert_str_eq(why_not(CUT_OFF + PAGE - 102),
+                   "<not in core: the core is cut short before 0x9f9c>");
+  ck_assert_str_eq(why_not(0x7000), "<not in core: nothing was dumped at 0x7000>");
+  memory_word(target, 0x7000);
+  ck_assert_str_eq(reason_from_error(target), "<invalid: 0x7000 is not mapped>");
+}
+END_TEST
+
+START_TEST(other_files_are_refused) {
+  make_image();
+  ck_assert(!open_image(sizeof image, 1234));
+  assert_contains(target->error.message, "no longer the core that the debugger opened");
+  image.file.e_type = ET_DYN;
+  ck_assert(!open_image(sizeof image, 0));
+  assert_contains(target->error.message, "is not an ELF core file");
+}
+END_TEST
+
+START_TEST(a_cut_anywhere_never_gives_wrong_bytes) {
+  make_image();
+  for (size_t size = 0; size < sizeof image; size += size < 400 ? 1 : 509) {
+    uint64_t byte = open_image(size, 0) ? memory_unsigned(target, CUT_OFF, 1) : 0;
+    ck_assert_int_eq(target_ok(target), size > sizeof image - PAGE);
+    ck_assert(!target_ok(target) || byte == 3);
+  }
+}
+END_TEST
+
+void add_core_tests(TCase *tests) {
+  tcase_add_test(tests, a_read_may_span_segments_but_not_holes);
+  tcase_add_test(tests, other_files_are_refused);
+  tcase_add_test(tests, a_cut_anywhere_never_gives_wrong_bytes);
+}
