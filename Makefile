@@ -3,7 +3,8 @@
 # make demo         crashes a small PyTorch program and prints its tensors from the core
 # make test         unit tests, then real PyTorch in GDB and LLDB
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
-# make lint         formatting, clang-tidy, ruff and mypy
+# make lint         clang-format, clang-tidy, ruff and mypy; make format fixes the layout
+# make docs         regenerates the command reference
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -26,7 +27,13 @@ CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tables.o
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(CORE_SOURCES) $(UNIT_SOURCES))
 
-.PHONY: all deps demo test test-unit test-debuggers test-matrix lint format clean FORCE
+C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/unit/*.[ch])
+CPP_FILES = $(wildcard scripts/*.cpp tests/programs/*.cpp)
+LINTERS := $(BUILD)/linters/bin
+JOBS := $(shell nproc)
+export PYTHONDONTWRITEBYTECODE := 1
+
+.PHONY: all deps demo test test-matrix lint format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
 $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
@@ -57,6 +64,46 @@ $(BUILD)/tables.s: FORCE
 
 $(BUILD)/tables.o: $(BUILD)/tables.s $(TABLES)
 	$(CC) -c -o $@ $<
+
+deps:
+	@scripts/deps.sh build
+
+demo:
+	@scripts/deps.sh build demo
+	@$(MAKE) -s -j$(JOBS) all
+	@scripts/demo.sh
+
+test:
+	@scripts/deps.sh build demo test
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests
+	$(BUILD)/unit-tests
+	"$$(scripts/deps.sh --pytest)" -m pytest -q tests/debugger \
+		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
+
+test-matrix:
+	@scripts/deps.sh build demo test lint
+	@$(MAKE) -s -j$(JOBS) all
+	"$$(scripts/deps.sh --pytest)" scripts/matrix.py --lldb="$$(scripts/deps.sh --lldb)" $(MATRIX)
+
+$(LINTERS)/ruff:
+	@scripts/deps.sh build lint
+	python3 -m venv $(BUILD)/linters
+	$(LINTERS)/pip install -q ruff==0.17.8 mypy==2.5.0 types-gdb==16.3.0.20260712
+
+lint: $(LINTERS)/ruff
+	@clang-format --dry-run -Werror $(C_FILES) $(CPP_FILES)
+	$(LINTERS)/ruff check -q .
+	$(LINTERS)/ruff format -q --check .
+	$(LINTERS)/mypy
+	@echo $(filter %.c,$(C_FILES)) | xargs -n4 -P$(JOBS) sh -c \
+		'found=$$(clang-tidy --quiet "$$@" -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }' -
+
+format: $(LINTERS)/ruff
+	@clang-format -i $(C_FILES) $(CPP_FILES)
+	$(LINTERS)/ruff format -q .
+
+docs: $(BUILD)/tensorloupe
+	$< reference > docs/commands.md
 
 clean:
 	rm -rf $(BUILD)

@@ -1,0 +1,89 @@
+#!/bin/sh
+# deps.sh GROUP...: installs with apt what those groups lack, or names it on other systems.
+# The groups are build, demo, test and lint. With --python or --lldb, prints the one to use.
+set -eu
+
+missing=
+need() {
+    package=$1
+    shift
+    "$@" >/dev/null 2>&1 || missing="$missing $package"
+}
+has() { command -v "$1"; }
+has_header() { echo "#include <$1>" | ${CC:-cc} -E -I/usr/include/libdwarf-0 -I/usr/include/libdwarf-2 -I/usr/include/libdwarf -; }
+
+# The first Python that has the module, which is not imported because that takes seconds.
+python_with() {
+    for python in ${PYTHON:-} python3 /usr/bin/python3; do
+        if "$python" -c "import importlib.util as u; assert u.find_spec('$1')" 2>/dev/null; then
+            command -v "$python"
+            return
+        fi
+    done
+    return 1
+}
+has_torch_headers() {
+    "$(python_with torch)" -c "import importlib.util as u, os
+assert os.path.exists(u.find_spec('torch').submodule_search_locations[0] + '/include/c10/core')"
+}
+recent_lldb() {
+    for lldb in lldb lldb-22 lldb-21 lldb-20 lldb-19; do
+        version=$("$lldb" --version 2>/dev/null | sed -n 's/.*version \([0-9]*\).*/\1/p')
+        if [ "${version:-0}" -ge 19 ]; then
+            echo "$lldb"
+            return
+        fi
+    done
+    return 1
+}
+
+for group in "$@"; do
+    case $group in
+    --python) python_with torch && exit ;;
+    --pytest) python_with pytest && exit ;;
+    --lldb) recent_lldb && exit ;;
+    build)
+        need gcc has "${CC:-cc}"
+        need g++ has c++
+        need libelf-dev has_header gelf.h
+        need libdwarf-dev has_header libdwarf.h
+        need libjson-c-dev has_header json-c/json.h
+        ;;
+    demo)
+        need gdb has gdb
+        need python3-torch python_with torch
+        need libtorch-dev has_torch_headers
+        ;;
+    test)
+        need check has_header check.h
+        need pkg-config has pkg-config
+        need clang has clang++
+        need gdbserver has gdbserver
+        need "lldb-19 python3-lldb-19" recent_lldb
+        need python3-pytest python_with pytest
+        need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"
+        ;;
+    lint)
+        need clang-format has clang-format
+        need clang-tidy has clang-tidy
+        need check has_header check.h
+        need python3-venv python3 -c "import ensurepip"
+        ;;
+    *)
+        echo "deps.sh: there is no group $group" >&2
+        exit 2
+        ;;
+    esac
+done
+
+[ -n "$missing" ] || exit 0
+if ! has apt-get >/dev/null; then
+    echo "Install your system's equivalents of these Debian packages:$missing" >&2
+    exit 1
+fi
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+echo "Installing$missing"
+$as_root apt-get update -qq
+# shellcheck disable=SC2086
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null
