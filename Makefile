@@ -10,7 +10,8 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 TABLES ?= $(sort $(wildcard core/layout/tables/*.json))
 
-LANGUAGE := -std=c11 -D_GNU_SOURCE -Icore -Icore/include \
+LANGUAGE := -std=c11 -ffp-contract=off -D_GNU_SOURCE -Icore -Icore/include \
+	-isystem /usr/include/stb \
 	-isystem /usr/include/libdwarf -isystem /usr/include/libdwarf-0 -isystem /usr/include/libdwarf-2
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Werror
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
@@ -73,16 +74,20 @@ demo:
 	@$(MAKE) -s -j$(JOBS) all
 	@scripts/demo.sh
 
+# Debian has no safetensors. Its one wheel serves every Python, and goes into no installation.
+$(BUILD)/safetensors:
+	"$$(scripts/deps.sh --pip)" -m pip install -q --root-user-action ignore --no-deps --target $@ safetensors==0.8.0
+
 test:
 	@scripts/deps.sh build demo test
-	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/safetensors
 	$(BUILD)/unit-tests
 	"$$(scripts/deps.sh --pytest)" -m pytest -q tests/debugger \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 test-matrix:
 	@scripts/deps.sh build demo test lint
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
 	"$$(scripts/deps.sh --pytest)" scripts/matrix.py --lldb="$$(scripts/deps.sh --lldb)" $(MATRIX)
 
 $(LINTERS)/ruff:
@@ -95,7 +100,7 @@ lint: $(LINTERS)/ruff
 	$(LINTERS)/ruff check -q .
 	$(LINTERS)/ruff format -q --check .
 	$(LINTERS)/mypy
-	@echo $(filter %.c,$(C_FILES)) | xargs -n4 -P$(JOBS) sh -c \
+	@echo $(filter %.c,$(C_FILES)) | xargs -n1 -P$(JOBS) sh -c \
 		'found=$$(clang-tidy --quiet "$$@" -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }' -
 
 format: $(LINTERS)/ruff

@@ -1,142 +1,32 @@
-"""The ctypes binding of core/include/tensorloupe.h, shared by both debuggers."""
+"""The C core as a Python object, shared by both debuggers."""
 
 from __future__ import annotations
 
 import ctypes
-import enum
 import os
 import sys
-from ctypes import POINTER, c_char, c_char_p, c_int, c_int32, c_int64, c_uint32, c_uint64, c_void_p
+from ctypes import c_char_p, c_int, c_void_p
 from pathlib import Path
-from typing import Any, Callable, Generic, Iterator, NamedTuple, TypeVar
+from typing import Any, Callable, Generic, Iterator
+
+from tensorloupe_abi import (
+    CALLBACKS,
+    FAILED,
+    INTERRUPTED,
+    MESSAGE_MAX,
+    NAME_MAX,
+    OK,
+    TRACE_DISABLE,
+    TRACE_STOP,
+    VALUE_MAX,
+    Callbacks,
+    MemberInfo,
+    TypeInfo,
+    Value,
+)
+from tensorloupe_host import Hit, Host, LoupeError, Member, NativeType
 
 LIBRARY = Path(__file__).resolve().parent.parent / "build" / "libtensorloupe.so"
-MESSAGE_MAX, NAME_MAX, PATH_MAX, VALUE_MAX = 512, 1024, 4096, 256
-OK, FAILED, INTERRUPTED = range(3)
-
-TargetKind = enum.IntEnum("TargetKind", "NONE RUNNING PROCESS REMOTE REPLAY CORE", start=0)
-TypeKind = enum.IntEnum(
-    "TypeKind", "OTHER BOOL SIGNED UNSIGNED FLOAT ENUM POINTER REFERENCE ARRAY STRUCT", start=0
-)
-NativeType = TypeVar("NativeType")
-
-
-class LoupeError(Exception):
-    """A failure that is worded for the user."""
-
-
-class Call(ctypes.Structure):
-    _fields_ = (("context", c_void_p), ("status", c_int32), ("message", c_char * MESSAGE_MAX))
-
-
-class Target(ctypes.Structure):
-    _fields_ = (
-        ("kind", c_int32),
-        ("pid", c_int32),
-        ("generation", c_uint64),
-        ("core_path", c_char * PATH_MAX),
-    )
-
-
-class Module(ctypes.Structure):
-    _fields_ = (("base", c_uint64), ("path", c_char * PATH_MAX))
-
-
-class TypeInfo(ctypes.Structure):
-    _fields_ = (
-        ("kind", c_int32),
-        ("member_count", c_uint32),
-        ("size", c_uint64),
-        ("target", c_uint64),
-        ("name", c_char * NAME_MAX),
-    )
-
-
-class MemberInfo(ctypes.Structure):
-    _fields_ = (
-        ("type", c_uint64),
-        ("position", c_int64),
-        ("bit_size", c_uint32),
-        ("is_base", c_int32),
-        ("name", c_char * NAME_MAX),
-    )
-
-
-class Value(ctypes.Structure):
-    _fields_ = (
-        ("type", c_uint64),
-        ("address", c_uint64),
-        ("byte_count", c_uint32),
-        ("bytes", ctypes.c_uint8 * VALUE_MAX),
-    )
-
-
-# In the order of struct tl_host, with the arguments that follow the call.
-SIGNATURES: dict[str, list[Any]] = {
-    "identify": [POINTER(Target)],
-    "describe_module": [c_uint32, POINTER(Module)],
-    "read_memory": [c_uint64, c_void_p, c_uint64],
-    "check_readable": [c_uint64],
-    "evaluate": [c_char_p, POINTER(Value)],
-    "find_type": [c_char_p, POINTER(c_uint64)],
-    "describe_type": [c_uint64, POINTER(TypeInfo)],
-    "describe_member": [c_uint64, c_uint32, POINTER(MemberInfo)],
-    "poll": [],
-    "show_progress": [c_char_p],
-}
-CALLBACKS = {
-    name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest) for name, rest in SIGNATURES.items()
-}
-
-
-class Callbacks(ctypes.Structure):
-    _fields_ = (("size", ctypes.c_size_t), ("context", c_void_p), *CALLBACKS.items())
-
-
-class Member(NamedTuple):
-    name: str
-    type: Any  # None for a static member or an enumerator
-    position: int
-    bit_size: int = 0
-    is_base: bool = False
-
-
-class Description(NamedTuple):
-    kind: TypeKind
-    name: str
-    size: int
-    target: Any
-    members: list[Member]
-
-
-class Host(Generic[NativeType]):
-    """What a debugger answers. Any exception is a failure, whose text may reach the user."""
-
-    def identify(self) -> tuple[TargetKind, int, int, str]:
-        """The kind of target, its pid, its generation and the path of its core."""
-        raise NotImplementedError
-
-    def modules(self) -> list[tuple[int, str]]:
-        raise NotImplementedError
-
-    def read(self, address: int, size: int) -> bytes:
-        raise NotImplementedError
-
-    def is_readable(self, address: int) -> bool:
-        raise NotImplementedError
-
-    def evaluate(self, expression: str) -> tuple[NativeType, int | bytes]:
-        """A value's type, and its address or else its bytes."""
-        raise NotImplementedError
-
-    def find_type(self, name: str) -> NativeType:
-        raise NotImplementedError
-
-    def describe(self, native: NativeType) -> Description:
-        raise NotImplementedError
-
-    def is_interrupted(self) -> bool:
-        raise NotImplementedError
 
 
 def notify(line: str) -> None:
@@ -166,7 +56,8 @@ class Session(Generic[NativeType]):
         except OSError as error:
             raise LoupeError(f'{error}: run "make" in {LIBRARY.parent.parent}') from None
         self._library.tl_session_create.restype = c_void_p
-        self._library.tl_type_pattern.restype = self._library.tl_alias.restype = c_char_p
+        for name in ("tl_type_pattern", "tl_alias", "tl_function"):
+            getattr(self._library, name).restype = c_char_p
         answers = [kind(self._guard(getattr(self, f"_{name}"))) for name, kind in CALLBACKS.items()]
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, *answers)
         self._session = c_void_p(self._library.tl_session_create(ctypes.byref(self._callbacks)))
@@ -194,9 +85,37 @@ class Session(Generic[NativeType]):
             index += 1
 
     def aliases(self) -> Iterator[tuple[str, str]]:
-        index, prefix = 0, c_char_p()
-        while name := self._library.tl_alias(index, ctypes.byref(prefix)):
-            yield _text(name), _text(prefix.value)
+        """Each command's name, and what it stands for."""
+        return self._pairs(self._library.tl_alias)
+
+    def functions(self) -> Iterator[tuple[str, str]]:
+        """Each function's name and help."""
+        return self._pairs(self._library.tl_function)
+
+    def call(self, function: int, values: list[tuple[NativeType, int | bytes]]) -> int | float:
+        def arguments() -> list[Any]:
+            filled = (Value * len(values))(*(self._fill(Value(), *value) for value in values))
+            return [function, filled, len(values)]
+
+        number = self._request(self._library.tl_call_function, arguments)
+        return int(number) if number.lstrip("-").isdigit() else float(number)
+
+    def _hit(self, trace: int) -> Hit:
+        actions = c_int()
+        self._host.at_breakpoint = True
+        try:
+            text = self._request(self._library.tl_trace_hit, lambda: [trace, ctypes.byref(actions)])
+        except (LoupeError, KeyboardInterrupt) as error:
+            return Hit(f"tensorloupe: {str(error) or 'interrupted'}", stop=True, disable=False)
+        finally:
+            self._host.at_breakpoint = False
+        return Hit(text, bool(actions.value & TRACE_STOP), bool(actions.value & TRACE_DISABLE))
+
+    @staticmethod
+    def _pairs(function: Callable[..., bytes | None]) -> Iterator[tuple[str, str]]:
+        index, second = 0, c_char_p()
+        while first := function(index, ctypes.byref(second)):
+            yield _text(first), _text(second.value)
             index += 1
 
     def _request(self, function: Callable[..., int], arguments: Callable[[], list[Any]]) -> str:
@@ -286,3 +205,9 @@ class Session(Generic[NativeType]):
 
     def _show_progress(self, line: bytes) -> None:
         notify(_text(line))
+
+    def _write_memory(self, address: int, buffer: int, size: int) -> None:
+        self._host.write(address, ctypes.string_at(buffer, size))
+
+    def _set_trace(self, location: bytes, trace: int, out: Any) -> None:
+        out[0] = self._host.set_trace(_text(location), lambda: self._hit(trace))

@@ -6,13 +6,9 @@ import re
 from typing import Any
 
 import gdb
-from tensorloupe_binding import LoupeError, Session
-from tensorloupe_gdb_host import REFERENCES, GdbHost, locate
-
-
-def _for_terminal(text: str) -> str:
-    charset = gdb.host_charset()
-    return text.encode(charset, "backslashreplace").decode(charset)
+from tensorloupe_binding import Session
+from tensorloupe_gdb_host import REFERENCES, GdbHost, for_terminal, locate
+from tensorloupe_host import LoupeError
 
 
 class Printer:
@@ -27,7 +23,7 @@ class Printer:
         text = self._finder.session.format(native, place, self._finder.is_alone(native, place))
         if native.strip_typedefs().code == gdb.TYPE_CODE_PTR:
             text = f"{self._value.format_string(raw=True, symbols=False)} {text}"
-        return _for_terminal(text)
+        return for_terminal(text)
 
 
 class PrinterFinder:
@@ -98,9 +94,9 @@ class Command(gdb.Command):
         try:
             text = self._session.run(f"{self._prefix} {argument}")
         except LoupeError as error:
-            raise gdb.GdbError(_for_terminal(str(error))) from None
+            raise gdb.GdbError(for_terminal(str(error))) from None
         if text:
-            gdb.write(_for_terminal(text) + "\n")
+            gdb.write(for_terminal(text) + "\n")
 
     def complete(self, text: str, word: str | None) -> Any:
         words = self._session.complete(f"{self._prefix} {text}")
@@ -110,11 +106,26 @@ class Command(gdb.Command):
         return [] if word is None else [found[len(typed) - len(word) :] for found in words]
 
 
+class Function(gdb.Function):
+    def __init__(self, session: Session[gdb.Type], number: int, name: str, summary: str) -> None:
+        self.__doc__ = summary
+        self._session, self._number = session, number
+        super().__init__(name)
+
+    def invoke(self, *arguments: gdb.Value) -> int | float:
+        try:
+            return self._session.call(self._number, [locate(value) for value in arguments])
+        except LoupeError as error:
+            raise gdb.GdbError(for_terminal(str(error))) from None
+
+
 def _register() -> None:
     session = Session(GdbHost())
     PrinterFinder(session).register()
     for name, prefix in [("tensor", ""), *session.aliases()]:
         Command(session, name, prefix)
+    for number, (name, summary) in enumerate(session.functions()):
+        Function(session, number, name, summary)
 
 
 _register()

@@ -4,18 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any
+from typing import Any, Callable
 
 import gdb
-from tensorloupe_binding import (
-    VALUE_MAX,
-    Description,
-    Host,
-    LoupeError,
-    Member,
-    TargetKind,
-    TypeKind,
-)
+from tensorloupe_abi import VALUE_MAX, TargetKind, TypeKind
+from tensorloupe_host import Description, Hit, Host, LoupeError, Member
 
 REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 KINDS = {
@@ -62,6 +55,25 @@ def _member(field: gdb.Field, in_enum: bool) -> Member:
     return Member(name, field.type, position, field.bitsize, field.is_base_class)
 
 
+def for_terminal(text: str) -> str:
+    charset = gdb.host_charset()
+    return text.encode(charset, "backslashreplace").decode(charset)
+
+
+class Trace(gdb.Breakpoint):
+    def __init__(self, location: str, on_hit: Callable[[], Hit]) -> None:
+        super().__init__(location)
+        self._on_hit = on_hit
+
+    def stop(self) -> bool:
+        hit = self._on_hit()
+        if hit.text:
+            gdb.write(for_terminal(hit.text) + "\n")
+        if hit.disable:
+            self.enabled = False
+        return hit.stop
+
+
 class GdbHost(Host[gdb.Type]):
     def __init__(self) -> None:
         self._changes = 0
@@ -87,7 +99,7 @@ class GdbHost(Host[gdb.Type]):
         generation = self._changes << 32 | connection.num << 16 | inferior.num
         if connection.type == "core":
             return TargetKind.CORE, inferior.pid, generation, self._core_path(connection.num)
-        if thread.is_running():
+        if thread.is_running() and not self.at_breakpoint:
             kind = TargetKind.RUNNING
         elif gdb.current_recording() is not None:  # a replay still calls itself native
             kind = TargetKind.REPLAY
@@ -141,3 +153,9 @@ class GdbHost(Host[gdb.Type]):
 
     def is_interrupted(self) -> bool:
         return False  # Ctrl-C raises KeyboardInterrupt as soon as any Python runs
+
+    def write(self, address: int, data: bytes) -> None:
+        gdb.selected_inferior().write_memory(address, data)
+
+    def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
+        return Trace(location, on_hit).number

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from typing import Any
 
 import lldb
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))  # this file may be a link
-from tensorloupe_binding import LoupeError, Session, notify
-from tensorloupe_lldb_host import LldbHost, locate
+from tensorloupe_binding import Session, notify
+from tensorloupe_host import LoupeError
+from tensorloupe_lldb_host import LldbHost, locate, on_trace
 
 del sys.path[0]
+
+__all__ = ["on_trace", "summarize"]  # LLDB finds these by name, through this module
 
 CATEGORY = "tensorloupe"
 # An IDE's request for a summary looks just like the user's, so the program is recognised instead.
@@ -85,6 +89,43 @@ class Command:
         result.SetStatus(lldb.eReturnStatusSuccessFinishResult)
 
 
+class CompletingCommand(Command):
+    """LLDB lets only a command whose line it splits complete words, so the line is joined again."""
+
+    def get_flags(self) -> int:
+        return 0
+
+    def get_options_definition(self) -> None:
+        return None
+
+    def get_args_definition(self) -> list[Any]:
+        return []
+
+    def handle_argument_completion(self, words: list[str], index: int, cursor: int) -> Any:
+        line = " ".join([*words[:index], words[index][:cursor]])
+        found = _session(lldb.SBExecutionContext()).complete(line)
+        return {"values": found} if found else None
+
+    def __call__(
+        self,
+        debugger: lldb.SBDebugger,
+        line: Any,
+        context: lldb.SBExecutionContext,
+        result: lldb.SBCommandReturnObject,
+    ) -> None:
+        words = [line.GetItemAtIndex(i).GetStringValue(1 << 16) for i in range(line.GetSize())]
+        quoted = [word if re.fullmatch(r"\S+", word) else f'"{word}"' for word in words]
+        super().__call__(debugger, " ".join(quoted), context, result)
+
+
+def _add_command(debugger: lldb.SBDebugger, base: type, name: str, prefix: str, flags: str) -> None:
+    class_name = "Command_" + re.sub(r"\W", "_", name)
+    globals()[class_name] = type(class_name, (base,), {"prefix": prefix})
+    debugger.HandleCommand(
+        f"command script add --overwrite {flags} --class {__name__}.{class_name} {name}"
+    )
+
+
 def __lldb_init_module(debugger: lldb.SBDebugger, _namespace: Any) -> None:
     try:
         session = _session(lldb.SBExecutionContext())
@@ -100,8 +141,15 @@ def __lldb_init_module(debugger: lldb.SBDebugger, _namespace: Any) -> None:
         summary = lldb.SBTypeSummary.CreateWithFunctionName(f"{__name__}.summarize", flags)
         category.AddTypeSummary(lldb.SBTypeNameSpecifier(pattern, True), summary)
     category.SetEnabled(True)
-    for number, (name, prefix) in enumerate([("tensor", ""), *session.aliases()]):
-        globals()[f"Command{number}"] = type("Command", (Command,), {"prefix": prefix})
-        debugger.HandleCommand(
-            f"command script add --overwrite --class {__name__}.Command{number} {name}"
-        )
+    for name, prefix in session.aliases():
+        _add_command(debugger, Command, name, prefix, "--completion-type variable-path")
+    version = re.search(r"version (\d+)", debugger.GetVersionString())
+    if version and int(version[1]) >= 20:
+        _add_command(debugger, CompletingCommand, "tensor", "", "--parsed")
+        return
+    # Before LLDB 20 a script cannot complete words, but a container completes its members' names.
+    debugger.HandleCommand(
+        'command container add --overwrite --help "Show tensors: see tensor help" tensor'
+    )
+    for name in session.complete(""):
+        _add_command(debugger, Command, f"tensor {name}", name, "--completion-type variable-path")

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from typing import Any, Callable
 
 import lldb
-from tensorloupe_binding import Description, Host, LoupeError, Member, TargetKind, TypeKind
+from tensorloupe_abi import TargetKind, TypeKind
+from tensorloupe_binding import notify
+from tensorloupe_host import Description, Hit, Host, LoupeError, Member
 
 KINDS = {
     lldb.eTypeClassEnumeration: TypeKind.ENUM,
@@ -69,6 +72,21 @@ def _members(bare: lldb.SBType, kind: TypeKind) -> list[Member]:
     ]
 
 
+TRACES: list[tuple[lldb.SBBreakpoint, LldbHost, Callable[[], Hit]]] = []
+
+
+def on_trace(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _namespace: Any) -> bool:
+    stopped_at = location.GetBreakpoint()
+    host, on_hit = next((host, on_hit) for known, host, on_hit in TRACES if known == stopped_at)
+    host.context = lldb.SBExecutionContext(frame)
+    hit = on_hit()
+    if hit.text:
+        print(hit.text, flush=True)
+    if hit.disable:
+        stopped_at.SetEnabled(False)
+    return hit.stop
+
+
 class LldbHost(Host[lldb.SBType]):
     """Answers about `context`, which each command and summary sets before it asks."""
 
@@ -91,7 +109,7 @@ class LldbHost(Host[lldb.SBType]):
                 generation,
                 process.GetCoreFile().fullpath,
             )
-        kind = TargetKind.PROCESS if state in STOPPED else TargetKind.RUNNING
+        kind = TargetKind.PROCESS if state in STOPPED or self.at_breakpoint else TargetKind.RUNNING
         return kind, process.GetProcessID(), generation, ""
 
     def modules(self) -> list[tuple[int, str]]:
@@ -115,7 +133,7 @@ class LldbHost(Host[lldb.SBType]):
         return bool(found and region.IsReadable())
 
     def evaluate(self, expression: str) -> tuple[lldb.SBType, int | bytes]:
-        if not re.fullmatch(r"&?[\w$:]+", expression):
+        if not re.fullmatch(r"[\w$:]+", expression):
             raise LoupeError(
                 f"LLDB would map memory into the program to evaluate {expression}: "
                 'run "expr" on it first, then use the $ result'
@@ -151,3 +169,26 @@ class LldbHost(Host[lldb.SBType]):
 
     def is_interrupted(self) -> bool:
         return bool(self.context.GetTarget().GetDebugger().InterruptRequested())
+
+    def write(self, address: int, data: bytes) -> None:
+        if self.context.GetProcess().WriteMemory(address, data, lldb.SBError()) != len(data):
+            raise LoupeError("a short write")
+
+    def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
+        target = self.context.GetTarget()
+        if not target.IsValid():
+            raise LoupeError('there is no target: run "target create" first')
+        if line := re.fullmatch(r"(?:(.*[^:]):)?(\d+)", location):
+            file = lldb.SBFileSpec(line[1]) if line[1] else self.context.GetFrame().line_entry.file
+            trace = target.BreakpointCreateByLocation(file, int(line[2]))
+        elif re.fullmatch(r"\*?0x[0-9a-fA-F]+", location):
+            trace = target.BreakpointCreateByAddress(int(location.lstrip("*"), 16))
+        else:
+            trace = target.BreakpointCreateByName(location)
+        if not trace.IsValid():
+            raise LoupeError(f"{location} is not a function, FILE:LINE or *ADDRESS")
+        if trace.GetNumLocations() == 0:
+            notify(f"{location} is not loaded yet: the trace is pending")
+        TRACES.append((trace, self, on_hit))
+        trace.SetScriptCallbackFunction("tensorloupe_lldb.on_trace")
+        return int(trace.GetID())

@@ -1,6 +1,7 @@
 #!/bin/sh
 # deps.sh GROUP...: installs with apt what those groups lack, or names it on other systems.
-# The groups are build, demo, test and lint. With --python or --lldb, prints the one to use.
+# The groups are build, demo, test and lint. With --python, --pytest, --pip or --lldb, prints the
+# program to use.
 set -eu
 
 missing=
@@ -41,12 +42,14 @@ for group in "$@"; do
     case $group in
     --python) python_with torch && exit ;;
     --pytest) python_with pytest && exit ;;
+    --pip) python_with pip && exit ;;
     --lldb) recent_lldb && exit ;;
     build)
         need gcc has "${CC:-cc}"
         need g++ has c++
         need libelf-dev has_header gelf.h
         need libdwarf-dev has_header libdwarf.h
+        need libstb-dev has_header stb/stb_image_write.h
         need libjson-c-dev has_header json-c/json.h
         ;;
     demo)
@@ -60,6 +63,7 @@ for group in "$@"; do
         need clang has clang++
         need gdbserver has gdbserver
         need "lldb-19 python3-lldb-19" recent_lldb
+        need python3-pip python_with pip
         need python3-pytest python_with pytest
         need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"
         ;;

@@ -30,6 +30,10 @@ class Environment(NamedTuple):
 class Row(NamedTuple):
     torch: Environment
     new_debuggers: bool = False
+    with_paddle: bool = False
+
+    def environments(self) -> list[Environment]:
+        return [self.torch, *[GDB, LLDB] * self.new_debuggers, *[PADDLE] * self.with_paddle]
 
 
 def conda(release: str) -> Environment:
@@ -43,13 +47,14 @@ def wheel(release: str, numpy: str = "numpy") -> Environment:
 
 GDB = Environment("gdb18", "conda", ("gdb=18.1",))
 LLDB = Environment("lldb21", "conda", ("lldb=21",))
+PADDLE = Environment("paddle", "pip", ("paddlepaddle==3.3.1", "setuptools"))
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
 # One row for each minor release. conda-forge has no 2.2, 2.11, 2.15 or 2.16.
 ROWS = {
     row.torch.name: row
     for row in [
-        Row(conda("1.13.1")),
+        Row(conda("1.13.1"), with_paddle=True),
         *(Row(conda(release)) for release in ("2.0.0", "2.1.2")),
         Row(wheel("2.2.2", "numpy<2")),  # with the old string ABI
         *(
@@ -85,6 +90,8 @@ def run_row(row: Row, lldb: str) -> bool:
     options = [f"--python={row.torch.program('python')}", f"--lldb={lldb}"]
     if row.new_debuggers:
         options += [f"--gdb={GDB.program('gdb')}", f"--lldb={LLDB.program('lldb')}"]
+    if row.with_paddle:
+        options.append(f"--paddle={PADDLE.program('python')}")
     if row.torch == XLA:
         options.append("--xla")
     pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/debugger", *options]
@@ -106,7 +113,7 @@ def main() -> int:
     rows = [ROWS[name] for name in arguments.rows or ROWS]
     try:
         for row in rows:
-            for environment in (row.torch, GDB, LLDB) if row.new_debuggers else (row.torch,):
+            for environment in row.environments():
                 install(environment)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"cannot install: {error}")

@@ -1,8 +1,10 @@
 #include "base/output_file.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,6 +23,17 @@ bool output_file_open(struct output_file *file, struct arena *arena, const char 
   file->temporary = arena_format(arena, "%s.%d-%lx.partial", path, getpid(), (long)time(NULL));
   file->stream = fopen(file->temporary, "wxe");
   return file->stream || fail_to_write(file);
+}
+
+bool output_file_reserve(struct output_file *file, int64_t size) {
+  struct statvfs disk;
+  bool is_known =
+      fstatvfs(fileno(file->stream), &disk) == 0 && disk.f_blocks > 0 && disk.f_frsize > 0;
+  if (is_known && (uint64_t)size / disk.f_frsize > disk.f_bfree)
+    return error_set(file->error, ERROR_REFUSED,
+                     "cannot write %s: the disk has no space for %" PRId64 " bytes", file->path,
+                     size);
+  return true;
 }
 
 bool output_file_write(struct output_file *file, const void *bytes, size_t size) {

@@ -117,6 +117,11 @@ bool string_starts_with(const char *string, const char *prefix) {
   return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+bool string_ends_with(const char *string, const char *suffix) {
+  return strlen(string) >= strlen(suffix) &&
+         strcasecmp(string + strlen(string) - strlen(suffix), suffix) == 0;
+}
+
 bool string_equals(const char *left, const char *right) {
   return left && right && strcmp(left, right) == 0;
 }

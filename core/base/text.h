@@ -33,6 +33,7 @@ void text_add_tuple(struct text *text, const int64_t *values, int count);
 void text_add_double(struct text *text, double value);
 
 bool string_starts_with(const char *string, const char *prefix);
+bool string_ends_with(const char *string, const char *suffix); /* in either case */
 bool string_equals(const char *left, const char *right);
 char *string_trim(struct arena *arena, const char *start, size_t length);
 

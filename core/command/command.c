@@ -1,6 +1,5 @@
 #include "command/command.h"
 
-#include "command/expression.h"
 #include "render/full.h"
 #include "render/report.h"
 
@@ -10,8 +9,9 @@
 enum { LINE_LIMIT = 4096 };
 
 const struct command *const COMMANDS[] = {
-    &print_command, &info_command, &graph_command, &config_command, &layout_command,
-    &help_command,  NULL};
+    &print_command, &shape_command,  &info_command,   &stats_command, &find_command,
+    &diff_command,  &plot_command,   &save_command,   &set_command,   &trace_command,
+    &graph_command, &config_command, &layout_command, &help_command,  NULL};
 
 const struct command *command_find(struct target *target, const char *name) {
   const struct command *found = NULL;
@@ -41,45 +41,42 @@ bool command_run(struct request *request, const char *line) {
       *name && !string_equals(name, "--help") ? command_find(target, name) : &help_command;
   if (!command)
     return false;
-  request->options = *request->settings;
-  request->options.given = 0;
+  request->line = line;
+  request->command = command;
   request->arguments = options_parse(target, command->name, line + strlen(name), command->options,
                                      &request->options);
   if (!request->arguments)
     return false;
   if (!*request->arguments && *command->arguments && *command->arguments != '[')
-    return target_refuse(target, "usage: tensor %s %s", command->name, command->arguments);
+    return request_refuse_usage(request);
   target->from_disk = request_has(request, OPTION(FROM_DISK));
   if (!command->run(request) || !target_ok(target))
     return false;
-  if (request_has(request, OPTION(JSON) | OPTION(DOT))) /* a cut would leave them unreadable */
-    return true;
+  if (!request->is_finished &&
+      !request_has(request, OPTION(JSON) | OPTION(DOT))) /* a cut would leave those unreadable */
+    request_finish_text(request);
+  return true;
+}
+
+bool request_refuse_usage(struct request *request) {
+  return target_refuse(request->target, "usage: tensor %s %s", request->command->name,
+                       request->command->arguments);
+}
+
+void request_finish_text(struct request *request) {
+  struct target *target = request->target;
   struct print_options options = options_for_printing(&request->options);
   full_truncate(&request->output, &options);
   if (target->file_from_disk)
     text_format(&request->output,
                 "\n(read from %s as it is on disk now, which may not be what the program saw)",
                 string_printable(&target->arena, target->file_from_disk));
-  return true;
 }
 
-bool request_item(struct request *request, const char *expression, struct item *item) {
-  return target_require_stopped(request->target) &&
-         expression_item(request->target, expression, item);
-}
-
-struct tensor *request_tensor(struct request *request, const char *expression) {
-  struct item item;
-  if (!request_item(request, expression, &item))
-    return NULL;
-  if (item.kind == ITEM_TENSOR && item.tensor->dtype)
-    return item.tensor;
-  error_set(&request->target->error, ERROR_REFUSED, "%s is %s", expression,
-            item.kind == ITEM_TENSOR ? item.tensor->reason
-            : item.kind == ITEM_TEXT
-                ? arena_format(&request->target->arena, "%.200s, not a tensor", item.text)
-                : "a list: index it to get a tensor");
-  return NULL;
+json_object *request_report_index(struct request *request, const struct tensor *tensor,
+                                  struct location location) {
+  int64_t index[RANK_LIMIT];
+  return json_integers(index, pieces_index(request->target, tensor, location, index));
 }
 
 bool request_report(struct request *request, json_object *report) {

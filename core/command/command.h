@@ -1,6 +1,7 @@
 /* The command table, which both debuggers' `tensor`, its help and its completion come from. */
 #pragma once
 
+#include "analysis/pieces.h"
 #include "base/json.h"
 #include "command/options.h"
 #include "tensor/item.h"
@@ -8,8 +9,14 @@
 struct request {
   struct target *target;
   struct options *settings; /* those of `tensor config` */
-  struct options options;   /* the settings, then this command's own */
-  const char *arguments;    /* what stands between the command's name and its options */
+  struct trace **traces;
+  struct trace *hit; /* the trace whose breakpoint has been hit, or null */
+  const char *line;
+  const struct command *command;
+  struct options options; /* the settings, then this command's own */
+  const char *arguments;  /* what stands between the command's name and its options */
+  bool used_raw;          /* --dtype or --shape has been applied */
+  bool is_finished;       /* the output needs no cutting or notes */
   struct text output;
 };
 
@@ -22,23 +29,30 @@ struct command {
 
 extern const struct command *const COMMANDS[]; /* ends with null */
 
-extern const struct command print_command, info_command, graph_command, config_command,
-    layout_command, help_command;
+extern const struct command print_command, shape_command, info_command, stats_command, find_command,
+    diff_command, plot_command, save_command, set_command, trace_command, graph_command,
+    config_command, layout_command, help_command;
 
 /* Null, with an error, if there is none. Any unique start of a name will do. */
 const struct command *command_find(struct target *target, const char *name);
 
 bool command_run(struct request *request, const char *line);
 
-/* What the request's EXPR stands for. */
-bool request_item(struct request *request, const char *expression, struct item *item);
+bool request_refuse_usage(struct request *request);
 
-/* The same, but it is an error, and null, unless it is a tensor with a dtype and shape. */
-struct tensor *request_tensor(struct request *request, const char *expression);
+/* Cuts the output to its limit, and adds a note if any of it was read from disk. */
+void request_finish_text(struct request *request);
+
+json_object *request_report_index(struct request *request, const struct tensor *tensor,
+                                  struct location location);
 
 /* Outputs a report as JSON, or as `key  value` lines, as the options say. */
 bool request_report(struct request *request, json_object *report);
 
 static inline bool request_has(const struct request *request, option_set option) {
   return (request->options.given & option) != 0;
+}
+
+static inline int request_threads(const struct request *request) {
+  return (int)request->options.numbers[OPTION_THREADS];
 }

@@ -39,6 +39,7 @@ const struct command config_command = {
     "Show or change the defaults",
     "The names are those of the options of \"tensor print\" from precision to max-output, which "
     "the\n"
-    "debugger's own print follows too, and full. With \"full off\", that print is always one line.",
+    "debugger's own print follows too, then full and threads. With \"full off\", that print "
+    "is\nalways one line.",
     OPTION(JSON),
     run};

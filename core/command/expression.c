@@ -1,10 +1,10 @@
 #include "command/expression.h"
 
 #include "base/text.h"
+#include "command/literal.h"
+#include "command/subscript.h"
 #include "command/syntax.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *between(struct target *target, const char *start, const char *end) {
@@ -39,16 +39,6 @@ static bool ask_debugger_instead(struct target *target, const char *text, struct
   return false;
 }
 
-static bool parse_literal(const char *text, int64_t *integer) {
-  char *end;
-  errno = 0;
-  bool hexadecimal = strncasecmp(text, "0x", 2) == 0;
-  uint64_t value = strtoull(text, &end, hexadecimal ? 16 : 10);
-  *integer = (int64_t)value;
-  return syntax_is_digit(*text) && errno == 0 && (hexadecimal || *integer >= 0) &&
-         end[strspn(end, "uUlL")] == '\0';
-}
-
 /* The last of `operators` that stands between two operands. */
 static const char *find_operator(const char *text, const char *operators) {
   const char *found = NULL;
@@ -62,14 +52,31 @@ static const char *find_operator(const char *text, const char *operators) {
   return found;
 }
 
+static bool take_address(struct target *target, struct operand *operand) {
+  if (operand->kind != OPERAND_VALUE)
+    return target_refuse(target, "%s has no address", operand->text);
+  operand->value = value_pointer_to(target, operand->value);
+  return true;
+}
+
 static bool calculate(struct target *target, const char *text, const char *sign,
                       struct operand *operand) {
   bool floors = string_starts_with(sign, "//");
-  int64_t left = 0, right, *result = &operand->integer;
-  if ((sign > text && !expression_integer(target, between(target, text, sign), &left)) ||
+  int64_t right, *result = &operand->integer;
+  *operand = (struct operand){.kind = OPERAND_INTEGER};
+  if ((sign > text && !expression_resolve(target, between(target, text, sign), operand)) ||
       !expression_integer(target, sign + 1 + floors, &right))
     return ask_debugger_instead(target, text, operand);
-  operand->kind = OPERAND_INTEGER;
+  struct span span;
+  if (strchr("+-", *sign) && operand_span(target, operand, &span)) { /* p + n is &p[n] */
+    operand->value = value_pointer_to(target, span.first);
+    return operand_subscript(target, operand,
+                             *sign == '+' ? right : (int64_t)(0 - (uint64_t)right)) &&
+           take_address(target, operand);
+  }
+  if (!operand_to_integer(target, operand))
+    return ask_debugger_instead(target, text, operand);
+  int64_t left = operand->integer;
   if (strchr("/%", *sign)) {
     if (right == 0 || (left == INT64_MIN && right == -1))
       return target_refuse(target, "%s %s", text, right ? "overflows" : "divides by zero");
@@ -112,13 +119,21 @@ static bool is_path(const char *text) {
   return at && at > text;
 }
 
+static bool index_tensor(struct target *target, const char *inside, struct operand *operand) {
+  if (!operand_to_item(target, operand) ||
+      !item_require_tensor(target, &operand->item, operand->text))
+    return false;
+  operand->item.tensor = subscript_apply(target, operand->item.tensor, inside);
+  return operand->item.tensor != NULL;
+}
+
 static bool take_step(struct target *target, const char *step, struct operand *operand) {
   step += strspn(step, " \t");
   if (*step == '[') {
     const char *inside = between(target, step + 1, step + strlen(step) - 1);
     int64_t position;
     if (operand_is_tensor(target, operand))
-      return target_refuse(target, "%s is a tensor, which cannot be indexed", operand->text);
+      return index_tensor(target, inside, operand);
     return expression_integer(target, inside, &position) &&
            operand_subscript(target, operand, position);
   }
@@ -129,14 +144,18 @@ static bool take_step(struct target *target, const char *step, struct operand *o
 
 static bool resolve(struct target *target, const char *text, struct operand *operand) {
   const char *sign = find_operator(text, "+-"), *step = find_last_step(text);
-  if (parse_literal(text, &operand->integer)) {
+  struct typed_number literal;
+  if (syntax_is_digit(*text) && literal_parse(text, &literal) && number_is_integer(literal.kind)) {
     operand->kind = OPERAND_INTEGER;
+    operand->integer = literal.number.integer;
     return true;
   }
   if (sign || (sign = find_operator(text, "*/%")) || (strchr("+-", *text) && (sign = text)))
     return calculate(target, text, sign, operand);
   if (*text == '*')
     return expression_resolve(target, text + 1, operand) && operand_dereference(target, operand);
+  if (*text == '&')
+    return expression_resolve(target, text + 1, operand) && take_address(target, operand);
   if (*text == '(' && !*syntax_skip(text))
     return expression_resolve(target, between(target, text + 1, text + strlen(text) - 1), operand);
   if (!step)

@@ -1,5 +1,5 @@
 #include "adapters/torch/autograd.h"
-#include "command/command.h"
+#include "command/subject.h"
 #include "render/header.h"
 
 #include <string.h>
@@ -134,7 +134,7 @@ static json_object *report_graph(const struct graph *graph, const char *root) {
 
 static bool run(struct request *request) {
   struct target *target = request->target;
-  const struct tensor *tensor = request_tensor(request, request->arguments);
+  const struct tensor *tensor = subject_tensor(request, request->arguments);
   if (!tensor)
     return false;
   if (!tensor->object || !string_equals(tensor->framework, TORCH_FRAMEWORK))

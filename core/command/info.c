@@ -1,8 +1,8 @@
-#include "command/command.h"
+#include "command/subject.h"
 #include "render/report.h"
 
 static bool run(struct request *request) {
-  const struct tensor *tensor = request_tensor(request, request->arguments);
+  const struct tensor *tensor = subject_tensor(request, request->arguments);
   if (!tensor)
     return false;
   AUTO_JSON json_object *report = report_tensor(tensor);
@@ -15,5 +15,5 @@ const struct command info_command = {"info",
                                      "Always gives dtype, shape, strides, offset, device and data, "
                                      "which are null where they do not\n"
                                      "apply. Strides and the offset count elements.",
-                                     OPTION(JSON),
+                                     OPTION(JSON) | RAW_OPTIONS,
                                      run};

@@ -1,6 +1,8 @@
 #include "command/operand.h"
 
 #include "adapters/printers.h"
+#include "adapters/raw.h"
+#include "command/literal.h"
 #include "target/memory.h"
 
 #include <inttypes.h>
@@ -44,8 +46,10 @@ static bool try_printer(struct target *target, struct operand *operand) {
 }
 
 bool operand_is_tensor(struct target *target, struct operand *operand) {
+  struct span span;
   return is_bare_address(target, operand) ||
-         (try_printer(target, operand) && operand->item.kind == ITEM_TENSOR);
+         (!operand_span(target, operand, &span) && try_printer(target, operand) &&
+          operand->item.kind == ITEM_TENSOR);
 }
 
 /* The raw pointer inside a std::unique_ptr, std::shared_ptr or c10::intrusive_ptr. */
@@ -91,18 +95,20 @@ bool operand_to_item(struct target *target, struct operand *operand) {
         operand->kind == OPERAND_INTEGER ? operand->integer : value_integer(target, operand->value);
     become(operand, item_from_tensor(printers_tensor_at(target, (uint64_t)address)));
   } else
-    return target_refuse(target, "%s is not a tensor", described(target, operand));
+    return target_refuse(
+        target, "%s is not a tensor%s", described(target, operand),
+        operand_span(target, operand, &(struct span){0}) ? ": to read it as one, add --shape" : "");
   return target_ok(target);
 }
 
 bool operand_to_integer(struct target *target, struct operand *operand) {
-  if (operand->kind == OPERAND_VALUE && value_is_integer(operand->value)) {
-    operand->integer = value_integer(target, operand->value);
-    operand->kind = OPERAND_INTEGER;
-  }
-  return operand->kind == OPERAND_INTEGER
-             ? target_ok(target)
-             : target_refuse(target, "%s is not an integer", described(target, operand));
+  const char *description = described(target, operand);
+  struct typed_number number;
+  if (!operand_as_number(target, operand, &number) || !number_is_integer(number.kind))
+    return target_refuse(target, "%s is not an integer", description);
+  operand->kind = OPERAND_INTEGER;
+  operand->integer = number.number.integer;
+  return target_ok(target);
 }
 
 bool operand_dereference(struct target *target, struct operand *operand) {
@@ -131,8 +137,15 @@ bool operand_select(struct target *target, struct operand *operand, const char *
     return target_refuse(
         target, "%s has no members in the debug information: with clang, add -fstandalone-debug",
         description);
-  if (!string_equals(member, "grad") || !operand_is_tensor(target, operand) ||
-      !operand_to_item(target, operand))
+  const struct tensor *tensor =
+      operand_is_tensor(target, operand) && operand_to_item(target, operand) ? operand->item.tensor
+                                                                             : NULL;
+  for (int i = 0; tensor && i < tensor->part_count; i++)
+    if (string_equals(member, tensor->parts[i].label)) {
+      become(operand, item_from_tensor(tensor->parts[i].tensor));
+      return true;
+    }
+  if (!tensor || !string_equals(member, "grad"))
     return target_refuse(target, "%s has no member %s", description, member);
   become(operand, printers_gradient(target, operand->item.tensor));
   return target_ok(target);
@@ -149,38 +162,80 @@ static bool check_position(struct target *target, const struct operand *operand,
 }
 
 bool operand_subscript(struct target *target, struct operand *operand, int64_t position) {
-  const char *description = described(target, operand);
-  if (try_printer(target, operand) && operand->item.kind == ITEM_SEQUENCE) {
+  struct span span;
+  /* A vector of plain numbers keeps its elements' C++ type. */
+  bool is_numbers =
+      operand_span(target, operand, &span) && raw_dtype_of_type(target, span.first.type);
+  if (!is_numbers && try_printer(target, operand) && operand->item.kind == ITEM_SEQUENCE) {
     if (check_position(target, operand, &position, operand->item.sequence.count))
       become(operand, item_element(target, &operand->item.sequence, (uint64_t)position));
     return target_ok(target);
   }
-  if (operand->kind != OPERAND_VALUE)
+  if (!operand_span(target, operand, &span))
     return target_refuse(target, "%s cannot be indexed", described(target, operand));
-  struct value first = operand->value, end = {0};
-  if (string_starts_with(first.type->name, "std::array<"))
-    value_member(target, operand->value, "_M_elems", &first);
-  else if (string_starts_with(first.type->name, "std::vector<") &&
-           !string_starts_with(first.type->name, "std::vector<bool") &&
-           value_member(target, operand->value, "~_M_finish", &end))
-    value_member(target, operand->value, "~_M_start", &first);
-  if (first.type->kind != TL_TYPE_POINTER && first.type->kind != TL_TYPE_ARRAY)
-    return target_refuse(target, "%s cannot be indexed", description);
-
-  struct value element = {type_target(target, first.type), first.address};
-  uint64_t step = element.type->size, bytes = first.type->size;
-  if (step == 0 && printers_find(element.type))
-    step = printers_find(element.type)->size;
+  uint64_t step = span.first.type->size;
+  if (step == 0 && printers_find(span.first.type))
+    step = printers_find(span.first.type)->size;
   if (step == 0)
     return target_refuse(target, "the debug information does not give the size of %s",
-                         element.type->name);
-  if (first.type->kind == TL_TYPE_POINTER)
-    element = value_target(target, first);
-  if (end.type)
-    bytes = memory_word(target, end.address) - element.address;
-  bool is_bounded = end.type || (first.type->kind == TL_TYPE_ARRAY && bytes > 0);
-  if (is_bounded && !check_position(target, operand, &position, (bytes & INT64_MAX) / step))
+                         span.first.type->name);
+  if (span.is_bounded &&
+      !check_position(target, operand, &position, (span.bytes & INT64_MAX) / step))
     return false;
-  operand->value = (struct value){element.type, element.address + (uint64_t)position * step};
+  operand->value = (struct value){span.first.type, span.first.address + (uint64_t)position * step};
   return target_ok(target);
+}
+
+bool operand_span(struct target *target, const struct operand *operand, struct span *span) {
+  struct operand owner = *operand;
+  struct value holder = operand->value, end = {0};
+  if (operand->kind != OPERAND_VALUE)
+    return false;
+  if (unwrap_smart_pointer(target, &owner))
+    holder = value_pointer_to(target, owner.value);
+  else if (string_starts_with(holder.type->name, "std::array<"))
+    value_member(target, operand->value, "_M_elems", &holder);
+  else if (string_starts_with(holder.type->name, "std::vector<") &&
+           !string_starts_with(holder.type->name, "std::vector<bool") &&
+           value_member(target, operand->value, "~_M_finish", &end))
+    value_member(target, operand->value, "~_M_start", &holder);
+  if (holder.type->kind == TL_TYPE_ARRAY)
+    *span = (struct span){{type_target(target, holder.type), holder.address},
+                          holder.type->size,
+                          holder.type->size > 0};
+  else if (holder.type->kind == TL_TYPE_POINTER) {
+    *span = (struct span){value_target(target, holder), .is_bounded = end.type != NULL};
+    span->bytes = end.type ? memory_word(target, end.address) - span->first.address : 0;
+  }
+  return holder.type->kind == TL_TYPE_ARRAY || holder.type->kind == TL_TYPE_POINTER;
+}
+
+bool operand_as_number(struct target *target, struct operand *operand,
+                       struct typed_number *number) {
+  bool is_value = operand->kind == OPERAND_VALUE;
+  const struct dtype *dtype = is_value ? raw_dtype_of_type(target, operand->value.type) : NULL;
+  char bytes[sizeof(union number)];
+  if (dtype) {
+    memory_read(target, operand->value.address, bytes, (size_t)dtype->size);
+    *number = (struct typed_number){dtype->kind, dtype_decode(dtype, bytes)};
+    return true;
+  }
+  if (operand->kind == OPERAND_INTEGER || (is_value && value_is_integer(operand->value))) {
+    *number = (struct typed_number){
+        NUMBER_SIGNED,
+        {.integer = is_value ? value_integer(target, operand->value) : operand->integer}};
+    return true;
+  }
+  /* A Scalar, a SymInt or an element of an IntArrayRef: its text is exact. */
+  return try_printer(target, operand) && operand->item.kind == ITEM_TEXT &&
+         literal_parse(operand->item.text, number);
+}
+
+bool operand_holds_tensors(struct target *target, const struct operand *operand) {
+  struct span span;
+  if (operand->kind != OPERAND_VALUE)
+    return operand->kind == OPERAND_ITEM;
+  const struct type *type =
+      operand_span(target, operand, &span) ? span.first.type : operand->value.type;
+  return printers_find(type) && !raw_dtype_of_type(target, type);
 }

@@ -1,6 +1,7 @@
 /* A value on its way from an expression to an item, and the steps that can be taken from it. */
 #pragma once
 
+#include "tensor/encode.h"
 #include "tensor/item.h"
 
 struct operand {
@@ -10,6 +11,18 @@ struct operand {
   struct item item;
   const char *text; /* as the user wrote it, for messages */
 };
+
+/* Elements one after another: what a pointer, array, std::vector or std::array refers to. */
+struct span {
+  struct value first;
+  uint64_t bytes;
+  bool is_bounded; /* `bytes` is known */
+};
+
+/* These three set no error when the answer is no. */
+bool operand_span(struct target *target, const struct operand *operand, struct span *span);
+bool operand_as_number(struct target *target, struct operand *operand, struct typed_number *number);
+bool operand_holds_tensors(struct target *target, const struct operand *operand);
 
 /* Whether brackets after it are PyTorch's rather than C++'s. */
 bool operand_is_tensor(struct target *target, struct operand *operand);

@@ -17,8 +17,8 @@ const struct option_spec OPTION_SPECS[OPTION_COUNT] = {
                           "elements at each edge of each dimension", 3, 0, INT32_MAX},
     [OPTION_LINEWIDTH] = {"linewidth", TAKES_INTEGER, "N", "characters in a line", 80, 0,
                           INT32_MAX},
-    [OPTION_SCI_MODE] = {"sci-mode", TAKES_CHOICE, "auto|on|off", "scientific notation", SCI_AUTO,
-                         0, 0},
+    [OPTION_SCI_MODE] = {"sci-mode", TAKES_CHOICE, "auto|on|off", "scientific notation",
+                         SWITCH_AUTO, 0, 0},
     [OPTION_PROFILE] = {"profile", TAKES_CHOICE, "default|short|full",
                         "PyTorch's presets for precision, threshold, edgeitems and linewidth", 0, 0,
                         0},
@@ -26,6 +26,48 @@ const struct option_spec OPTION_SPECS[OPTION_COUNT] = {
                            "cut the output here; K and M may follow", 256L * KIB, 256, 64L * MIB},
     [OPTION_FULL] = {"full", TAKES_CHOICE, "off|on",
                      "whether the debugger's own print shows more than one line", 1, 0, 0},
+    [OPTION_STYLE] = {"style", TAKES_CHOICE, "torch|plain|flat|paddle", "how to write the values",
+                      STYLE_NATURAL, 0, 0},
+    [OPTION_MAX_ELEM] = {"max-elem", TAKES_INTEGER, "N", "flat: elements to show; 0 for all", 20, 0,
+                         INT64_MAX},
+    [OPTION_MAX_LEN] = {"max-len", TAKES_INTEGER, "N", "flat: characters to show; 0 for all", 100,
+                        0, INT64_MAX},
+    [OPTION_MESSAGE] = {"message", TAKES_TEXT, "TEXT", "a label to print first", 0, 0, 0},
+    [OPTION_SUMMARIZE] = {"summarize", TAKES_INTEGER, "N", "paddle: elements to show; -1 for all",
+                          20, -1, INT64_MAX},
+    [OPTION_NO_NAME] = {"no-name", TAKES_NOTHING, NULL, "paddle: leave out the name", 0, 0, 0},
+    [OPTION_NO_DTYPE] = {"no-dtype", TAKES_NOTHING, NULL, "paddle: leave out the dtype", 0, 0, 0},
+    [OPTION_NO_SHAPE] = {"no-shape", TAKES_NOTHING, NULL, "paddle: leave out the shape", 0, 0, 0},
+    [OPTION_NO_LOD] = {"no-lod", TAKES_NOTHING, NULL, "paddle: leave out the LoD", 0, 0, 0},
+    [OPTION_NO_LAYOUT] = {"no-layout", TAKES_NOTHING, NULL, "paddle: leave out the layout", 0, 0,
+                          0},
+    [OPTION_FIRST_N] = {"first-n", TAKES_INTEGER, "N", "print only this many passes; -1 for all",
+                        -1, -1, INT64_MAX},
+    [OPTION_TIMESTAMP] = {"timestamp", TAKES_NOTHING, NULL, "print the time of each pass", 0, 0, 0},
+    [OPTION_STATS] = {"stats", TAKES_NOTHING, NULL,
+                      "print one line of figures in place of the values", 0, 0, 0},
+    [OPTION_STOP_IF] = {"stop-if", TAKES_TEXT, "TEST",
+                        "stop the program if any element passes this test of \"tensor find\"", 0, 0,
+                        0},
+    [OPTION_LOG] = {"log", TAKES_TEXT, "FILE", "add to this file instead of printing", 0, 0, 0},
+    [OPTION_LIMIT] = {"limit", TAKES_INTEGER, "N", "matches to list", 20, 0, 10000},
+    [OPTION_RTOL] = {"rtol", TAKES_TEXT, "X", "relative tolerance, of the second side (1e-5)", 0, 0,
+                     0},
+    [OPTION_ATOL] = {"atol", TAKES_TEXT, "X", "absolute tolerance (1e-8)", 0, 0, 0},
+    [OPTION_EQUAL_NAN] = {"equal-nan", TAKES_NOTHING, NULL, "let a NaN equal a NaN", 0, 0, 0},
+    [OPTION_OUT] = {"out", TAKES_TEXT, "FILE", "write a PNG", 0, 0, 0},
+    [OPTION_AS] = {"as", TAKES_CHOICE, "auto|heat|rgb", "the kind of picture", 0, 0, 0},
+    [OPTION_COLOR] = {"color", TAKES_CHOICE, "auto|on|off", "colour in the terminal", SWITCH_AUTO,
+                      0, 0},
+    [OPTION_FORCE] = {"force", TAKES_NOTHING, NULL, "replace the file if it exists", 0, 0, 0},
+    [OPTION_THREADS] = {"threads", TAKES_INTEGER, "N",
+                        "threads to read with; 0 for one on each processor", 0, 0, 64},
+    [OPTION_DTYPE] = {"dtype", TAKES_TEXT, "DTYPE",
+                      "EXPR is a raw pointer to elements of this dtype", 0, 0, 0},
+    [OPTION_SHAPE] = {"shape", TAKES_TEXT, "SIZES",
+                      "EXPR is a raw pointer to this many: 2,3 or 2x3", 0, 0, 0},
+    [OPTION_STRIDES] = {"strides", TAKES_TEXT, "STEPS", "a raw pointer's strides, in elements", 0,
+                        0, 0},
     [OPTION_FROM_DISK] = {"from-disk", TAKES_NOTHING, NULL,
                           "read a mapped file that the core lacks, as it is now", 0, 0, 0},
     [OPTION_JSON] = {"json", TAKES_NOTHING, NULL, "answer in JSON", 0, 0, 0},
@@ -132,13 +174,6 @@ static const char *next_option(const char *line, const char *from) {
   return from;
 }
 
-static const char *unquote(struct arena *arena, const char *value) {
-  size_t length = strlen(value);
-  bool quoted =
-      length >= 2 && strchr("\"'", *value) && strchr(value + 1, *value) == value + length - 1;
-  return quoted ? arena_copy(arena, value + 1, length - 2) : value;
-}
-
 const char *options_parse(struct target *target, const char *command, const char *line,
                           option_set allowed, struct options *options) {
   struct arena *arena = &target->arena;
@@ -162,7 +197,7 @@ const char *options_parse(struct target *target, const char *command, const char
       error_set(&target->error, ERROR_REFUSED, "--%s needs a value: %s", name,
                 OPTION_SPECS[id].value);
     if (!target_ok(target) ||
-        !options_set(target, options, (enum option_id)id, unquote(arena, value)))
+        !options_set(target, options, (enum option_id)id, syntax_unquote(arena, value)))
       return NULL;
   }
   return before;
@@ -174,6 +209,14 @@ struct print_options options_for_printing(const struct options *options) {
                                 .threshold = numbers[OPTION_THRESHOLD],
                                 .edgeitems = numbers[OPTION_EDGEITEMS],
                                 .linewidth = numbers[OPTION_LINEWIDTH],
-                                .sci_mode = (enum sci_mode)numbers[OPTION_SCI_MODE],
-                                .max_output = (uint64_t)numbers[OPTION_MAX_OUTPUT]};
+                                .sci_mode = (enum switch_setting)numbers[OPTION_SCI_MODE],
+                                .max_output = (uint64_t)numbers[OPTION_MAX_OUTPUT],
+                                .max_elements = numbers[OPTION_MAX_ELEM],
+                                .max_length = (uint64_t)numbers[OPTION_MAX_LEN],
+                                .paddle = {.message = options->texts[OPTION_MESSAGE],
+                                           .summarize = numbers[OPTION_SUMMARIZE],
+                                           .with_dtype = !numbers[OPTION_NO_DTYPE],
+                                           .with_shape = !numbers[OPTION_NO_SHAPE],
+                                           .with_lod = !numbers[OPTION_NO_LOD],
+                                           .with_layout = !numbers[OPTION_NO_LAYOUT]}};
 }

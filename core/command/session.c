@@ -2,10 +2,11 @@
 #include "adapters/printers.h"
 #include "base/numbers.h"
 #include "command/command.h"
+#include "command/functions.h"
 #include "command/help.h"
-#include "render/full.h"
+#include "command/show.h"
+#include "command/trace.h"
 #include "render/line.h"
-#include "render/repr.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -14,6 +15,7 @@
 struct tl_session {
   struct target target;
   struct options settings;
+  struct trace *traces;
   jmp_buf out_of_memory;
   locale_t locale; /* the debugger's may write 1.5 as 1,5 */
   bool busy;
@@ -34,7 +36,9 @@ static enum tl_status serve(struct tl_session *session, request_handler *handle,
     error_set(&target->error, ERROR_REFUSED, "out of memory");
   else {
     target_begin_request(target);
-    struct request request = {target, &session->settings, .output = text_create(&target->arena)};
+    struct request request = {target, &session->settings, &session->traces,
+                              .options = session->settings, .output = text_create(&target->arena)};
+    request.options.given = 0;
     handle(&request, input);
     *text = request.output.data;
     if (!target_ok(target)) {
@@ -66,6 +70,7 @@ void tl_session_destroy(struct tl_session *session) {
   if (!session)
     return;
   target_deinit(&session->target);
+  traces_destroy(session->traces);
   freelocale(session->locale);
   free(session);
 }
@@ -99,8 +104,8 @@ static void handle_value(struct request *request, const void *input) {
   struct item item = is_null ? item_from_text("<null>") : item_read(target, printer->read, value);
   struct print_options options = options_for_printing(request->settings);
   if (wanted->alone && request->settings->numbers[OPTION_FULL]) {
-    full_render(target, &item, repr_render, true, &options, &request->output);
-    full_truncate(&request->output, &options);
+    show_item(request, &item, NULL, true);
+    request_finish_text(request);
   } else
     text_add(&request->output, line_render(target, &item, &options, LINE_LIMIT));
 }
@@ -108,6 +113,39 @@ static void handle_value(struct request *request, const void *input) {
 enum tl_status tl_format(struct tl_session *session, const struct tl_value *value, int alone,
                          const char **text) {
   return serve(session, handle_value, &(struct format_input){value, alone != 0}, text);
+}
+
+struct hit_input {
+  uint32_t trace;
+  int *actions;
+};
+
+static void handle_hit(struct request *request, const void *input) {
+  const struct hit_input *hit = input;
+  *hit->actions = trace_hit(request, hit->trace);
+}
+
+enum tl_status tl_trace_hit(struct tl_session *session, uint32_t trace, int *actions,
+                            const char **text) {
+  *actions = 0;
+  return serve(session, handle_hit, &(struct hit_input){trace, actions}, text);
+}
+
+struct call_input {
+  uint32_t function;
+  const struct tl_value *arguments;
+  uint32_t count;
+};
+
+static void handle_call(struct request *request, const void *input) {
+  const struct call_input *call = input;
+  functions_call(request, call->function, call->arguments, call->count);
+}
+
+enum tl_status tl_call_function(struct tl_session *session, uint32_t index,
+                                const struct tl_value *arguments, uint32_t count,
+                                const char **text) {
+  return serve(session, handle_call, &(struct call_input){index, arguments, count}, text);
 }
 
 static void handle_completion(struct request *request, const void *line) {
@@ -124,7 +162,7 @@ static void handle_pattern(struct request *request, const void *scope) {
 
 const char *tl_type_pattern(struct tl_session *session, uint32_t index, int *through_pointers) {
   static const enum printer_scope SCOPES[] = {SCOPE_POINTERS, SCOPE_VALUES};
-  const char *pattern;
+  const char *pattern = NULL;
   if (index >= COUNT_OF(SCOPES) ||
       serve(session, handle_pattern, &SCOPES[index], &pattern) != TL_OK)
     return NULL;

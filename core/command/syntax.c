@@ -1,5 +1,8 @@
 #include "command/syntax.h"
 
+#include "base/text.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 enum { NESTING_LIMIT = 64 };
@@ -23,7 +26,7 @@ static const char *skip_nested(const char *at, int nesting) {
 
 const char *syntax_skip(const char *at) {
   const char *end = *at ? skip_nested(at, 0) : at;
-  return end ? end : at + strlen(at);
+  return end ? end : at + 1;
 }
 
 const char *syntax_find(const char *text, const char *characters) {
@@ -31,12 +34,6 @@ const char *syntax_find(const char *text, const char *characters) {
     if (strchr(characters, *text))
       return text;
   return NULL;
-}
-
-const char *syntax_last_piece(const char *text) {
-  while (*syntax_skip(text))
-    text = syntax_skip(text);
-  return text;
 }
 
 bool syntax_is_balanced(const char *text) {
@@ -63,4 +60,45 @@ size_t syntax_name_length(const char *text) {
                *end == '$' || *end & 0x80))
       return (size_t)(end - text);
   }
+}
+
+struct words syntax_split(struct arena *arena, const char *text, char separator) {
+  struct words words = {ARENA_NEW(arena, const char *, strlen(text) + 1), 0};
+  for (const char *end; (end = syntax_find(text, (char[]){separator, '\0'})); text = end + 1)
+    words.items[words.count++] = string_trim(arena, text, (size_t)(end - text));
+  words.items[words.count++] = string_trim(arena, text, strlen(text));
+  return words;
+}
+
+struct words syntax_split_list(struct arena *arena, const char *text) {
+  struct words words = syntax_split(arena, text, ',');
+  words.count -= !*words.items[words.count - 1];
+  return words;
+}
+
+const char *syntax_take_first_word(struct arena *arena, const char *text, const char **rest) {
+  const char *space = syntax_find(text, " \t"), *end = space ? space : text + strlen(text);
+  *rest = string_trim(arena, end, strlen(end));
+  return syntax_unquote(arena, arena_copy(arena, text, (size_t)(end - text)));
+}
+
+const char *syntax_take_last_word(struct arena *arena, const char *text, const char **rest) {
+  const char *word = text;
+  for (const char *space; (space = syntax_find(word, " \t"));)
+    word = space + 1;
+  *rest = string_trim(arena, text, (size_t)(word - text));
+  return syntax_unquote(arena, word);
+}
+
+const char *syntax_unquote(struct arena *arena, const char *text) {
+  size_t length = strlen(text);
+  bool quoted = length >= 2 && strchr("\"'", *text) && strchr(text + 1, *text) == text + length - 1;
+  return quoted ? arena_copy(arena, text + 1, length - 2) : text;
+}
+
+const char *syntax_path(struct arena *arena, const char *text) {
+  const char *home = getenv("HOME");
+  text = syntax_unquote(arena, text);
+  return home && string_starts_with(text, "~/") ? arena_format(arena, "%s%s", home, text + 1)
+                                                : text;
 }

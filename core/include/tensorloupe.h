@@ -105,6 +105,10 @@ struct tl_host {
   void (*poll)(struct tl_call *);
   /* Shows a line at once, apart from the command's result. */
   void (*show_progress)(struct tl_call *, const char *line);
+  /* Writes all of the range or fails. Only `tensor set` calls it. */
+  void (*write_memory)(struct tl_call *, uint64_t address, const void *bytes, uint64_t size);
+  /* Sets a breakpoint, pending if need be, whose every hit calls tl_trace_hit with `trace`. */
+  void (*set_trace)(struct tl_call *, const char *location, uint32_t trace, int32_t *number);
 };
 
 struct tl_session;
@@ -120,6 +124,21 @@ TL_EXPORT enum tl_status tl_run(struct tl_session *session, const char *line, co
  * by itself. It fails only if the target cannot be looked at just now. */
 TL_EXPORT enum tl_status tl_format(struct tl_session *session, const struct tl_value *value,
                                    int alone, const char **text);
+
+enum { TL_TRACE_STOP = 1, TL_TRACE_DISABLE = 2 };
+
+/* Call it with the thread that hit the breakpoint selected. `text` is to be printed, unless it is
+ * empty. `actions` receives what else to do; with none, the program goes on. */
+TL_EXPORT enum tl_status tl_trace_hit(struct tl_session *session, uint32_t trace, int *actions,
+                                      const char **text);
+
+/* Functions for breakpoint conditions. Null ends the list. */
+TL_EXPORT const char *tl_function(uint32_t index, const char **help);
+
+/* `text` receives a number as Python would write it. */
+TL_EXPORT enum tl_status tl_call_function(struct tl_session *session, uint32_t index,
+                                          const struct tl_value *arguments, uint32_t count,
+                                          const char **text);
 
 /* The words, one to a line, that could complete the last word of `line`. */
 TL_EXPORT enum tl_status tl_complete(struct tl_session *session, const char *line,

@@ -7,12 +7,13 @@
 #include <string.h>
 
 static void add_tensor(struct target *target, const struct tensor *tensor, tensor_renderer *render,
-                       bool with_header, const struct print_options *options, struct text *text) {
+                       const char *header_tail, const struct print_options *options,
+                       struct text *text) {
   const char *values = tensor->reason ? NULL : render(target, tensor, options);
   const char *reason = tensor->reason ? tensor->reason : reason_from_error(target);
-  if (tensor->dtype && (with_header || reason)) {
+  if (tensor->dtype && (header_tail || reason)) {
     header_add(text, tensor);
-    text_add(text, "\n");
+    text_format(text, "%s\n", reason ? "" : header_tail);
   }
   if (reason || values)
     text_add(text, reason ? reason : values);
@@ -38,9 +39,9 @@ static void add_rows(struct target *target, const struct sequence *sequence,
 }
 
 void full_render(struct target *target, const struct item *item, tensor_renderer *render,
-                 bool with_header, const struct print_options *options, struct text *text) {
+                 const char *header_tail, const struct print_options *options, struct text *text) {
   if (item->kind == ITEM_TENSOR)
-    add_tensor(target, item->tensor, render, with_header, options, text);
+    add_tensor(target, item->tensor, render, header_tail, options, text);
   else if (item->kind == ITEM_SEQUENCE && holds_tensors(target, &item->sequence))
     add_rows(target, &item->sequence, options, text);
   else /* a little over the limit, so that cutting it is reported */
@@ -51,7 +52,7 @@ void full_truncate(struct text *text, const struct print_options *options) {
   size_t end = options->max_output;
   if (text->length <= end)
     return;
-  while (end > 0 && !strchr(",\n[", text->data[end - 1]))
+  while (end > 0 && !strchr(", \n[", text->data[end - 1]))
     end--;
   text_cut(text, end);
   text_format(

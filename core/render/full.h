@@ -8,10 +8,10 @@
 typedef const char *tensor_renderer(struct target *target, const struct tensor *tensor,
                                     const struct print_options *options);
 
-/* A tensor's values come from `render`. If it has none to show, it gets its header and the
- * reason, whatever `with_header` says. */
+/* A tensor's values come from `render`. They follow the header and `header_tail`, unless that is
+ * null. A tensor with none to show gets its header and the reason either way. */
 void full_render(struct target *target, const struct item *item, tensor_renderer *render,
-                 bool with_header, const struct print_options *options, struct text *text);
+                 const char *header_tail, const struct print_options *options, struct text *text);
 
 /* Cuts text that is over the limit, between two numbers, and says so. */
 void full_truncate(struct text *text, const struct print_options *options);

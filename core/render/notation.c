@@ -12,9 +12,9 @@ enum { DIGITS_MAX = 512 };
 static int spell_real(char *digits, int style, int precision, double value) {
   if (!isfinite(value))
     return snprintf(digits, DIGITS_MAX, "%s", isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
-  if (style == STYLE_WHOLE)
+  if (style == WHOLE)
     return snprintf(digits, DIGITS_MAX, "%.0f.", value);
-  return snprintf(digits, DIGITS_MAX, style == STYLE_FIXED ? "%.*f" : "%.*e", precision, value);
+  return snprintf(digits, DIGITS_MAX, style == FIXED ? "%.*f" : "%.*e", precision, value);
 }
 
 static int spell_integer(char *digits, const struct notation *notation, int64_t value) {
@@ -43,13 +43,13 @@ static struct real_notation choose_real(const union number *numbers, size_t coun
     most[value < 0] = MAX(most[value < 0], magnitude);
     whole &= value == ceil(value);
   }
-  struct real_notation notation = {whole ? STYLE_WHOLE : STYLE_FIXED, 1};
+  struct real_notation notation = {whole ? WHOLE : FIXED, 1};
   double smallest = MIN(least[0], least[1]), largest = MAX(most[0], most[1]);
   if (largest == 0)
     return notation;
   bool spread = largest / smallest > 1000 || largest > 1e8 || smallest < 1e-4;
-  if (options->sci_mode == SCI_ON || (options->sci_mode == SCI_AUTO && spread))
-    notation.style = STYLE_SCIENTIFIC;
+  if (options->sci_mode == SWITCH_ON || (options->sci_mode == SWITCH_AUTO && spread))
+    notation.style = SCIENTIFIC;
   /* The widest text belongs to one of the extremes of either sign. */
   const double extremes[] = {least[0], most[0], -least[1], -most[1]};
   for (size_t i = 0; i < COUNT_OF(extremes); i++) {

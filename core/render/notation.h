@@ -6,7 +6,7 @@
 #include "tensor/dtype.h"
 
 struct real_notation {
-  enum { STYLE_WHOLE, STYLE_FIXED, STYLE_SCIENTIFIC } style;
+  enum { WHOLE, FIXED, SCIENTIFIC } style;
   int width;
 };
 

@@ -59,6 +59,20 @@ json_object *report_tensor(const struct tensor *tensor) {
   return report;
 }
 
+json_object *report_number(struct arena *arena, enum number_kind kind, union number number) {
+  if (kind == NUMBER_BOOL)
+    return json_object_new_boolean(number.integer != 0);
+  if (number_is_integer(kind))
+    return kind == NUMBER_SIGNED ? json_object_new_int64(number.integer)
+                                 : json_object_new_uint64((uint64_t)number.integer);
+  if (kind == NUMBER_REAL)
+    return json_real(arena, number.real);
+  json_object *pair = json_object_new_array();
+  json_object_array_add(pair, json_real(arena, number.real));
+  json_object_array_add(pair, json_real(arena, number.imag));
+  return pair;
+}
+
 static void add_value(json_object *value, struct text *text) {
   if (!json_object_is_type(value, json_type_array)) {
     text_add(text, value ? json_object_get_string(value) : "?");

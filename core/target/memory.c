@@ -18,7 +18,8 @@
 struct loan {
   struct loan *older;
   uint64_t address, size;
-  const char *bytes;
+  const char *bytes; /* or else */
+  int file;
 };
 
 struct cache_line {
@@ -30,9 +31,20 @@ struct cache_line {
 uint64_t memory_lend(struct target *target, const void *bytes, size_t size) {
   struct loan *loan = ARENA_NEW(&target->arena, struct loan, 1), *older = target->loans;
   uint64_t address = older ? ((older->address + older->size) | 0xfff) + 1 : LOAN_BASE;
-  *loan = (struct loan){older, address, size, bytes};
+  *loan = (struct loan){older, address, size, bytes, -1};
   target->loans = loan;
   return address;
+}
+
+uint64_t memory_lend_file(struct target *target, int file, uint64_t size) {
+  uint64_t address = memory_lend(target, NULL, size);
+  target->loans->file = file;
+  return address;
+}
+
+void memory_end_loans(struct target *target) {
+  for (; target->loans; target->loans = target->loans->older)
+    close_if_open(&target->loans->file);
 }
 
 bool memory_is_lent(uint64_t address) {
@@ -42,10 +54,12 @@ bool memory_is_lent(uint64_t address) {
 static bool read_loan(const struct target *target, uint64_t address, void *buffer, size_t size) {
   for (const struct loan *loan = target->loans; loan; loan = loan->older) {
     uint64_t into = address - loan->address;
-    if (into < loan->size && size <= loan->size - into) {
-      memcpy(buffer, loan->bytes + into, size);
-      return true;
-    }
+    if (into >= loan->size || size > loan->size - into)
+      continue;
+    if (!loan->bytes)
+      return pread(loan->file, buffer, size, (off_t)into) == (ssize_t)size;
+    memcpy(buffer, loan->bytes + into, size);
+    return true;
   }
   return false;
 }
@@ -187,4 +201,21 @@ bool memory_is_host(struct target *target, uint64_t address) {
   if (target->direct)
     return process_read(target->identity.pid, address, &byte, 1);
   return HOST_CALL(target, &call, check_readable, address);
+}
+
+bool memory_require_writable(struct target *target) {
+  if (target->identity.kind == TL_TARGET_CORE)
+    return target_refuse(target, "a core cannot be changed: this needs a live process");
+  if (target->identity.kind == TL_TARGET_REPLAY)
+    return target_refuse(target, "a recording cannot be changed: stop recording first");
+  return target_require_stopped(target);
+}
+
+bool memory_write(struct target *target, uint64_t address, const void *bytes, size_t size) {
+  struct tl_call call;
+  if (target->cache)
+    memset(target->cache, 0, CACHE_LINE_COUNT * sizeof *target->cache);
+  return target_ok(target) &&
+         (HOST_CALL(target, &call, write_memory, address, bytes, size) ||
+          target_refuse(target, "the memory at 0x%" PRIx64 " cannot be written", address));
 }

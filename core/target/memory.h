@@ -1,4 +1,4 @@
-/* Reading the target. After any error, reads give zeros and touch nothing. */
+/* Reading and writing the target. After any error, reads give zeros and touch nothing. */
 #pragma once
 
 #include "target/target.h"
@@ -24,4 +24,13 @@ bool memory_is_host(struct target *target, uint64_t address);
 
 /* Gives bytes of our own an address that reads understand, until the request ends. */
 uint64_t memory_lend(struct target *target, const void *bytes, size_t size);
+/* The same for an open file, which is closed then. */
+uint64_t memory_lend_file(struct target *target, int file, uint64_t size);
 bool memory_is_lent(uint64_t address);
+void memory_end_loans(struct target *target);
+
+/* Fails unless the target is a process that can be changed. */
+bool memory_require_writable(struct target *target);
+
+/* Through the debugger, so that its own caches stay right. */
+bool memory_write(struct target *target, uint64_t address, const void *bytes, size_t size);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "target/core_file.h"
 #include "target/host.h"
+#include "target/memory.h"
 #include "target/process.h"
 
 #include <stdio.h>
@@ -65,7 +66,19 @@ void **target_memo(struct target *target, const void *key) {
 
 void target_deinit(struct target *target) {
   forget_process(target);
+  memory_end_loans(target);
   arena_release(&target->arena, NULL);
+}
+
+bool target_can_fork(const struct target *target) {
+  return target->core || target->direct;
+}
+
+struct target target_fork(const struct target *target, jmp_buf *out_of_memory) {
+  struct target fork = *target;
+  fork.host = (struct tl_host){0};
+  fork.arena = (struct arena){.out_of_memory = out_of_memory};
+  return fork;
 }
 
 static double seconds_now(void) {
@@ -75,9 +88,9 @@ static double seconds_now(void) {
 }
 
 void target_begin_request(struct target *target) {
+  memory_end_loans(target);
   arena_release(&target->arena, NULL);
   target->error.kind = ERROR_NONE;
-  target->loans = NULL;
   target->cache = NULL;
   target->types = NULL;
   target->from_disk = false;
@@ -114,6 +127,16 @@ const char *target_route(const struct target *target) {
 void target_show(struct target *target, const char *line) {
   struct tl_call call;
   (void)HOST_CALL(target, &call, show_progress, line);
+}
+
+int target_set_trace(struct target *target, const char *location, uint32_t trace) {
+  struct tl_call call;
+  int32_t number = 0;
+  if (target->identity.kind == TL_TARGET_CORE)
+    error_set(&target->error, ERROR_REFUSED, "a core does not run, so there is nothing to trace");
+  else if (!HOST_CALL(target, &call, set_trace, location, trace, &number))
+    error_set(&target->error, ERROR_REFUSED, "%s", call.message);
+  return number;
 }
 
 bool target_keep_going(struct target *target, const char *work, double fraction_done) {

@@ -33,6 +33,11 @@ struct target {
 void target_init(struct target *target, const struct tl_host *host, jmp_buf *out_of_memory);
 void target_deinit(struct target *target);
 
+/* Whether other threads may read, each through a copy that target_fork makes. The copy has its own
+ * error and arena, which the thread releases, and never calls the host. */
+bool target_can_fork(const struct target *target);
+struct target target_fork(const struct target *target, jmp_buf *out_of_memory);
+
 /* Forgets the last request, and everything else if the process has changed. */
 void target_begin_request(struct target *target);
 
@@ -50,6 +55,9 @@ const char *target_route(const struct target *target);
 
 /* Shows a line at once, apart from the request's result. */
 void target_show(struct target *target, const char *line);
+
+/* Has the debugger set a breakpoint for a trace. Returns its number. */
+int target_set_trace(struct target *target, const char *location, uint32_t trace);
 
 /* False once the user has interrupted. Shows progress if the work has taken over a second. */
 bool target_keep_going(struct target *target, const char *work, double fraction_done);

@@ -167,6 +167,17 @@ bool value_member(struct target *target, struct value value, const char *path,
   return true;
 }
 
+struct value value_pointer_to(struct target *target, struct value value) {
+  struct type *pointer = ARENA_NEW(&target->arena, struct type, 1);
+  *pointer = (struct type){.target_handle = value.type->handle,
+                           .kind = TL_TYPE_POINTER,
+                           .size = sizeof value.address,
+                           .name = arena_format(&target->arena, "%s *", value.type->name)};
+  const char *bytes =
+      arena_copy(&target->arena, (const char *)&value.address, sizeof value.address);
+  return (struct value){pointer, memory_lend(target, bytes, sizeof value.address)};
+}
+
 struct value value_target(struct target *target, struct value value) {
   return (struct value){type_target(target, value.type), memory_word(target, value.address)};
 }

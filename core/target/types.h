@@ -54,5 +54,8 @@ bool value_is_integer(struct value value);
 bool value_member(struct target *target, struct value value, const char *path,
                   struct value *member);
 
+/* `&value`. */
+struct value value_pointer_to(struct target *target, struct value value);
+
 /* What a pointer or reference refers to. */
 struct value value_target(struct target *target, struct value value);

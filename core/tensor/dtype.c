@@ -3,17 +3,19 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
-static const struct float_format HALF = {5, 10, 15, true, SPECIALS_IEEE},
-                                 BRAIN = {8, 7, 127, true, SPECIALS_IEEE},
-                                 E5M2 = {5, 2, 15, true, SPECIALS_IEEE},
-                                 E4M3FN = {4, 3, 7, true, SPECIALS_TOP_IS_NAN},
-                                 E5M2FNUZ = {5, 2, 16, true, SPECIALS_NO_MINUS_ZERO},
-                                 E4M3FNUZ = {4, 3, 8, true, SPECIALS_NO_MINUS_ZERO},
-                                 E8M0FNU = {8, 0, 127, false, SPECIALS_TOP_IS_NAN},
-                                 E5M3FNU = {5, 3, 15, false, SPECIALS_TOP_IS_NAN};
+static const struct float_format HALF = {5, 10, 15, true, SPECIALS_IEEE, false},
+                                 BRAIN = {8, 7, 127, true, SPECIALS_IEEE, false},
+                                 E5M2 = {5, 2, 15, true, SPECIALS_IEEE, false},
+                                 E4M3FN = {4, 3, 7, true, SPECIALS_TOP_IS_NAN, true},
+                                 E5M2FNUZ = {5, 2, 16, true, SPECIALS_NO_MINUS_ZERO, false},
+                                 E4M3FNUZ = {4, 3, 8, true, SPECIALS_NO_MINUS_ZERO, false},
+                                 E8M0FNU = {8, 0, 127, false, SPECIALS_TOP_IS_NAN, false},
+                                 E5M3FNU = {5, 3, 15, false, SPECIALS_TOP_IS_NAN, true};
 
 #define RAW(name, bytes)                                                                           \
   { name, NUMBER_BITS, .size = (bytes), .is_raw = true }
@@ -65,7 +67,60 @@ const struct dtype *dtype_named(const char *name) {
   return NULL;
 }
 
-static double decode_narrow(const struct float_format *format, uint64_t bits) {
+const struct dtype *dtype_spelled(const char *spelling) {
+  static const char *const OTHER_NAMES[][2] = {{"float16", " half fp16 f16 "},
+                                               {"bfloat16", " bf16 "},
+                                               {"float32", " float fp32 f32 single "},
+                                               {"float64", " double fp64 f64 "},
+                                               {"int8", " char i8 int8_t "},
+                                               {"int16", " short i16 int16_t "},
+                                               {"int32", " int i32 int32_t "},
+                                               {"int64", " long i64 int64_t "},
+                                               {"uint8", " byte u8 uint8_t "},
+                                               {"uint16", " u16 uint16_t "},
+                                               {"uint32", " u32 uint32_t "},
+                                               {"uint64", " u64 uint64_t "},
+                                               {"complex32", " chalf complexhalf "},
+                                               {"complex64", " cfloat complexfloat "},
+                                               {"complex128", " cdouble complexdouble "},
+                                               {"float8_e4m3fn", " e4m3 e4m3fn fp8_e4m3 "},
+                                               {"float8_e5m2", " e5m2 fp8_e5m2 "}};
+  const char *name = spelling + strlen(spelling);
+  while (name > spelling && !strchr(".:", name[-1])) /* torch.float16, np.float16, at::kHalf */
+    name--;
+  name += name[0] == 'k' && name[1] >= 'A' && name[1] <= 'Z';
+  for (size_t i = 0; i < COUNT_OF(DTYPES); i++)
+    if (strcasecmp(DTYPES[i].name, name) == 0)
+      return &DTYPES[i];
+  char word[32];
+  snprintf(word, sizeof word, " %s ", name);
+  for (size_t i = 0; i < COUNT_OF(OTHER_NAMES); i++)
+    if (strcasestr(OTHER_NAMES[i][1], word))
+      return dtype_named(OTHER_NAMES[i][0]);
+  return NULL;
+}
+
+char dtype_numpy_kind(const struct dtype *dtype) {
+  static const char LETTERS[] = {[NUMBER_BOOL] = 'b',
+                                 [NUMBER_SIGNED] = 'i',
+                                 [NUMBER_UNSIGNED] = 'u',
+                                 [NUMBER_REAL] = 'f',
+                                 [NUMBER_COMPLEX] = 'c'};
+  if (dtype->is_raw || dtype->is_quantized ||
+      (dtype->format && !string_equals(dtype->name, "float16")))
+    return 0;
+  return LETTERS[dtype->kind];
+}
+
+/* ldexp(1, exponent), several times faster. */
+static double power_of_two(int exponent) {
+  uint64_t bits = (uint64_t)(exponent + DBL_MAX_EXP - 1) << (DBL_MANT_DIG - 1);
+  double power;
+  memcpy(&power, &bits, sizeof power);
+  return power;
+}
+
+static inline double decode_narrow(const struct float_format *format, uint64_t bits) {
   unsigned fraction_bits = (unsigned)format->fraction_bits;
   unsigned width = fraction_bits + (unsigned)format->exponent_bits;
   uint64_t magnitude = low_bits(bits, width), all_ones = low_bits(UINT64_MAX, width);
@@ -79,8 +134,8 @@ static double decode_narrow(const struct float_format *format, uint64_t bits) {
     return NAN;
   bool subnormal = exponent == 0 && fraction_bits > 0;
   uint64_t significand = subnormal ? fraction : fraction | UINT64_C(1) << fraction_bits;
-  return sign * ldexp((double)significand,
-                      (int)exponent + subnormal - format->bias - format->fraction_bits);
+  return sign * (double)significand *
+         power_of_two((int)exponent + subnormal - format->bias - format->fraction_bits);
 }
 
 static double decode_real(const struct dtype *dtype, const void *bytes, size_t size) {
@@ -119,4 +174,47 @@ union number dtype_negate(const struct dtype *dtype, union number number) {
   if (number_is_integer(dtype->kind))
     return integer_from_bits(dtype, 0 - (uint64_t)number.integer);
   return (union number){.real = -number.real, .imag = -number.imag};
+}
+
+long double number_real(enum number_kind kind, union number number) {
+  if (kind == NUMBER_COMPLEX) /* hypot would let an infinity hide a NaN */
+    return isnan(number.real) || isnan(number.imag) ? NAN : hypot(number.real, number.imag);
+  if (kind == NUMBER_REAL)
+    return number.real;
+  return kind == NUMBER_SIGNED ? (long double)number.integer
+                               : (long double)(uint64_t)number.integer;
+}
+
+#define DECODE_EACH(type, expression)                                                              \
+  for (size_t i = 0; i < count; i++) {                                                             \
+    type value = ((const type *)bytes)[i];                                                         \
+    reals[i] = (double)(expression);                                                               \
+  }
+
+void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t count, double *reals) {
+  bool is_plain_real = dtype->kind == NUMBER_REAL && !dtype->format;
+  if (is_plain_real && dtype->size == 4)
+    DECODE_EACH(float, value)
+  else if (is_plain_real && dtype->size == 8)
+    DECODE_EACH(double, value)
+  else if (dtype->kind == NUMBER_REAL && dtype->format == &BRAIN)
+    DECODE_EACH(uint16_t, ((union {
+                            uint32_t bits;
+                            float real;
+                          }){(uint32_t)value << 16})
+                              .real)
+  else if (dtype->kind == NUMBER_REAL && dtype->format == &HALF)
+    DECODE_EACH(uint16_t, decode_narrow(&HALF, value))
+  else if (dtype->kind == NUMBER_SIGNED && dtype->size == 8)
+    DECODE_EACH(int64_t, value)
+  else if (dtype->kind == NUMBER_SIGNED && dtype->size == 4)
+    DECODE_EACH(int32_t, value)
+  else if (dtype->kind == NUMBER_UNSIGNED && dtype->size == 1)
+    DECODE_EACH(uint8_t, value)
+  else if (dtype->kind == NUMBER_BOOL)
+    DECODE_EACH(uint8_t, value != 0)
+  else
+    for (size_t i = 0; i < count; i++)
+      reals[i] = (double)number_real(
+          dtype->kind, dtype_decode(dtype, (const char *)bytes + i * (size_t)dtype->size));
 }

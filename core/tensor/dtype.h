@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum number_kind {
@@ -30,6 +31,7 @@ struct float_format {
     SPECIALS_TOP_IS_NAN,   /* only all ones; no infinity */
     SPECIALS_NO_MINUS_ZERO /* its pattern is the one NaN; no infinity */
   } specials;
+  bool saturates; /* what is too large becomes the largest value, not an infinity or NaN */
 };
 
 struct dtype {
@@ -45,7 +47,19 @@ struct dtype {
 /* By PyTorch's name without `torch.`. Null if there is none. */
 const struct dtype *dtype_named(const char *name);
 
+/* As people type it: `torch.float16`, `half`, `FP16`, `at::kHalf`. */
+const struct dtype *dtype_spelled(const char *spelling);
+
+/* NumPy's letter for it, as in `<f4`; 0 if NumPy has no such dtype. */
+char dtype_numpy_kind(const struct dtype *dtype);
+
 union number dtype_decode(const struct dtype *dtype, const void *bytes);
+
+/* Exact for every integer. A complex number gives its magnitude. */
+long double number_real(enum number_kind kind, union number number);
+
+/* The same for many elements, rounded to doubles. `bytes` must be aligned. */
+void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t count, double *reals);
 
 /* Negates as the machine would: integers wrap. */
 union number dtype_negate(const struct dtype *dtype, union number number);

@@ -2,15 +2,9 @@
 
 #include "base/numbers.h"
 #include "target/memory.h"
+#include "tensor/box.h"
 
-#include <string.h>
-
-/* Elements this close together are fetched in one read, gaps and all. */
-enum { NEAR_BYTES = 256, BLOCK_BYTES = 16384 };
-
-static double real_of(const struct tensor *tensor, union number number) {
-  return number_is_integer(tensor->dtype->kind) ? (double)number.integer : number.real;
-}
+enum { BLOCK_BYTES = 16384 };
 
 static double dequantize(struct target *target, const struct tensor *tensor, const int64_t *index,
                          int64_t stored) {
@@ -20,9 +14,9 @@ static double dequantize(struct target *target, const struct tensor *tensor, con
     int64_t channel = mapping_at(&quantization->channel, index, tensor->rank);
     union number number;
     elements_read(target, quantization->scales, &channel, 1, &number);
-    scale = real_of(quantization->scales, number);
+    scale = (double)number_real(quantization->scales->dtype->kind, number);
     elements_read(target, quantization->zero_points, &channel, 1, &number);
-    zero_point = real_of(quantization->zero_points, number);
+    zero_point = (double)number_real(quantization->zero_points->dtype->kind, number);
   }
   return (float)((float)((double)stored - zero_point) * scale);
 }
@@ -47,22 +41,25 @@ static union number decode(struct target *target, const struct tensor *tensor, c
 bool elements_read(struct target *target, const struct tensor *tensor, const int64_t *index,
                    int64_t count, union number *numbers) {
   int last = MAX(tensor->rank - 1, 0);
-  int64_t at[RANK_LIMIT], stride = tensor->rank ? tensor->place.direct.strides[last] : 0;
-  at[0] = 0;
-  memcpy(at, index, (size_t)tensor->rank * sizeof *at);
-  bool near = stride >= 0 && stride <= NEAR_BYTES && tensor->dtype->per_byte <= 1 &&
-              !(tensor->place.table && tensor->place.pick.strides[last]);
-  unsigned char block[BLOCK_BYTES + sizeof *numbers];
+  struct box box;
+  box.start[0] = 0;
+  for (int d = 0; d < tensor->rank; d++) {
+    box.start[d] = index[d];
+    box.sizes[d] = 1;
+  }
+  unsigned char block[BLOCK_BYTES];
+  int per_byte = tensor->dtype->per_byte, size = tensor->dtype->size;
   while (count > 0) {
-    int64_t run = near ? MIN(count, BLOCK_BYTES / MAX(stride, 1)) : 1;
-    int64_t place = mapping_at(&tensor->place, at, tensor->rank) / MAX(tensor->dtype->per_byte, 1);
-    size_t size = (size_t)((run - 1) * stride + tensor->dtype->size);
-    if (tensor->all_zeros)
-      memset(block, 0, size);
+    int64_t run = box.sizes[last] = per_byte > 1 ? 1 : MIN(count, BLOCK_BYTES / size);
+    if (per_byte > 1)
+      memory_read_data(
+          target,
+          tensor->data + (uint64_t)(mapping_at(&tensor->place, box.start, tensor->rank) / per_byte),
+          block, 1);
     else
-      memory_read_data(target, tensor->data + (uint64_t)place, block, size);
-    for (int64_t i = 0; i < run; i++, at[last]++, count--)
-      *numbers++ = decode(target, tensor, at, block + i * stride);
+      box_read(target, tensor, &box, block);
+    for (int64_t i = 0; i < run; i++, box.start[last]++, count--)
+      *numbers++ = decode(target, tensor, box.start, block + i * size);
   }
   return target_ok(target);
 }

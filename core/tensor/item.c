@@ -40,6 +40,18 @@ struct item item_element(struct target *target, const struct sequence *sequence,
   return item_read(target, sequence->read_element, element);
 }
 
+struct tensor *item_require_tensor(struct target *target, const struct item *item,
+                                   const char *what) {
+  if (item->kind == ITEM_TENSOR && item->tensor->dtype)
+    return item->tensor;
+  error_set(&target->error, ERROR_REFUSED, "%s is %s", what,
+            item->kind == ITEM_TENSOR ? item->tensor->reason
+            : item->kind == ITEM_TEXT
+                ? arena_format(&target->arena, "%.200s, not a tensor", item->text)
+                : "a list: index it to get a tensor");
+  return NULL;
+}
+
 static void add_complex_part(struct text *text, double part) {
   text_add_double(text, part);
   if (text->length > 2 && strcmp(text->data + text->length - 2, ".0") == 0)

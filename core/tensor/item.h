@@ -31,5 +31,9 @@ struct item item_from_sequence(struct target *target, struct sequence sequence);
 struct item item_read(struct target *target, item_reader *read, struct value value);
 struct item item_element(struct target *target, const struct sequence *sequence, uint64_t number);
 
+/* Null, with an error that names `what`, unless it is a tensor with a dtype and a shape. */
+struct tensor *item_require_tensor(struct target *target, const struct item *item,
+                                   const char *what);
+
 /* As Python prints that number: `True`, `3`, `1.5`, `(1+2j)`. */
 const char *number_text(struct arena *arena, enum number_kind kind, union number number);

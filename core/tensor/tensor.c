@@ -9,7 +9,11 @@ struct tensor *tensor_create(struct target *target) {
 }
 
 struct tensor *tensor_copy(struct target *target, const struct tensor *tensor) {
-  return memcpy(tensor_create(target), tensor, sizeof *tensor);
+  struct tensor *copy = memcpy(tensor_create(target), tensor, sizeof *tensor);
+  if (tensor->quantization)
+    copy->quantization = memcpy(ARENA_NEW(&target->arena, struct quantization, 1),
+                                tensor->quantization, sizeof *copy->quantization);
+  return copy;
 }
 
 struct tensor *tensor_over(struct target *target, const struct dtype *dtype, uint64_t data,
@@ -52,6 +56,12 @@ const struct tensor *tensor_unwrap(const struct tensor *tensor) {
   while (tensor->form == FORM_WRAPPER && !tensor->reason)
     tensor = tensor->wrapper.inner;
   return tensor;
+}
+
+const char *tensor_why_read_only(const struct tensor *tensor) {
+  while (!tensor->why_read_only && tensor->form == FORM_WRAPPER)
+    tensor = tensor->wrapper.inner;
+  return tensor->why_read_only;
 }
 
 struct suffix *tensor_add_suffix(struct target *target, struct tensor *tensor, const char *text) {

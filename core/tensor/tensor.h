@@ -84,7 +84,7 @@ struct tensor {
   uint64_t data;
   struct mapping place;   /* from `data`, in bytes; in elements if the dtype is packed */
   int64_t storage_offset; /* how many elements of its storage lie before `data` */
-  bool all_zeros, conjugate, negative;
+  bool all_zeros, conjugate, negative, byte_swapped;
   struct quantization *quantization;
   const char *why_read_only;
 
@@ -104,6 +104,7 @@ struct tensor {
 };
 
 struct tensor *tensor_create(struct target *target);
+/* The copy's sizes and mappings can be changed freely. */
 struct tensor *tensor_copy(struct target *target, const struct tensor *tensor);
 
 /* A row-major tensor over host memory. */
@@ -119,6 +120,9 @@ struct tensor *tensor_absorb_error(struct target *target, struct tensor *tensor)
 
 /* The innermost tensor of any wrappers. */
 const struct tensor *tensor_unwrap(const struct tensor *tensor);
+
+/* Null unless it, or a tensor inside it, has a `why_read_only`. */
+const char *tensor_why_read_only(const struct tensor *tensor);
 
 struct suffix *tensor_add_suffix(struct target *target, struct tensor *tensor, const char *text);
 void tensor_add_fact(struct target *target, struct tensor *tensor, const char *key,

@@ -15,7 +15,13 @@ def pytest_addoption(parser):
     parser.addoption("--python", default=sys.executable, help="a Python that has PyTorch")
     parser.addoption("--gdb", default="gdb")
     parser.addoption("--lldb", default="lldb")
+    parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")
     parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Paddle is too large for `make test`. The matrix has a row that names it."""
+    return (collection_path.name == "test_paddle.py" and not config.option.paddle) or None
 
 
 def pytest_generate_tests(metafunc):
@@ -69,7 +75,9 @@ class Zoo:
 
     def __init__(self, debugger, folder):
         self.debugger = debugger
-        self.groups = json.loads((folder / "expected.json").read_text())
+        self.folder = folder
+        expected = json.loads((folder / "expected.json").read_text())
+        self.groups, self.index, self.analysis = expected.values()
         debugger.select("hold")
 
     def __getitem__(self, name):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import select
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -86,6 +87,12 @@ class Debugger:
             assert "\n" not in str(error)
             return str(error)
         raise AssertionError(f"{line} succeeded: {output}")
+
+    def interrupt(self):
+        self.process.send_signal(signal.SIGINT)
+
+    def recover(self):
+        """After an interrupt."""
 
     def select(self, function):
         frames = re.findall(rf"#(\d+):? .*?[ `]{function}\b", self.run("bt"))
@@ -188,7 +195,7 @@ class Lldb(Debugger):
         matches = "(found := lldb.SBStringList())"
         interpreter = "lldb.debugger.GetCommandInterpreter()"
         call = f"{interpreter}.HandleCompletion({line!r}, {len(line)}, 0, -1, {matches})"
-        return self.python(f"({call}, list(found)[1:])[1]")
+        return sorted(self.python(f"({call}, list(found)[1:])[1]"))
 
     def pid(self):
         return self.python("lldb.debugger.GetSelectedTarget().GetProcess().GetProcessID()")

@@ -6,7 +6,15 @@ import re
 import pytest
 from programs import dump_core
 
-READ_ONLY_COMMANDS = ["print", "info", "info {} --json", "graph", "graph {} --dot"]
+DESCRIBING = [
+    "print {}",
+    "print {}[0, :3]",
+    "print {} --style flat",
+    "shape {}",
+    "info {}",
+    "graph {}",
+]
+NEEDING_VALUES = ["stats {}", "find {} nan", "diff {0}, {0}", "plot {}", "save {} never.npy"]
 
 
 def check_tensors(debugger, back_end):
@@ -34,9 +42,11 @@ def test_looking_costs_no_compile_though_repr_does(start, argv, back_end):
         debugger.launch(argv)
         computed, uploaded = check_tensors(debugger, back_end)
         debugger.inline("tensors[0]")
-        for command in READ_ONLY_COMMANDS:
-            line = command if "{}" in command else f"{command} {{}}"
+        for line in DESCRIBING:
             assert debugger.run(f"tensor {line.format('tensors[0]')}")
+        for line in NEEDING_VALUES:
+            assert "<pending: aten::add" in debugger.error(f"tensor {line.format('tensors[0]')}")
+        assert "lazy or XLA" in debugger.error("tensor set tensors[1][0] = 1")
         debugger.resume()
     report = json.loads(argv[-1].read_text())
     assert report["debugger"] == {"compiles": 0, "executions": 0}

@@ -33,9 +33,18 @@ def test_a_missing_library_gets_the_remedy(start, tmp_path):
 def test_help(start):
     with start() as debugger:
         overview = debugger.run("tensor help")
-        assert debugger.run("tensor") == overview
         assert "print EXPR" in overview and "print EXPR" in debugger.run("help tensor")
         assert "--precision N" in debugger.run("tensor help print")
+
+
+def test_completion(start):
+    with start() as debugger:
+        assert debugger.complete("tensor st") == ["stats"]
+        if debugger.name == "lldb" and "version 19" in debugger.run("version"):
+            return  # it lets a script complete nothing but names
+        assert debugger.complete("tensor print t --pre") == ["--precision"]
+        assert debugger.complete("tensor print t --style p") == ["paddle", "plain"]
+        assert debugger.complete("tensor config sci") == ["sci-mode"]
 
 
 def test_the_command_reference_is_current():

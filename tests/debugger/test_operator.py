@@ -38,6 +38,11 @@ def test_references_and_accessors(kernel, name):
     assert values == INPUT
 
 
+def test_the_header_gives_the_range_of_what_the_repr_leaves_out(kernel):
+    header = kernel.alone("summarized").partition("\n")[0]
+    assert re.fullmatch(r"float32\[64, 32\] cpu .* data=0x\w+ min=0 max=2047 nan=1 inf=2", header)
+
+
 def test_a_result_that_has_no_address(kernel):
     if kernel.name == "gdb":
         kernel.run("set $copy = bias")
@@ -180,7 +185,7 @@ def test_addresses_are_expressions(kernel):
         ("print local --precision", "needs a value"),
         ("print --precision 2 local", "options go after the expression"),
         ("info sizes", "a list"),
-        ("frobnicate", "not a command"),
+        ("frobnicate", "not a (valid sub)?command"),
     ],
     ids=lambda text: text[:32],
 )

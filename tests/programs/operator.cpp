@@ -90,6 +90,9 @@ static void kernel(const at::Tensor &input, const std::vector<at::Tensor> &outpu
   at::Tensor pair[2] = {local, input};
   std::array<at::Tensor, 2> array{input, local};
   at::Tensor custom = Twice::apply(ramp({2}).requires_grad_());
+  at::Tensor summarized = ramp({64, 32});
+  summarized.data_ptr<float>()[1000] = NAN;
+  summarized.data_ptr<float>()[1001] = summarized.data_ptr<float>()[1002] = INFINITY;
   int one = 1;
 
   Optional bias = local, no_bias;

@@ -6,8 +6,10 @@ import sys
 import warnings
 from pathlib import Path
 
+import analysis_cases
 import damaged_cases
 import dense_cases
+import index_cases
 import kind_cases
 import torch
 from case import RELEASE, Case, text_of
@@ -56,7 +58,17 @@ def main():
                     **expectation(case),
                 }
                 tensors.append(make(case))
-    Path(sys.argv[2], "expected.json").write_text(json.dumps(groups))
+
+    def add(tensor):
+        tensors.append(tensor)
+        return f"tensors[{len(tensors) - 1}]"
+
+    expected = {
+        "groups": groups,
+        "index": index_cases.build(add, tensors),
+        "analysis": analysis_cases.build(add, tensors),
+    }
+    Path(sys.argv[2], "expected.json").write_text(json.dumps(expected))
     hold(tensors, signal.SIGABRT)
 
 

@@ -9,7 +9,7 @@
 static const char *full(struct tensor *tensor, struct print_options options) {
   struct text text = text_create(&target->arena);
   struct item item = item_from_tensor(tensor);
-  full_render(target, &item, repr_render, false, &options, &text);
+  full_render(target, &item, repr_render, NULL, &options, &text);
   full_truncate(&text, &options);
   return text.data;
 }
@@ -58,7 +58,7 @@ START_TEST(every_cap_ends_between_numbers) {
     const char *text = full(tensor, options), *notice = strstr(text, "\n... truncated");
     ck_assert_ptr_nonnull(notice);
     ck_assert_uint_le((uint64_t)(notice - text), options.max_output);
-    ck_assert_ptr_nonnull(strchr(",\n[", notice[-1]));
+    ck_assert_ptr_nonnull(strchr(", \n[", notice[-1]));
   }
 }
 END_TEST

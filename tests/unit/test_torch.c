@@ -74,7 +74,7 @@ static const char *shown(uint64_t impl) {
   struct item item = item_read(target, torch_item_impl, (struct value){.address = impl});
   struct text text = text_create(&target->arena);
   struct print_options options = default_options();
-  full_render(target, &item, repr_render, false, &options, &text);
+  full_render(target, &item, repr_render, NULL, &options, &text);
   ck_assert(target_ok(target));
   return text.data;
 }

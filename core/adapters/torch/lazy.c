@@ -23,7 +23,7 @@ static void take_contents(struct tensor *tensor, const struct tensor *source) {
   tensor->facts = own.facts;
   tensor->kind = NULL;
   tensor->suffixes = NULL;
-  tensor->why_read_only = "it is a lazy or XLA tensor";
+  tensor->why_read_only = own.why_read_only;
 }
 
 void torch_see_through_functional(struct tensor *wrapper) {
@@ -32,6 +32,7 @@ void torch_see_through_functional(struct tensor *wrapper) {
   bool confirmed = same_shape(wrapper, inner);
   take_contents(wrapper, inner);
   wrapper->shape_is_stale &= !confirmed;
+  wrapper->why_read_only = inner->why_read_only;
 }
 
 static void read_host_tensor(struct torch_impl *impl, uint64_t host_impl) {
@@ -106,6 +107,7 @@ static void read_data(struct torch_impl *impl, uint64_t data, uint64_t cached_ge
            node = torch_read(target, data, F_LAZY_DATA_NODE);
   impl->tensor->shape_is_stale =
       torch_read(target, data, F_LAZY_DATA_GENERATION) != cached_generation;
+  impl->tensor->why_read_only = "it is a lazy or XLA tensor";
   if (is_view) /* with no functional wrapper, nothing here says whether its base has changed */
     impl->tensor->reason = "<pending>";
   else if (torch_read(target, host_copy, F_OPTIONAL_ENGAGED))

@@ -3,6 +3,7 @@
 #include "adapters/torch/keys.h"
 #include "adapters/torch/names.h"
 #include "base/numbers.h"
+#include "target/symbols.h"
 
 #include <string.h>
 
@@ -36,6 +37,27 @@ static const char *why_unreadable(const struct torch_impl *impl, const struct te
   return start ? NULL : "<no data: its storage's pointer is null>";
 }
 
+/* A storage that shares its bytes until one side writes has a deleter of its own. */
+static bool is_copy_on_write(struct target *target, uint64_t storage) {
+  static const char MEMO_KEY;
+  void **memo = target_memo(target, &MEMO_KEY);
+  if (!*memo && target_ok(target)) {
+    struct module *c10 = modules_find(target, "libc10.so");
+    struct symbol deleter = {0};
+    if (c10 && !symbols_find(target, c10, "_ZN3c104impl3cow11cow_deleterEPv", &deleter))
+      symbols_find(target, c10, "_ZN3c104impl3cow14delete_contextEPv",
+                   &deleter); /* its name in 2.1 */
+    if (!target_ok(target))
+      return false;
+    *memo =
+        memcpy(ARENA_NEW(&target->lasting, uint64_t, 1), &deleter.address, sizeof deleter.address);
+  }
+  uint64_t context[2],
+      deleter = *memo ? *(uint64_t *)*memo : 0; /* a pointer and a deleter, in either order */
+  memory_read(target, torch_address(target, storage, F_STORAGE_CONTEXT), context, sizeof context);
+  return deleter && (context[0] == deleter || context[1] == deleter);
+}
+
 int64_t torch_storage_bytes(const struct torch_impl *impl) {
   uint64_t storage = torch_read(impl->target, impl->address, F_IMPL_STORAGE);
   int64_t bytes = storage ? (int64_t)torch_read(impl->target, storage, F_STORAGE_BYTES) : 0;
@@ -62,6 +84,8 @@ void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, 
   tensor->reason = why_unreadable(impl, tensor, storage, start, available);
   tensor->data = start ? tensor->data : 0;
   tensor->storage_offset = offset;
+  if (is_copy_on_write(target, storage))
+    tensor->why_read_only = "its storage is copy-on-write, so other tensors would change too";
   tensor_add_fact(target, impl->tensor, "storage", FACT_ADDRESS, (int64_t)storage);
   tensor_add_fact(target, impl->tensor, "storage_bytes", FACT_COUNT, available);
 }

@@ -41,6 +41,7 @@ void torch_read_functional(struct torch_impl *impl) {
         arena_format(&target->arena, "FunctionalTensor(lvl=%" PRId64 ", value=\\\n", level),
         .closing = ")"};
   wrap(impl, F_FUNCTIONAL_VALUE, "functional", wrapper);
+  impl->tensor->why_read_only = "it is a functional tensor, whose views would not follow";
   if (level < 0 && torch_is_deferred(impl->tensor->wrapper.inner))
     torch_see_through_functional(impl->tensor);
   /* Another view of the storage has changed, and this one's value has not been remade. */

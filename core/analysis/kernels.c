@@ -1,0 +1,52 @@
+#include "analysis/kernels.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <math.h>
+
+static const char *const DTYPES[] = {"float32", "float16", "bfloat16", "int8",
+                                     "uint8",   "int16",   "int32",    "float64"};
+
+enum kernel_input kernel_input_of(const struct dtype *dtype) {
+  enum kernel_input input = 0;
+  while (input < INPUT_OTHER && !string_equals(dtype->name, DTYPES[input]))
+    input++;
+  return input;
+}
+
+struct sums kernel_portable(enum kernel_input input, const void *bytes, size_t count,
+                            double shift) {
+  const struct dtype *dtype = dtype_named(DTYPES[input]);
+  double sum[KERNEL_LANES] = {0}, squares[KERNEL_LANES] = {0}, values[KERNEL_LANES];
+  struct sums total = {.min = INFINITY, .max = -INFINITY};
+  for (size_t done = 0; done < count; done += KERNEL_LANES) {
+    dtype_decode_reals(dtype, (const char *)bytes + done * (size_t)dtype->size, KERNEL_LANES,
+                       values);
+    for (int lane = 0; lane < KERNEL_LANES; lane++) {
+      double value = values[lane], moved = value - shift, square = moved * moved;
+      sum[lane] += moved;
+      squares[lane] += square;
+      total.min = MIN(total.min, value);
+      total.max = MAX(total.max, value);
+      total.zeros += value == 0;
+    }
+  }
+  for (int lane = 0; lane < KERNEL_LANES; lane++) {
+    total.sum += sum[lane];
+    total.squares += squares[lane];
+  }
+  return total;
+}
+
+int kernels_available(kernel *kernels[KERNEL_LIMIT]) {
+  int count = 0;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f"))
+    kernels[count++] = kernel_avx512;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) /* all of which have F16C */
+    kernels[count++] = kernel_avx2;
+#endif
+  kernels[count++] = kernel_portable;
+  return count;
+}

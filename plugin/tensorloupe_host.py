@@ -1,0 +1,76 @@
+"""What a debugger's shim must answer."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Generic, NamedTuple, TypeVar
+
+from tensorloupe_abi import TargetKind, TypeKind
+
+NativeType = TypeVar("NativeType")
+
+
+class LoupeError(Exception):
+    """A failure that is worded for the user."""
+
+
+class Member(NamedTuple):
+    name: str
+    type: Any  # None for a static member or an enumerator
+    position: int
+    bit_size: int = 0
+    is_base: bool = False
+
+
+class Description(NamedTuple):
+    kind: TypeKind
+    name: str
+    size: int
+    target: Any
+    members: list[Member]
+
+
+class Hit(NamedTuple):
+    """What a trace wants done at its breakpoint."""
+
+    text: str
+    stop: bool
+    disable: bool
+
+
+class Host(Generic[NativeType]):
+    """What a debugger answers. Any exception is a failure, whose text may reach the user."""
+
+    at_breakpoint = False  # a trace is being run, though the debugger says that the program is too
+
+    def identify(self) -> tuple[TargetKind, int, int, str]:
+        """The kind of target, its pid, its generation and the path of its core."""
+        raise NotImplementedError
+
+    def modules(self) -> list[tuple[int, str]]:
+        raise NotImplementedError
+
+    def read(self, address: int, size: int) -> bytes:
+        raise NotImplementedError
+
+    def is_readable(self, address: int) -> bool:
+        raise NotImplementedError
+
+    def evaluate(self, expression: str) -> tuple[NativeType, int | bytes]:
+        """A value's type, and its address or else its bytes."""
+        raise NotImplementedError
+
+    def find_type(self, name: str) -> NativeType:
+        raise NotImplementedError
+
+    def describe(self, native: NativeType) -> Description:
+        raise NotImplementedError
+
+    def is_interrupted(self) -> bool:
+        raise NotImplementedError
+
+    def write(self, address: int, data: bytes) -> None:
+        raise NotImplementedError
+
+    def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
+        """Sets a breakpoint, and returns its number."""
+        raise NotImplementedError
