@@ -4,6 +4,7 @@
 # make test         unit tests, then real PyTorch in GDB and LLDB
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
 # make lint         clang-format, clang-tidy, ruff and mypy; make format fixes the layout
+# make bench        speed, as ratios to PyTorch and to plain reading; PYTHON=... picks the PyTorch
 # make docs         regenerates the command reference
 
 BUILD ?= build
@@ -34,7 +35,7 @@ LINTERS := $(BUILD)/linters/bin
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: all deps demo test test-matrix lint format docs clean FORCE
+.PHONY: all deps demo test test-matrix bench lint format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
 $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
@@ -89,6 +90,12 @@ test-matrix:
 	@scripts/deps.sh build demo test lint
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
 	"$$(scripts/deps.sh --pytest)" scripts/matrix.py --lldb="$$(scripts/deps.sh --lldb)" $(MATRIX)
+
+bench:
+	@scripts/deps.sh build demo test
+	@$(MAKE) -s -j$(JOBS) all
+	PYTHONPATH=tests/debugger python3 tests/benchmark/bench.py \
+		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 $(LINTERS)/ruff:
 	@scripts/deps.sh build lint

@@ -102,13 +102,10 @@ class Session(Generic[NativeType]):
 
     def _hit(self, trace: int) -> Hit:
         actions = c_int()
-        self._host.at_breakpoint = True
         try:
             text = self._request(self._library.tl_trace_hit, lambda: [trace, ctypes.byref(actions)])
         except (LoupeError, KeyboardInterrupt) as error:
             return Hit(f"tensorloupe: {str(error) or 'interrupted'}", stop=True, disable=False)
-        finally:
-            self._host.at_breakpoint = False
         return Hit(text, bool(actions.value & TRACE_STOP), bool(actions.value & TRACE_DISABLE))
 
     @staticmethod

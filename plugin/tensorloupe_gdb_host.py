@@ -55,6 +55,14 @@ def _member(field: gdb.Field, in_enum: bool) -> Member:
     return Member(name, field.type, position, field.bitsize, field.is_base_class)
 
 
+def _has_frame() -> bool:
+    """While GDB decides whether to stop at a breakpoint, the thread is still said to be running."""
+    try:
+        return gdb.selected_frame().is_valid()
+    except gdb.error:
+        return False
+
+
 def for_terminal(text: str) -> str:
     charset = gdb.host_charset()
     return text.encode(charset, "backslashreplace").decode(charset)
@@ -99,7 +107,7 @@ class GdbHost(Host[gdb.Type]):
         generation = self._changes << 32 | connection.num << 16 | inferior.num
         if connection.type == "core":
             return TargetKind.CORE, inferior.pid, generation, self._core_path(connection.num)
-        if thread.is_running() and not self.at_breakpoint:
+        if thread.is_running() and not _has_frame():
             kind = TargetKind.RUNNING
         elif gdb.current_recording() is not None:  # a replay still calls itself native
             kind = TargetKind.REPLAY

@@ -40,8 +40,6 @@ class Hit(NamedTuple):
 class Host(Generic[NativeType]):
     """What a debugger answers. Any exception is a failure, whose text may reach the user."""
 
-    at_breakpoint = False  # a trace is being run, though the debugger says that the program is too
-
     def identify(self) -> tuple[TargetKind, int, int, str]:
         """The kind of target, its pid, its generation and the path of its core."""
         raise NotImplementedError

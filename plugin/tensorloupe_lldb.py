@@ -67,10 +67,10 @@ class Command:
         self._help = _session(lldb.SBExecutionContext()).run(f"help {self.prefix}")
 
     def get_short_help(self) -> str:
-        return self._help.partition("\n")[0]
+        return self._help.split("\n")[2]
 
     def get_long_help(self) -> str:
-        return self._help.partition("\n")[2]
+        return self._help
 
     def __call__(
         self,
@@ -89,41 +89,11 @@ class Command:
         result.SetStatus(lldb.eReturnStatusSuccessFinishResult)
 
 
-class CompletingCommand(Command):
-    """LLDB lets only a command whose line it splits complete words, so the line is joined again."""
-
-    def get_flags(self) -> int:
-        return 0
-
-    def get_options_definition(self) -> None:
-        return None
-
-    def get_args_definition(self) -> list[Any]:
-        return []
-
-    def handle_argument_completion(self, words: list[str], index: int, cursor: int) -> Any:
-        line = " ".join([*words[:index], words[index][:cursor]])
-        found = _session(lldb.SBExecutionContext()).complete(line)
-        return {"values": found} if found else None
-
-    def __call__(
-        self,
-        debugger: lldb.SBDebugger,
-        line: Any,
-        context: lldb.SBExecutionContext,
-        result: lldb.SBCommandReturnObject,
-    ) -> None:
-        words = [line.GetItemAtIndex(i).GetStringValue(1 << 16) for i in range(line.GetSize())]
-        quoted = [word if re.fullmatch(r"\S+", word) else f'"{word}"' for word in words]
-        super().__call__(debugger, " ".join(quoted), context, result)
-
-
-def _add_command(debugger: lldb.SBDebugger, base: type, name: str, prefix: str, flags: str) -> None:
+def _add_command(debugger: lldb.SBDebugger, name: str, prefix: str) -> None:
     class_name = "Command_" + re.sub(r"\W", "_", name)
-    globals()[class_name] = type(class_name, (base,), {"prefix": prefix})
-    debugger.HandleCommand(
-        f"command script add --overwrite {flags} --class {__name__}.{class_name} {name}"
-    )
+    globals()[class_name] = type(class_name, (Command,), {"prefix": prefix})
+    flags = f"--overwrite --completion-type variable-path --class {__name__}.{class_name}"
+    debugger.HandleCommand(f"command script add {flags} {name}")
 
 
 def __lldb_init_module(debugger: lldb.SBDebugger, _namespace: Any) -> None:
@@ -141,15 +111,11 @@ def __lldb_init_module(debugger: lldb.SBDebugger, _namespace: Any) -> None:
         summary = lldb.SBTypeSummary.CreateWithFunctionName(f"{__name__}.summarize", flags)
         category.AddTypeSummary(lldb.SBTypeNameSpecifier(pattern, True), summary)
     category.SetEnabled(True)
-    for name, prefix in session.aliases():
-        _add_command(debugger, Command, name, prefix, "--completion-type variable-path")
-    version = re.search(r"version (\d+)", debugger.GetVersionString())
-    if version and int(version[1]) >= 20:
-        _add_command(debugger, CompletingCommand, "tensor", "", "--parsed")
-        return
-    # Before LLDB 20 a script cannot complete words, but a container completes its members' names.
-    debugger.HandleCommand(
-        'command container add --overwrite --help "Show tensors: see tensor help" tensor'
-    )
+    # A command that takes its line unsplit cannot complete words, but a container completes the
+    # names of its members.
+    summary = "Show tensors by reading memory."
+    debugger.HandleCommand(f'command container add --overwrite --help "{summary}" tensor')
     for name in session.complete(""):
-        _add_command(debugger, Command, f"tensor {name}", name, "--completion-type variable-path")
+        _add_command(debugger, f"tensor {name}", name)
+    for name, prefix in session.aliases():
+        _add_command(debugger, name, prefix)

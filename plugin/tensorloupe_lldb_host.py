@@ -109,7 +109,7 @@ class LldbHost(Host[lldb.SBType]):
                 generation,
                 process.GetCoreFile().fullpath,
             )
-        kind = TargetKind.PROCESS if state in STOPPED or self.at_breakpoint else TargetKind.RUNNING
+        kind = TargetKind.PROCESS if state in STOPPED else TargetKind.RUNNING
         return kind, process.GetProcessID(), generation, ""
 
     def modules(self) -> list[tuple[int, str]]:

@@ -107,7 +107,7 @@ static void join_workers(struct target *target, struct worker *workers, int coun
       error_set(&target->error, worker->fork.error.kind, "%s", worker->fork.error.message);
     if (worker->fork.file_from_disk)
       target->file_from_disk = worker->fork.file_from_disk;
-    arena_release(&worker->fork.arena, NULL);
+    arena_clear(&worker->fork.arena);
   }
 }
 
@@ -163,6 +163,6 @@ bool scan_run(struct target *target, const struct order *order, const struct sca
     for (int64_t i = 0; scanner->merge && target_ok(target) && i < round.end - round.first; i++)
       scanner->merge(scanner->context, round.results + (size_t)i * round.result_size);
   }
-  arena_release(&arena, NULL);
+  arena_clear(&arena);
   return target_ok(target);
 }

@@ -39,8 +39,8 @@ char *arena_format(struct arena *arena, const char *format, ...) {
   return string;
 }
 
-void arena_release(struct arena *arena, const struct arena_block *mark) {
-  while (arena->newest != mark) {
+void arena_clear(struct arena *arena) {
+  while (arena->newest) {
     struct arena_block *block = arena->newest;
     arena->newest = block->older;
     free(block);

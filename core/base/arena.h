@@ -14,7 +14,6 @@ char *arena_copy(struct arena *arena, const char *start, size_t length);
 char *arena_format(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* Frees what was allocated since `newest` had the value `mark`. Null frees everything. */
-void arena_release(struct arena *arena, const struct arena_block *mark);
+void arena_clear(struct arena *arena);
 
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))

@@ -45,9 +45,13 @@ static char *unwrap(char *text, const char *before, const char *after) {
 }
 
 bool literal_parse(const char *given, struct typed_number *value) {
-  static const char *const WRAPPINGS[][2] = {
-      {"(", ")"},     {"float(", ")"}, {"'", "'"},  {"\"", "\""},
-      {"torch.", ""}, {"math.", ""},   {"np.", ""}, {0}};
+  static const char *const WRAPPINGS[][2] = {{"(", ")"},
+                                             {"float('", "')"},
+                                             {"float(\"", "\")"},
+                                             {"torch.", ""},
+                                             {"math.", ""},
+                                             {"np.", ""},
+                                             {0}};
   char buffer[LENGTH_LIMIT] = "", *text = buffer;
   for (size_t length = 0; *given; given++) {
     bool joins_words = length > 0 && syntax_is_space(given[-1]) && syntax_name_length(given) &&

@@ -34,7 +34,7 @@ static int read_sequence(struct target *target, const char *text, int64_t *numbe
 
 /* `2,3`, `2x3`, `(2, 3)`, `[2, 3]`, `rows, 2 * n`. Returns their count. */
 static int parse_numbers(struct target *target, const char *text, int64_t *numbers) {
-  if (strchr("([", *text) && *text && !*syntax_skip(text))
+  if (strchr("([", *text) && *text && text[1] && !*syntax_skip(text))
     text = string_trim(&target->arena, text + 1, strlen(text) - 2);
   bool crossed = !text[strspn(text, "0123456789xX ")] && !string_starts_with(text, "0x") &&
                  strpbrk(text, "xX") && syntax_is_digit(*text);

@@ -19,7 +19,7 @@ static const char *inside_of(struct target *target, const char *text) {
 }
 
 static bool is_enclosed(const char *text, char opening) {
-  return *text == opening && !*syntax_skip(text);
+  return *text == opening && text[1] && !*syntax_skip(text);
 }
 
 /* `[1]`, `(1,)` or `()`, but not `(1)`. */

@@ -5,16 +5,55 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The widest double has 309 digits before its point; options keep precision to 100. */
 enum { DIGITS_MAX = 512 };
+
+/* What printf gives, several times sooner, where one exact multiplication is enough: a float32's
+ * 24 bits times 10^12 fit in a double. Returns 0 elsewhere. */
+static int spell_quickly(char *digits, bool scientific, int precision, double value) {
+  static const double TENS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+  const int most = COUNT_OF(TENS) - 1;
+  double size = fabs(value);
+  if (size != (float)size || size == 0 || precision == 0 || precision >= most ||
+      size >= TENS[scientific ? precision + 1 : 6])
+    return 0;
+  int shift = scientific ? 0 : precision;
+  while (scientific && shift < most && size * TENS[shift] < TENS[precision])
+    shift++;
+  double whole = nearbyint(size * TENS[shift]);
+  if (scientific && (size * TENS[shift] < TENS[precision] || whole == TENS[precision + 1]))
+    return 0;
+  char reversed[32], *end = digits;
+  int count = 0, exponent = precision - shift;
+  for (uint64_t rest = (uint64_t)whole; rest > 0 || count <= precision; rest /= 10)
+    reversed[count++] = (char)('0' + rest % 10);
+  if (value < 0)
+    *end++ = '-';
+  while (count-- > 0) {
+    *end++ = reversed[count];
+    if (count == precision)
+      *end++ = '.';
+  }
+  if (scientific)
+    end = mempcpy(end,
+                  (char[]){'e', exponent < 0 ? '-' : '+', (char)('0' + abs(exponent) / 10),
+                           (char)('0' + abs(exponent) % 10)},
+                  4);
+  *end = '\0';
+  return (int)(end - digits);
+}
 
 static int spell_real(char *digits, int style, int precision, double value) {
   if (!isfinite(value))
     return snprintf(digits, DIGITS_MAX, "%s", isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
   if (style == WHOLE)
     return snprintf(digits, DIGITS_MAX, "%.0f.", value);
-  return snprintf(digits, DIGITS_MAX, style == FIXED ? "%.*f" : "%.*e", precision, value);
+  int length = spell_quickly(digits, style == SCIENTIFIC, precision, value);
+  return length ? length
+                : snprintf(digits, DIGITS_MAX, style == FIXED ? "%.*f" : "%.*e", precision, value);
 }
 
 static int spell_integer(char *digits, const struct notation *notation, int64_t value) {

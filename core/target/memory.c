@@ -64,18 +64,26 @@ static bool read_loan(const struct target *target, uint64_t address, void *buffe
   return false;
 }
 
-/* Each call may be a round trip to another machine, so the fields of an object share one. */
-static bool read_through_host(struct target *target, uint64_t address, void *buffer, size_t size) {
+static bool read_held(struct target *target, uint64_t address, void *buffer, size_t size) {
   struct tl_call call;
+  if (target->core)
+    return core_file_read(target->core, address, buffer, size) == size;
+  if (target->direct)
+    return process_read(target->identity.pid, address, buffer, size);
+  return HOST_CALL(target, &call, read_memory, address, buffer, size);
+}
+
+/* Each read is a system call or a round trip, so the fields of an object share one. */
+static bool read_cached(struct target *target, uint64_t address, void *buffer, size_t size) {
   uint64_t into = address % CACHE_LINE_BYTES, start = address - into;
   if (into + size > CACHE_LINE_BYTES)
-    return HOST_CALL(target, &call, read_memory, address, buffer, size);
+    return read_held(target, address, buffer, size);
   if (!target->cache)
     target->cache = ARENA_NEW(&target->arena, struct cache_line, CACHE_LINE_COUNT);
   struct cache_line *line = &target->cache[start / CACHE_LINE_BYTES % CACHE_LINE_COUNT];
   if (!line->filled || line->address != start) {
     line->address = start;
-    line->filled = HOST_CALL(target, &call, read_memory, start, line->bytes, sizeof line->bytes);
+    line->filled = read_held(target, start, line->bytes, sizeof line->bytes);
   }
   memcpy(buffer, line->bytes + into, size);
   return line->filled;
@@ -111,6 +119,7 @@ static size_t read_mapped_file(struct target *target, enum purpose purpose, uint
   return (size_t)count;
 }
 
+/* Takes what the core does hold, and finds the rest elsewhere or says why not. */
 static bool read_core(struct target *target, enum purpose purpose, uint64_t address, char *buffer,
                       size_t size) {
   for (size_t done = 0, count; done < size; done += count) {
@@ -135,11 +144,8 @@ static bool read_by_route(struct target *target, enum purpose purpose, uint64_t 
   /* Before the program starts, a debugger can still read its global variables. */
   if (target->identity.kind != TL_TARGET_NONE && !target_require_stopped(target))
     return false;
-  if (target->core)
-    return read_core(target, purpose, address, buffer, size);
-  if (target->direct)
-    return process_read(target->identity.pid, address, buffer, size);
-  return read_through_host(target, address, buffer, size);
+  return read_cached(target, address, buffer, size) ||
+         (target->core && read_core(target, purpose, address, buffer, size));
 }
 
 static bool read_for(struct target *target, enum purpose purpose, uint64_t address, void *buffer,

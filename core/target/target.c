@@ -41,7 +41,7 @@ void target_init(struct target *target, const struct tl_host *host, jmp_buf *out
 
 static void forget_process(struct target *target) {
   core_file_close(target->core);
-  arena_release(&target->lasting, NULL);
+  arena_clear(&target->lasting);
   target->core = NULL;
   target->modules = NULL;
   target->classes = NULL;
@@ -67,7 +67,7 @@ void **target_memo(struct target *target, const void *key) {
 void target_deinit(struct target *target) {
   forget_process(target);
   memory_end_loans(target);
-  arena_release(&target->arena, NULL);
+  arena_clear(&target->arena);
 }
 
 bool target_can_fork(const struct target *target) {
@@ -77,6 +77,7 @@ bool target_can_fork(const struct target *target) {
 struct target target_fork(const struct target *target, jmp_buf *out_of_memory) {
   struct target fork = *target;
   fork.host = (struct tl_host){0};
+  fork.cache = NULL;
   fork.arena = (struct arena){.out_of_memory = out_of_memory};
   return fork;
 }
@@ -89,7 +90,7 @@ static double seconds_now(void) {
 
 void target_begin_request(struct target *target) {
   memory_end_loans(target);
-  arena_release(&target->arena, NULL);
+  arena_clear(&target->arena);
   target->error.kind = ERROR_NONE;
   target->cache = NULL;
   target->types = NULL;

@@ -108,7 +108,7 @@ bool dtype_holds(const struct dtype *dtype, struct typed_number value) {
     /* A negative integer may wrap once into an unsigned type of under 64 bits. */
     bool wraps = number_is_integer(value.kind) && dtype->kind != NUMBER_SIGNED && dtype->size < 8;
     return real >= (wraps ? -greatest_integer(dtype) : least_integer(dtype)) &&
-           real <= greatest_integer(dtype);
+           truncl(real) <= greatest_integer(dtype);
   }
   /* The narrow real formats overflow quietly; float32 and the complex ones do not. */
   int part_size = dtype->kind == NUMBER_COMPLEX ? dtype->size / 2 : dtype->size;

@@ -43,6 +43,6 @@ int main(int count, char **arguments) {
     print_reference(&arena);
   if (error.kind != ERROR_NONE)
     fprintf(stderr, "tensorloupe: %s\n", error.message);
-  arena_release(&arena, NULL);
+  arena_clear(&arena);
   return error.kind != ERROR_NONE;
 }

@@ -1,5 +1,6 @@
 """A real GDB or LLDB with the plugin loaded, driven one command at a time."""
 
+import contextlib
 import json
 import os
 import re
@@ -91,9 +92,6 @@ class Debugger:
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)
 
-    def recover(self):
-        """After an interrupt."""
-
     def select(self, function):
         frames = re.findall(rf"#(\d+):? .*?[ `]{function}\b", self.run("bt"))
         self.run(f"{self.select_frame} {frames[0]}")
@@ -168,6 +166,9 @@ class Lldb(Debugger):
         self.run("process launch")
 
     def open_core(self, program, core):
+        # LLDB 21 can deadlock while it loads a core's libraries in parallel. LLDB 19 never does so.
+        with contextlib.suppress(CommandError):
+            self.run("settings set target.parallel-module-load false")
         self.run(f"target create {program} --core {core}")
 
     def attach(self, pid):

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import os
 import resource
 import subprocess
 from pathlib import Path
@@ -51,8 +52,9 @@ class Torch:
         output = CACHE / f"{source.stem}-{key}"
         if not output.exists():
             CACHE.mkdir(parents=True, exist_ok=True)
-            subprocess.run([*line, "-o", f"{output}.new"], check=True)
-            Path(f"{output}.new").rename(output)
+            partial = Path(f"{output}.{os.getpid()}")  # another run may be building it too
+            subprocess.run([*line, "-o", partial], check=True)
+            partial.rename(output)
         return output
 
     def script(self, name, *arguments):

@@ -209,7 +209,6 @@ def test_long_work_shows_progress_and_stops_on_ctrl_c(zoo):
     finally:
         done.set()
         watcher.join()
-    debugger.recover()
     assert debugger.run(f"tensor print {zoo['scalar']}") == "tensor(-0.5000)"
 
 

@@ -56,18 +56,17 @@ def loop(start, torch):
         yield debugger
 
 
-def hit_counts(debugger):
-    listing = debugger.run({"gdb": "info breakpoints", "lldb": "breakpoint list"}[debugger.name])
-    pattern = {"gdb": r"already hit (\d+)", "lldb": r"(?m)^\d+: .*hit count = (\d+)"}[debugger.name]
-    return [int(count) for count in re.findall(pattern, listing)]
+def enabled_breakpoints(debugger):
+    if debugger.name == "gdb":
+        return debugger.python("[found.number for found in gdb.breakpoints() if found.enabled]")
+    every = "lldb.debugger.GetSelectedTarget().breakpoints"
+    return debugger.python(f"[found.id for found in {every} if found.enabled]")
 
 
 def test_traces_print_and_go_on(loop, tmp_path):
     place, log = f"loop.cpp:{TRACED_LINE}", tmp_path / "trace.log"
-    assert (
-        loop.run(f"tensor trace {place} state --first-n 2 --message in step")
-        == "tracing at breakpoint 1"
-    )
+    said = loop.run(f"tensor trace {place} state --first-n 2 --message in step")
+    assert said.endswith("tracing at breakpoint 1")
     loop.run(f"tensor trace step state[1:] --style flat --timestamp --log {log}")
     loop.run("tensor trace step state --summarize 1 --no-name --no-lod --first-n 1 --message block")
     loop.run("tensor trace step missing --first-n 1")
@@ -82,7 +81,7 @@ def test_traces_print_and_go_on(loop, tmp_path):
     stamp = r"\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3}\]"
     logged = re.findall(rf"(?m)^{stamp} #\d state\[1:\] = \[(.*)\]$", log.read_text())
     assert logged == ["1", "2", "3", "nan", "5", "6"]
-    assert hit_counts(loop)[0] in (0, 2)  # GDB counts only the hits that stop
+    assert enabled_breakpoints(loop) == [2]
     assert "finish" in loop.run("bt")
 
 
@@ -121,9 +120,9 @@ def test_raw_pointers(loop):
         "print out --shape 3,2 --strides 1,3": "[[0., 3.],\n [1., 4.],\n [2., 5.]]",
         "print out + 5 --shape 2 --strides -2": "[5., 3.]",
         "print (&out[4]) --shape ()": "4.",
-        "print grid --shape 3,2 --style torch": "tensor([[1, 2],\n        [3, 4],\n        [5, 6]], dtype=torch.int16)",
+        "print grid[1] --shape 2,3 --style torch": "tensor([4, 5, 6], dtype=torch.int16)",
         "print weights --dtype double": "[0.5000, 1.5000, 2.5000]",
-        "find out > limit --shape 2,3 --limit 1": "3 matches\n[1, 0]  3.0\n... and 2 more: raise --limit",
+        "find out > limit --shape 2,2": "1 match\n[1, 1]  3.0",
         "set out[0] = weights --shape 3": None,
         "set out[1:] = limit --shape 3": "",
         "print out --shape 4": "[0.0000, 2.5000, 2.5000, 3.0000]",

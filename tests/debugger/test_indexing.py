@@ -102,7 +102,7 @@ def test_flat_and_plain(zoo):
 
 def test_paddle_style(zoo):
     row = f"{zoo.index['cube']}[0, 1]"
-    assert zoo.debugger.run(f"tensor print {row} --summarize 2 --message 'in  here' --no-lod") == (
-        f"Variable: {row}\n  - message: in  here\n  - place: Place(cpu)\n  - shape: [5]\n"
+    assert zoo.debugger.run(f"tensor print {row} --summarize 2 --message it's here --no-lod") == (
+        f"Variable: {row}\n  - message: it's here\n  - place: Place(cpu)\n  - shape: [5]\n"
         "  - layout: NCHW\n  - dtype: float32\n  - data: [5.000000 6.000000]"
     )

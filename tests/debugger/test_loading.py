@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 
-from debuggers import ROOT
+from debuggers import ROOT, Gdb
 
 
 def test_loading_is_silent_repeatable_and_changes_no_setting(start, torch):
@@ -33,15 +33,18 @@ def test_a_missing_library_gets_the_remedy(start, tmp_path):
 def test_help(start):
     with start() as debugger:
         overview = debugger.run("tensor help")
-        assert "print EXPR" in overview and "print EXPR" in debugger.run("help tensor")
+        assert "print EXPR" in overview and "Print a tensor's values" in debugger.run("help tensor")
         assert "--precision N" in debugger.run("tensor help print")
 
 
 def test_completion(start):
     with start() as debugger:
         assert debugger.complete("tensor st") == ["stats"]
-        if debugger.name == "lldb" and "version 19" in debugger.run("version"):
-            return  # it lets a script complete nothing but names
+        assert debugger.complete("tensor s") == ["save", "set", "shape", "stats"]
+
+
+def test_gdb_completes_options_too(request):
+    with Gdb(request.config.option.gdb) as debugger:
         assert debugger.complete("tensor print t --pre") == ["--precision"]
         assert debugger.complete("tensor print t --style p") == ["paddle", "plain"]
         assert debugger.complete("tensor config sci") == ["sci-mode"]

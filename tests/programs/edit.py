@@ -32,7 +32,7 @@ def assign(destination, value):
     try:
         exec(f"{destination} = {value}", names)
         statements[f"{destination} = {value}"] = None
-    except (IndexError, ValueError, RuntimeError, TypeError):
+    except (IndexError, ValueError, RuntimeError, TypeError, OverflowError):
         statements[f"{destination} = {value}"] = "."
 
 
@@ -119,13 +119,17 @@ def refusals():
     statements[f"{add(torch.zeros(3).int())}[:] = {late_nan}"] = "nan has no defined conversion"
 
 
-def same(left, right):
-    if left.is_quantized:
-        return left.int_repr().equal(right.int_repr())
-    exact = torch.cdouble if left.is_floating_point() or left.is_complex() else left.dtype
-    return repr(left.to(exact).resolve_conj().resolve_neg().tolist()) == repr(
-        right.to(exact).resolve_conj().resolve_neg().tolist()
+def values_of(tensor):
+    """As text, so that NaNs are equal and the two zeros are not."""
+    tensor = tensor.int_repr() if tensor.is_quantized else tensor.resolve_conj().resolve_neg()
+    wide = (
+        tensor.cdouble()
+        if tensor.is_complex()
+        else tensor.double()
+        if tensor.is_floating_point()
+        else tensor
     )
+    return [repr(value) for value in wide.flatten().tolist()]
 
 
 warnings.simplefilter("ignore")
@@ -135,9 +139,10 @@ for group in (conversions, indexed, special, refusals):
 Path(sys.argv[2], "statements.json").write_text(json.dumps(statements))
 versions = [tensor._version for tensor in tensors]
 hold(tensors, signal.SIGTRAP)
-different = {
-    f"tensors[{i}]": [str(tensor.dtype), repr(tensor.tolist())[:600], repr(twin.tolist())[:600]]
-    for i, (tensor, twin) in enumerate(zip(tensors, twins))
-    if not same(tensor, twin) or tensor._version != versions[i]
-}
+different = {}
+for number, (tensor, twin) in enumerate(zip(tensors, twins)):
+    pairs = enumerate(zip(values_of(tensor), values_of(twin)))
+    wrong = [(position, ours, theirs) for position, (ours, theirs) in pairs if ours != theirs]
+    if wrong or tensor._version != versions[number]:
+        different[f"tensors[{number}], {tensor.dtype}"] = wrong[:5]
 Path(sys.argv[2], "different.json").write_text(json.dumps(different))

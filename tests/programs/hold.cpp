@@ -3,6 +3,8 @@
 
 #include <csignal>
 
+int not_tensors[10000]; // for the benchmark to print
+
 static void hold(const at::Tensor *tensors, int signal) {
   volatile int one = 1; // a variable for index expressions
   std::raise(signal);

@@ -56,6 +56,12 @@ struct tensor *fake_ramp(int rank, const int64_t *sizes) {
   return tensor;
 }
 
+int64_t random_below(int64_t limit) {
+  static uint64_t state = 1;
+  state = state * 6364136223846793005U + 1442695040888963407U;
+  return (int64_t)(state >> 33) % limit;
+}
+
 struct print_options default_options(void) {
   struct options options = options_initial();
   return options_for_printing(&options);

@@ -28,6 +28,9 @@ struct tensor *fake_ramp(int rank, const int64_t *sizes);
 #define RAMP(...)                                                                                  \
   fake_ramp(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t), (int64_t[]){__VA_ARGS__})
 
+/* Seeded, and below `limit`. */
+int64_t random_below(int64_t limit);
+
 struct print_options default_options(void);
 
 #define assert_contains(text, part)                                                                \
@@ -36,6 +39,8 @@ struct print_options default_options(void);
 /* Each file adds its tests to one of these, which gives each test a fresh `target`. */
 void add_number_tests(TCase *tests);
 void add_render_tests(TCase *tests);
+void add_view_tests(TCase *tests);
+void add_analysis_tests(TCase *tests);
 void add_core_tests(TCase *tests);
 void add_layout_tests(TCase *tests);
 void add_torch_tests(TCase *tests);

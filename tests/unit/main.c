@@ -23,6 +23,7 @@ int main(void) {
     const char *name;
     void (*add)(TCase *);
   } FILES[] = {{"numbers", add_number_tests}, {"render", add_render_tests},
+               {"views", add_view_tests},     {"analysis", add_analysis_tests},
                {"cores", add_core_tests},     {"layouts", add_layout_tests},
                {"torch", add_torch_tests},    {"commands", add_command_tests}};
   Suite *suite = suite_create("tensorloupe");

@@ -23,7 +23,7 @@ static bool open_image(size_t size, int pid) {
   snprintf(path, sizeof path, "/proc/self/fd/%d", file);
   ck_assert_int_eq(write(file, &image, size), (ssize_t)size);
   core_file_close(target->core);
-  target->error.kind = ERROR_NONE;
+  target_begin_request(target);
   target->core = core_file_open(&target->lasting, path, pid, &target->error);
   close(file);
   return target->core;

@@ -1,9 +1,12 @@
 #include "fake.h"
 #include "render/full.h"
 #include "render/line.h"
+#include "render/notation.h"
 #include "render/repr.h"
 #include "target/memory.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char *full(struct tensor *tensor, struct print_options options) {
@@ -85,7 +88,26 @@ START_TEST(an_interrupt_is_never_turned_into_a_reason) {
 }
 END_TEST
 
+START_TEST(numbers_are_spelled_as_printf_spells_them) {
+  struct text text = text_create(&target->arena);
+  for (int round = 0; round < 300000; round++) {
+    /* Few bits make ties and carries common. */
+    double value = (float)ldexp((double)(random_below(1 << (round % 2 ? 25 : 9)) - 200),
+                                (int)random_below(70) - 55);
+    struct notation notation = {NUMBER_REAL, (int)random_below(13),
+                                .real.style = round % 3 ? SCIENTIFIC : FIXED};
+    char expected[64];
+    snprintf(expected, sizeof expected, round % 3 ? "%.*e" : "%.*f", notation.precision, value);
+    text_cut(&text, 0);
+    notation_write(&notation, (union number){.real = value}, false, &text);
+    if (strcmp(text.data, expected) != 0)
+      ck_abort_msg("%s should be %s", text.data, expected);
+  }
+}
+END_TEST
+
 void add_render_tests(TCase *tests) {
+  tcase_add_test(tests, numbers_are_spelled_as_printf_spells_them);
   tcase_add_test(tests, only_the_shown_elements_are_read);
   tcase_add_test(tests, negative_strides_are_followed);
   tcase_add_test(tests, one_unreadable_element_hides_them_all);

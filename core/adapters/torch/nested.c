@@ -61,6 +61,7 @@ void torch_read_nested(struct torch_impl *impl) {
 
   struct tensor *buffer = tensor_over(target, tensor->dtype, 0, 1, &(int64_t){0});
   buffer->device = tensor->device;
+  buffer->framework = tensor->framework;
   buffer->conjugate = torch_keys_have(target, impl->keys, "Conjugate");
   buffer->negative = torch_keys_have(target, impl->keys, "Negative");
   buffer->sizes[0] = torch_storage_bytes(impl) / tensor->dtype->size;
