@@ -45,7 +45,7 @@ static bool parse_value(struct target *target, const char *text, struct index_te
   bool is_literal = literal_parse(text, &literal);
   if (!is_literal && !expression_resolve(target, text, &operand))
     return false;
-  if (!is_literal && !(is_literal = operand_as_number(target, &operand, &literal))) {
+  if (!is_literal && !operand_as_number(target, &operand, &literal)) {
     if (!operand_to_item(target, &operand))
       return false;
     if (operand.item.kind != ITEM_TENSOR)
@@ -83,7 +83,7 @@ static bool parse_slice(struct target *target, const char *text, struct index_te
     return target_refuse(target, "%s has too many colons for a slice; put C++ names in parentheses",
                          text);
   for (int i = 0; i < bounds.count; i++) {
-    struct index_term bound;
+    struct index_term bound = {0};
     if (!*bounds.items[i] || is_none(bounds.items[i]))
       continue;
     if (!parse_integer(target, bounds.items[i], &bound))
@@ -112,7 +112,7 @@ static bool parse_list(struct target *target, const char *text, int depth, struc
                             entries.count == list->sizes[depth];
   if (!fits)
     return target_refuse(target, "the lists in an index must nest evenly, and %s does not", text);
-  struct index_term value;
+  struct index_term value = {0};
   if (is_leaf && parse_integer(target, text, &value)) {
     list->values[list->count++] = value.start;
     list->has_integers |= value.kind == TERM_INTEGER;

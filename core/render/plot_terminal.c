@@ -11,13 +11,13 @@ static int cube_level(uint8_t value) {
   return value < 48 ? 0 : value < 115 ? 1 : (value - 35) / 40;
 }
 
-static void add_cell(struct text *text, bool in_color, struct color color, char mark,
+static void add_cell(struct text *text, bool in_color, struct color color, const char *mark,
                      double level) {
   if (in_color)
     text_format(text, "\033[30;48;5;%dm",
                 16 + 36 * cube_level(color.red) + 6 * cube_level(color.green) +
                     cube_level(color.blue));
-  const char *glyph = mark       ? &mark
+  const char *glyph = mark       ? mark
                       : in_color ? " "
                                  : &RAMP[level < 1 ? (int)(level * RAMP_STEPS) : RAMP_STEPS - 1];
   text_repeat(text, *glyph, TERMINAL_CELL_WIDTH);
@@ -30,9 +30,9 @@ void plot_in_terminal(const struct picture *picture, bool in_color, struct text 
   for (int y = 0; y < picture->height; y++) {
     for (int x = 0; x < picture->width; x++, cell++) {
       add_cell(text, in_color, palette_cell(picture, cell),
-               cell->has_nan   ? 'N'
-               : cell->has_inf ? 'I'
-                               : '\0',
+               cell->has_nan   ? "N"
+               : cell->has_inf ? "I"
+                               : NULL,
                palette_level(picture, cell));
       has_nan |= cell->has_nan;
       has_inf |= cell->has_inf;
@@ -42,7 +42,7 @@ void plot_in_terminal(const struct picture *picture, bool in_color, struct text 
   if (picture->min <= picture->max) {
     text_format(text, "%g ", picture->min);
     for (int step = 0; step < RAMP_STEPS; step++)
-      add_cell(text, in_color, palette_scale(picture, step / (RAMP_STEPS - 1.0)), '\0',
+      add_cell(text, in_color, palette_scale(picture, step / (RAMP_STEPS - 1.0)), NULL,
                (step + 0.5) / RAMP_STEPS);
     text_format(text, "%s %g", reset, picture->max);
   } else

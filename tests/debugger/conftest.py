@@ -20,8 +20,9 @@ def pytest_addoption(parser):
 
 
 def pytest_ignore_collect(collection_path, config):
-    """Paddle is too large for `make test`. The matrix has a row that names it."""
-    return (collection_path.name == "test_paddle.py" and not config.option.paddle) or None
+    """Paddle and XLA are too large for `make test`. The matrix has a row that asks for each."""
+    wanted = {"test_paddle.py": config.option.paddle, "test_xla.py": config.option.xla}
+    return None if wanted.get(collection_path.name, True) else True
 
 
 def pytest_generate_tests(metafunc):

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib
 
 import torch
 from case import RELEASE, Case, keep, ramp, weight
@@ -173,11 +174,11 @@ def autograd():
     }
 
 
+def transforms():
+    return importlib.import_module("torch.func" if RELEASE >= (2, 0) else "functorch")
+
+
 def wrappers():
-    import functorch
-
-    transforms = torch.func if RELEASE >= (2, 0) else functorch
-
     def escape(transform, value):
         """The argument that a transformed function sees."""
         seen = []
@@ -199,8 +200,10 @@ def wrappers():
         "functional": lambda: torch._to_functional_tensor(ramp(2, 3, dtype=torch.int32)),
         "stale functional": Case(stale_functional, says=r"float32\[2\] cpu functional\n<pending>"),
         "vmap": lambda: functorch_c._add_batch_dim(torch.randn(2, 2, 3), 1, 1),
-        "vmap twice": lambda: escape(lambda f: transforms.vmap(transforms.vmap(f)), ramp(2, 3, 2)),
-        "after grad": lambda: escape(transforms.grad, torch.randn(3)),
+        "vmap twice": lambda: escape(
+            lambda f: transforms().vmap(transforms().vmap(f)), ramp(2, 3, 2)
+        ),
+        "after grad": lambda: escape(transforms().grad, torch.randn(3)),
         "functionalize": Case(
             lambda: functorch_c._wrap_functional_tensor(ramp(2, 2), 1), since=(2, 0)
         ),

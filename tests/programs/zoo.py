@@ -68,8 +68,17 @@ def main():
         "index": index_cases.build(add, tensors),
         "analysis": analysis_cases.build(add, tensors),
     }
-    Path(sys.argv[2], "expected.json").write_text(json.dumps(expected))
-    hold(tensors, signal.SIGABRT)
+
+    def stop(argument):
+        """Inside two transforms, so that their wrappers are alive."""
+        start = f"float32{list(argument.shape)} cpu GradTrackingTensor"
+        case = {"expression": add(argument), "text": text_of(argument), "start": start}
+        groups["wrappers"]["inside vmap and grad"] = case
+        Path(sys.argv[2], "expected.json").write_text(json.dumps(expected))
+        hold(tensors, signal.SIGABRT)
+
+    transforms = kind_cases.transforms()
+    transforms.vmap(transforms.grad(stop))(torch.randn(2, 3))
 
 
 main()
