@@ -61,8 +61,8 @@ $(BUILD)/tables.s: FORCE
 	@{ printf '.section .note.GNU-stack,""\n.section .rodata\n'; \
 	   printf '.global embedded_tables\n.hidden embedded_tables\nembedded_tables:\n'; \
 	   for table in $(TABLES); do printf '.incbin "%s"\n.byte 0\n' $$table; done; \
-	   echo '.byte 0'; } > $@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	   echo '.byte 0'; } > $@.$$$$; \
+	if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
 $(BUILD)/tables.o: $(BUILD)/tables.s $(TABLES)
 	$(CC) -c -o $@ $<
@@ -87,7 +87,7 @@ test:
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 test-matrix:
-	@scripts/deps.sh build demo test lint
+	@scripts/deps.sh build demo test matrix
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
 	"$$(scripts/deps.sh --pytest)" scripts/matrix.py --lldb="$$(scripts/deps.sh --lldb)" $(MATRIX)
 

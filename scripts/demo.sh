@@ -25,6 +25,7 @@ set trace-commands on
 backtrace
 print labels
 print logits
+tensor find labels >= 4
 tensor graph logits
 COMMANDS
 echo "Opening build/demo/core"

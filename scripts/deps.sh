@@ -1,6 +1,6 @@
 #!/bin/sh
 # deps.sh GROUP...: installs with apt what those groups lack, or names it on other systems.
-# The groups are build, demo, test and lint. With --python, --pytest, --pip or --lldb, prints the
+# The groups are build, demo, test, matrix and lint. With --python, --pytest, --pip or --lldb, prints the
 # program to use.
 set -eu
 
@@ -66,6 +66,9 @@ for group in "$@"; do
         need python3-pip python_with pip
         need python3-pytest python_with pytest
         need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"
+        ;;
+    matrix)
+        need python3-venv "$(python_with pytest || echo /usr/bin/python3)" -c "import ensurepip"
         ;;
     lint)
         need clang-format has clang-format

@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "target/core_file.h"
 #include "target/host.h"
+#include "target/memory.h"
+#include "target/symbols.h"
 
-#include <elf.h>
 #include <fcntl.h>
+#include <link.h>
 #include <string.h>
 
 static struct module *module_at(struct target *target, struct module **list, uint64_t base) {
@@ -17,6 +19,22 @@ static struct module *module_at(struct target *target, struct module **list, uin
     (*list)->base = base;
   }
   return *list;
+}
+
+/* Connected to gdbserver, LLDB knows only the executable. The loader's own list has the rest. */
+static void add_from_loader(struct target *target, struct module *executable) {
+  enum { LIBRARY_LIMIT = 4096 };
+  uint64_t state = symbols_loader_state(target, executable);
+  uint64_t entry = state ? memory_word(target, state + offsetof(struct r_debug, r_map)) : 0;
+  for (int i = 0; entry && i < LIBRARY_LIMIT; i++) {
+    const char *path = memory_string(
+        target, memory_word(target, entry + offsetof(struct link_map, l_name)), TL_PATH_MAX);
+    uint64_t base = memory_word(target, entry + offsetof(struct link_map, l_addr));
+    if (*path && target_ok(target))
+      module_at(target, &executable, base)->path = arena_copy(&target->lasting, path, strlen(path));
+    entry = memory_word(target, entry + offsetof(struct link_map, l_next));
+  }
+  error_clear(&target->error);
 }
 
 struct module *modules_list(struct target *target) {
@@ -36,6 +54,10 @@ struct module *modules_list(struct target *target) {
   for (uint32_t i = 0; HOST_CALL(target, &call, describe_module, i, &found); i++)
     module_at(target, &list, found.base)->path =
         arena_copy(&target->lasting, found.path, strnlen(found.path, sizeof found.path));
+  if (list && !list->next && !target->core) {
+    add_from_loader(target, list);
+    return list; /* not kept: the debugger will not notice when more are loaded */
+  }
   if (target_ok(target))
     target->modules = list;
   return target->modules;

@@ -9,7 +9,7 @@
 enum { HEADER_LIMIT = 64, TAG_LIMIT = 1024, SYMBOL_LIMIT = 1 << 21, STRINGS_LIMIT = 1 << 28 };
 
 struct dynamic_info {
-  uint64_t bias, symbols, strings, strings_size;
+  uint64_t bias, symbols, strings, strings_size, loader_state;
   uint64_t buckets, chains; /* of DT_GNU_HASH */
   uint32_t bucket_count, first_hashed;
   struct address_range zeroed;
@@ -35,6 +35,8 @@ static void read_tags(struct target *target, struct dynamic_info *info, uint64_t
       info->strings = address;
     else if (tag.d_tag == DT_STRSZ)
       info->strings_size = MIN(tag.d_un.d_val, STRINGS_LIMIT);
+    else if (tag.d_tag == DT_DEBUG)
+      info->loader_state = tag.d_un.d_ptr;
     else if (tag.d_tag == DT_GNU_HASH)
       hash = address;
   }
@@ -141,4 +143,8 @@ struct symbol *symbols_list(struct target *target, struct module *module, size_t
 
 struct address_range symbols_zeroed_data(struct target *target, struct module *module) {
   return dynamic_info_of(target, module)->zeroed;
+}
+
+uint64_t symbols_loader_state(struct target *target, struct module *module) {
+  return dynamic_info_of(target, module)->loader_state;
 }

@@ -23,3 +23,6 @@ struct symbol *symbols_list(struct target *target, struct module *module, size_t
 
 /* The module's variables that start out as zeros. Its end is the module's. */
 struct address_range symbols_zeroed_data(struct target *target, struct module *module);
+
+/* The address of the dynamic loader's `struct r_debug` if the module is the executable; else 0. */
+uint64_t symbols_loader_state(struct target *target, struct module *module);

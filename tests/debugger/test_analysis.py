@@ -6,7 +6,6 @@ import re
 import signal
 import struct
 import subprocess
-import threading
 import zlib
 
 import pytest
@@ -191,25 +190,6 @@ def test_a_failed_save_leaves_nothing_and_harms_nothing(zoo, tmp_path):
     finally:
         debugger.python(limit.format(-1))
     assert (os.listdir(tmp_path), path.read_text()) == (["t.npy"], "kept")
-
-
-def test_long_work_shows_progress_and_stops_on_ctrl_c(zoo):
-    debugger, done = zoo.debugger, threading.Event()
-    reports = debugger.log().count("Ctrl-C stops")
-
-    def interrupt_once_it_reports():
-        while not done.wait(0.05):
-            if debugger.log().count("Ctrl-C stops") > reports:
-                return debugger.interrupt()
-
-    watcher = threading.Thread(target=interrupt_once_it_reports)
-    watcher.start()
-    try:
-        assert debugger.error(f"tensor stats {zoo.analysis['endless']}") in ("interrupted", "Quit")
-    finally:
-        done.set()
-        watcher.join()
-    assert debugger.run(f"tensor print {zoo['scalar']}") == "tensor(-0.5000)"
 
 
 def test_a_plot_in_the_terminal(zoo):

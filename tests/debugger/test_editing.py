@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 
 import pytest
 from debuggers import CommandError, Gdb
@@ -147,6 +148,25 @@ def test_raw_pointers(loop):
     loop.select("main")
     assert "for raw pointers" in loop.error("tensor print state --shape 2")
     assert loop.json("tensor diff state, out --shape 2")["max_abs"] == 3.5
+
+
+def test_long_work_shows_progress_and_stops_on_ctrl_c(loop):
+    def interrupt_once_it_reports():
+        while not done.wait(0.05):
+            if "Ctrl-C stops" in loop.log():
+                return loop.interrupt()
+
+    loop.run("run")
+    endless = f"--shape {','.join('9' * 14)} --strides {','.join('1' * 14)}"  # overlapping windows
+    done, watcher = threading.Event(), threading.Thread(target=interrupt_once_it_reports)
+    watcher.start()
+    try:
+        assert loop.error(f"tensor stats out {endless}") in ("interrupted", "Quit")
+    finally:
+        done.set()
+        watcher.join()
+    # LLDB stays interrupted until the test's own script ends, so this is all that it will answer.
+    assert loop.pid() > 0
 
 
 def test_gdbs_functions_in_a_condition(request, torch):

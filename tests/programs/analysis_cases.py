@@ -167,7 +167,6 @@ def build(add, _tensors):
     lone_nan[2222, 1111] = NAN
     others = {
         "trillion": torch.tensor([1.0, NAN, 3.0, 0.0]).expand(250_000, 10**6, 4),
-        "endless": torch.ones(2 * 10**6).unfold(0, 10**6, 1),
         "tiny": torch.tensor([1e-200, 3e-200] * 16, dtype=torch.float64),
         "huge": torch.tensor([1e308, 1.5e308] * 16, dtype=torch.float64),
         "lone nan": lone_nan,

@@ -57,6 +57,8 @@ class Expressions:
             if term != "..." or term not in terms:
                 terms.append(term)
             taken += count
+            if count > 1 and RELEASE < (2, 16):  # older releases misplace what follows such a mask
+                break
         return f"[{', '.join(terms)}]"
 
 
