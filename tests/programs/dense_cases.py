@@ -96,6 +96,7 @@ def dtypes():
             cases[name] = Case(lambda dtype=dtype: every_pattern(dtype), says=says)
         elif not name.startswith("q"):
             since = (2, 5) if name.startswith("float8") else (0, 0)
+            since = (2, 16) if name == "float8_e8m0fnu" else since  # its notation has changed
             cases[name] = Case(
                 lambda dtype=dtype: every_pattern(dtype), since=since, expect=exact_values
             )
