@@ -185,7 +185,7 @@ def test_addresses_are_expressions(kernel):
         ("print local --precision", "needs a value"),
         ("print --precision 2 local", "options go after the expression"),
         ("info sizes", "a list"),
-        ("frobnicate", "not a command|invalid command"),
+        ("frobnicate", "not a (valid sub)?command|invalid command"),
     ],
     ids=lambda text: text[:32],
 )
