@@ -25,6 +25,11 @@ bool process_is_ours(int pid) {
   return process_read(pid, 0, &byte, 1) || errno == EFAULT;
 }
 
+bool process_is_gone(int pid) {
+  char byte;
+  return !process_read(pid, 0, &byte, 1) && errno == ESRCH;
+}
+
 bool process_read(int pid, uint64_t address, void *buffer, size_t size) {
   struct iovec local = {buffer, size}, remote = {(void *)(uintptr_t)address, size};
   return process_vm_readv(pid, &local, 1, &remote, 1, 0) == (ssize_t)size;

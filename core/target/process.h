@@ -9,6 +9,8 @@
  * lldb-server, is tracing, and that the kernel lets us read. */
 bool process_is_ours(int pid);
 
+bool process_is_gone(int pid);
+
 /* Reads all of the range or fails. Unlike a debugger, it fails on PROT_NONE pages, which is how
  * device memory looks from the host. */
 bool process_read(int pid, uint64_t address, void *buffer, size_t size);

@@ -103,11 +103,16 @@ void target_begin_request(struct target *target) {
   struct tl_target now = {0};
   if (!HOST_CALL(target, &call, identify, &now))
     now = (struct tl_target){.kind = TL_TARGET_NONE};
+  /* A debugger hears of a death some time after it: LLDB even of one that it caused. */
+  if (now.kind == TL_TARGET_PROCESS && now.pid == target->local_pid && process_is_gone(now.pid))
+    now = (struct tl_target){.kind = TL_TARGET_NONE};
   if (memcmp(&now, &target->identity, sizeof now) == 0)
     return;
   forget_process(target);
   target->identity = now;
   target->direct = now.kind == TL_TARGET_PROCESS && process_is_ours(now.pid);
+  if (target->direct)
+    target->local_pid = now.pid;
 }
 
 bool target_require_stopped(struct target *target) {

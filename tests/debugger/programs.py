@@ -6,9 +6,10 @@ import json
 import os
 import resource
 import subprocess
+import time
 from pathlib import Path
 
-from debuggers import ROOT
+from debuggers import ROOT, TIMEOUT_SECONDS
 
 SOURCES = ROOT / "tests/programs"
 CACHE = ROOT / "build/test-programs"
@@ -83,3 +84,10 @@ def kernel_core(argv, folder):
 
 def dump_core(argv, folder):
     return kernel_core(argv, folder) or gcore(argv, folder)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)

@@ -3,12 +3,13 @@
 import os
 import re
 import shutil
+import signal
 import struct
 import subprocess
 from pathlib import Path
 
 import pytest
-from programs import dump_core, gcore
+from programs import dump_core, gcore, wait_until
 
 INPUT = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])"
 PROGRAM_HEADER = struct.Struct("<IIQQQQQQ")
@@ -106,6 +107,23 @@ def test_before_between_and_after_runs(start, program):
         assert "run the program first" in debugger.error("tensor print global_tensor")
         debugger.run("run")
         check_kernel(debugger, "the process, directly")
+
+
+def is_empty(path):
+    try:
+        return not path.read_text()
+    except OSError:
+        return True
+
+
+def test_a_process_that_was_killed_behind_the_debuggers_back(start, program):
+    with start() as debugger:
+        debugger.launch([program])
+        assert debugger.run("tensor print global_tensor").startswith("tensor(")
+        memory = Path(f"/proc/{debugger.pid()}/maps")
+        os.kill(debugger.pid(), signal.SIGKILL)
+        wait_until(lambda: is_empty(memory))
+        assert "run the program first" in debugger.error("tensor print global_tensor")
 
 
 def cut_short(core, address, output):
