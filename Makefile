@@ -10,6 +10,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 TABLES ?= $(sort $(wildcard core/layout/tables/*.json))
+EIGEN := core/adapters/described/eigen.yaml
 
 LANGUAGE := -std=c11 -ffp-contract=off -D_GNU_SOURCE -Icore -Icore/include \
 	-isystem /usr/include/stb \
@@ -18,9 +19,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-# json-c is linked in and hidden, so that it cannot meet a debugger's own copy. libdwarf shares
-# function names with the libdw inside GDB, so only the executable has it.
-LIBRARIES := -l:libjson-c.a -lelf -lstdc++ -lm -ldl -pthread
+# json-c and libyaml are linked in and hidden, so that they cannot meet a debugger's own copies.
+# libdwarf shares function names with the libdw inside GDB, so only the executable has it.
+LIBRARIES := -l:libjson-c.a -l:libyaml.a -lelf -lstdc++ -lm -ldl -pthread
 
 TOOL_SOURCES := $(wildcard core/tool/*.c)
 CORE_SOURCES := $(filter-out $(TOOL_SOURCES),$(wildcard core/*/*.c core/*/*/*.c))
@@ -61,10 +62,11 @@ $(BUILD)/tables.s: FORCE
 	@{ printf '.section .note.GNU-stack,""\n.section .rodata\n'; \
 	   printf '.global embedded_tables\n.hidden embedded_tables\nembedded_tables:\n'; \
 	   for table in $(TABLES); do printf '.incbin "%s"\n.byte 0\n' $$table; done; \
-	   echo '.byte 0'; } > $@.$$$$; \
+	   printf '.byte 0\n.global embedded_eigen\n.hidden embedded_eigen\nembedded_eigen:\n'; \
+	   printf '.incbin "$(EIGEN)"\n.byte 0\n'; } > $@.$$$$; \
 	if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
-$(BUILD)/tables.o: $(BUILD)/tables.s $(TABLES)
+$(BUILD)/tables.o: $(BUILD)/tables.s $(TABLES) $(EIGEN)
 	$(CC) -c -o $@ $<
 
 deps:

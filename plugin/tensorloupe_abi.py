@@ -10,6 +10,7 @@ from typing import Any
 MESSAGE_MAX, NAME_MAX, PATH_MAX, VALUE_MAX = 512, 1024, 4096, 256
 OK, FAILED, INTERRUPTED = range(3)
 TRACE_STOP, TRACE_DISABLE = 1, 2
+PRINTS_NOTHING, PRINTS_VALUES, PRINTS_POINTERS_TOO = range(3)
 
 TargetKind = enum.IntEnum("TargetKind", "NONE RUNNING PROCESS REMOTE REPLAY CORE", start=0)
 TypeKind = enum.IntEnum(
@@ -63,6 +64,19 @@ class Value(ctypes.Structure):
     )
 
 
+class Region(ctypes.Structure):
+    _fields_ = (
+        ("start", c_uint64),
+        ("end", c_uint64),
+        ("writable", c_int32),
+        ("executable", c_int32),
+    )
+
+
+class Frame(ctypes.Structure):
+    _fields_ = (("pc", c_uint64), ("sp", c_uint64), ("function", c_char * NAME_MAX))
+
+
 # In the order of struct tl_host, with the arguments that follow the call.
 SIGNATURES: dict[str, list[Any]] = {
     "identify": [POINTER(Target)],
@@ -77,6 +91,10 @@ SIGNATURES: dict[str, list[Any]] = {
     "show_progress": [c_char_p],
     "write_memory": [c_uint64, c_void_p, c_uint64],
     "set_trace": [c_char_p, c_uint32, POINTER(c_int32)],
+    "describe_argument": [c_uint64, c_uint32, POINTER(c_uint64)],
+    "describe_region": [c_uint32, POINTER(Region)],
+    "describe_frame": [c_uint32, POINTER(Frame)],
+    "read_register": [c_uint32, c_char_p, POINTER(c_uint64)],
 }
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest) for name, rest in SIGNATURES.items()

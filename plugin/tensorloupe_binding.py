@@ -20,7 +20,9 @@ from tensorloupe_abi import (
     TRACE_STOP,
     VALUE_MAX,
     Callbacks,
+    Frame,
     MemberInfo,
+    Region,
     TypeInfo,
     Value,
 )
@@ -50,13 +52,14 @@ class Session(Generic[NativeType]):
         self._types: list[NativeType] = []
         self._members: dict[int, list[Member]] = {}
         self._modules: list[tuple[int, str]] = []
+        self._regions: list[tuple[int, int, bool, bool]] = []
         self._depth = 0
         try:
             self._library = ctypes.CDLL(str(LIBRARY))
         except OSError as error:
             raise LoupeError(f'{error}: run "make" in {LIBRARY.parent.parent}') from None
         self._library.tl_session_create.restype = c_void_p
-        for name in ("tl_type_pattern", "tl_alias", "tl_function"):
+        for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
         answers = [kind(self._guard(getattr(self, f"_{name}"))) for name, kind in CALLBACKS.items()]
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, *answers)
@@ -77,12 +80,8 @@ class Session(Generic[NativeType]):
         except LoupeError as error:
             return f"<{error}>"
 
-    def type_patterns(self) -> Iterator[tuple[str, bool]]:
-        """Each pattern, and whether pointers to its types are wanted too."""
-        index, pointers = 0, c_int()
-        while found := self._library.tl_type_pattern(self._session, index, ctypes.byref(pointers)):
-            yield _text(found), bool(pointers.value)
-            index += 1
+    def prints(self, type_name: str) -> int:
+        return int(self._library.tl_prints(self._session, _fit(type_name, NAME_MAX)))
 
     def aliases(self) -> Iterator[tuple[str, str]]:
         """Each command's name, and what it stands for."""
@@ -208,3 +207,18 @@ class Session(Generic[NativeType]):
 
     def _set_trace(self, location: bytes, trace: int, out: Any) -> None:
         out[0] = self._host.set_trace(_text(location), lambda: self._hit(trace))
+
+    def _describe_argument(self, handle: int, index: int, out: Any) -> None:
+        out[0] = self._handle(self._host.argument(self._types[handle - 1], index))
+
+    def _describe_region(self, index: int, out: Any) -> None:
+        if index == 0:
+            self._regions = self._host.regions()
+        out[0] = Region(*self._regions[index])
+
+    def _describe_frame(self, level: int, out: Any) -> None:
+        pc, sp, function = self._host.frame(level)
+        out[0] = Frame(pc, sp, _fit(function, NAME_MAX))
+
+    def _read_register(self, level: int, name: bytes, out: Any) -> None:
+        out[0] = self._host.register(level, _text(name))

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import gdb
+from tensorloupe_abi import PRINTS_POINTERS_TOO, PRINTS_VALUES
 from tensorloupe_binding import Session
-from tensorloupe_gdb_host import REFERENCES, GdbHost, for_terminal, locate
+from tensorloupe_gdb_host import REFERENCES, GdbHost, for_terminal, locate, peel
 from tensorloupe_host import LoupeError
+
+SCALARS = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_FLT)
+NAMED = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION, gdb.TYPE_CODE_ENUM)
 
 
 class Printer:
@@ -34,10 +37,6 @@ class PrinterFinder:
 
     def __init__(self, session: Session[gdb.Type]) -> None:
         self.session = session
-        self._patterns = [
-            (re.compile(text), pointers) for text, pointers in session.type_patterns()
-        ]
-        self._verdicts: dict[tuple[str, bool], bool] = {}
         self._history_seen = gdb.history_count()
         gdb.events.before_prompt.connect(lambda *_: self._catch_up())
         gdb.events.new_objfile.connect(lambda _: self.register())
@@ -63,20 +62,18 @@ class PrinterFinder:
         return last_place == place and _bare_name(last_type) == _bare_name(native)
 
     def __call__(self, value: gdb.Value) -> Printer | None:
-        native = value.type.strip_typedefs()
-        if native.code in REFERENCES:
-            native = native.target().strip_typedefs()
-        is_pointer = native.code == gdb.TYPE_CODE_PTR
-        name = (native.target().strip_typedefs() if is_pointer else native).tag
-        if name is None:
+        native = value.type
+        if native.code in SCALARS:
             return None
-        if (name, is_pointer) not in self._verdicts:
-            self._verdicts[name, is_pointer] = any(
-                pattern.match(name)
-                for pattern, pointers in self._patterns
-                if pointers >= is_pointer
-            )
-        return Printer(self, value) if self._verdicts[name, is_pointer] else None
+        native, name = peel(native)
+        if native.code in REFERENCES:
+            native, name = peel(native.target())
+        needed = PRINTS_VALUES
+        if native.code == gdb.TYPE_CODE_PTR:
+            (native, name), needed = peel(native.target()), PRINTS_POINTERS_TOO
+        if native.code in NAMED and name and self.session.prints(name) >= needed:
+            return Printer(self, value)
+        return None
 
 
 def _bare_name(native: gdb.Type) -> str:

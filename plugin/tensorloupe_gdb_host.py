@@ -45,6 +45,14 @@ def locate(value: gdb.Value) -> tuple[gdb.Type, int | bytes]:
     return value.type, bytes(int(raw[i]) for i in range(size))
 
 
+def peel(native: gdb.Type) -> tuple[gdb.Type, str | None]:
+    """A type without its typedefs, and its name, or else the name of the last of them."""
+    alias = None
+    while native.code == gdb.TYPE_CODE_TYPEDEF:
+        alias, native = native.name, native.target()
+    return native, native.name or alias
+
+
 def _member(field: gdb.Field, in_enum: bool) -> Member:
     name = field.name or ""
     if in_enum:
@@ -85,6 +93,7 @@ class Trace(gdb.Breakpoint):
 class GdbHost(Host[gdb.Type]):
     def __init__(self) -> None:
         self._changes = 0
+        self._frame: Any = None
         self._core_paths: dict[int, str] = {}
         for event in (gdb.events.new_objfile, gdb.events.clear_objfiles, gdb.events.exited):
             event.connect(self._note_change)
@@ -149,14 +158,15 @@ class GdbHost(Host[gdb.Type]):
             return gdb.lookup_type(name)
 
     def describe(self, native: gdb.Type) -> Description:
-        bare = native.strip_typedefs().unqualified()
+        bare, name = peel(native)
         kind = KINDS.get(bare.code, TypeKind.OTHER)
         if bare.code in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR):
             kind = TypeKind.SIGNED if bare.is_signed else TypeKind.UNSIGNED
         refers = kind in (TypeKind.POINTER, TypeKind.REFERENCE, TypeKind.ARRAY)
         fields = bare.fields() if kind in (TypeKind.STRUCT, TypeKind.ENUM) else []
         members = [_member(field, kind == TypeKind.ENUM) for field in fields]
-        name = bare.name or str(bare)
+        if refers or not name:
+            name = str(bare.unqualified())
         return Description(kind, name, bare.sizeof, bare.target() if refers else None, members)
 
     def is_interrupted(self) -> bool:
@@ -167,3 +177,21 @@ class GdbHost(Host[gdb.Type]):
 
     def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
         return Trace(location, on_hit).number
+
+    def argument(self, native: gdb.Type, index: int) -> gdb.Type:
+        found: Any = native.strip_typedefs().template_argument(index)
+        return found.type if isinstance(found, gdb.Value) else found
+
+    def regions(self) -> list[tuple[int, int, bool, bool]]:
+        return [
+            (int(start, 16), int(end, 16), "w" in permissions, "x" in permissions)
+            for start, end, _, permissions, _ in self._mappings()
+            if "r" in permissions
+        ]
+
+    def frame(self, level: int) -> tuple[int, int, str]:
+        self._frame = self._frame.older() if level else gdb.newest_frame()
+        return self._frame.pc(), self.register(level, "sp"), self._frame.name() or ""
+
+    def register(self, level: int, name: str) -> int:
+        return int(self._frame.read_register(name)) % (1 << 64)

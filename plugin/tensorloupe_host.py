@@ -72,3 +72,19 @@ class Host(Generic[NativeType]):
     def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
         """Sets a breakpoint, and returns its number."""
         raise NotImplementedError
+
+    def argument(self, native: NativeType, index: int) -> NativeType:
+        """A template argument, or its type if it is a value."""
+        raise NotImplementedError
+
+    def regions(self) -> list[tuple[int, int, bool, bool]]:
+        """Readable memory: start, end, and whether it is writable and executable."""
+        raise NotImplementedError
+
+    def frame(self, level: int) -> tuple[int, int, str]:
+        """Its pc, stack pointer and function. The levels are asked for in order, from 0."""
+        raise NotImplementedError
+
+    def register(self, level: int, name: str) -> int:
+        """Of the frame that was last asked for."""
+        raise NotImplementedError

@@ -10,15 +10,19 @@ from typing import Any
 import lldb
 
 sys.path.insert(0, os.path.dirname(os.path.realpath(__file__)))  # this file may be a link
+from tensorloupe_abi import PRINTS_POINTERS_TOO, PRINTS_VALUES
 from tensorloupe_binding import Session, notify
 from tensorloupe_host import LoupeError
-from tensorloupe_lldb_host import LldbHost, locate, on_trace
+from tensorloupe_lldb_host import LldbHost, locate, on_trace, peel
 
 del sys.path[0]
 
-__all__ = ["on_trace", "summarize"]  # LLDB finds these by name, through this module
+__all__ = ["on_trace"]  # LLDB finds it by name, through this module
 
 CATEGORY = "tensorloupe"
+NAMED = (
+    lldb.eTypeClassClass | lldb.eTypeClassStruct | lldb.eTypeClassUnion | lldb.eTypeClassEnumeration
+)
 # An IDE's request for a summary looks just like the user's, so the program is recognised instead.
 UNDER_IDE = os.path.basename(os.readlink("/proc/self/exe")).startswith(
     ("lldb-dap", "lldb-vscode", "codelldb")
@@ -60,6 +64,32 @@ def summarize(value: lldb.SBValue, _namespace: Any) -> str:
         return "<interrupted>"
 
 
+def _prints(native: lldb.SBType) -> int:
+    is_named = native.GetCanonicalType().GetTypeClass() & NAMED
+    return int(_loaded["session"].prints(peel(native)[1])) if is_named else 0
+
+
+def matches_values(native: lldb.SBType, _namespace: Any) -> bool:
+    return _prints(native) == PRINTS_VALUES
+
+
+def matches_pointers_too(native: lldb.SBType, _namespace: Any) -> bool:
+    return _prints(native) == PRINTS_POINTERS_TOO
+
+
+def _register_summaries(debugger: lldb.SBDebugger) -> None:
+    """Doing so again makes LLDB forget which types it has found to match."""
+    category = debugger.CreateCategory(CATEGORY)
+    always = lldb.eTypeOptionCascade | lldb.eTypeOptionHideChildren
+    no_pointers = lldb.eTypeOptionSkipPointers | lldb.eTypeOptionHideValue
+    for matches, flags in ((matches_values, no_pointers), (matches_pointers_too, 0)):
+        types = lldb.SBTypeNameSpecifier(
+            f"{__name__}.{matches.__name__}", lldb.eFormatterMatchCallback
+        )
+        summary = lldb.SBTypeSummary.CreateWithFunctionName(f"{__name__}.summarize", always | flags)
+        category.AddTypeSummary(types, summary)
+
+
 class Command:
     prefix = ""
 
@@ -84,6 +114,9 @@ class Command:
         except (LoupeError, KeyboardInterrupt) as error:
             result.SetError(str(error) or "interrupted")
             return
+        finally:
+            if self.prefix == "types":
+                _register_summaries(debugger)
         if text:
             result.AppendMessage(text)
         result.SetStatus(lldb.eReturnStatusSuccessFinishResult)
@@ -102,15 +135,8 @@ def __lldb_init_module(debugger: lldb.SBDebugger, _namespace: Any) -> None:
     except LoupeError as error:
         notify(f"tensorloupe: {error}")
         return
-    debugger.DeleteCategory(CATEGORY)
-    category = debugger.CreateCategory(CATEGORY)
-    for pattern, through_pointers in session.type_patterns():
-        flags = lldb.eTypeOptionCascade | lldb.eTypeOptionHideChildren
-        if not through_pointers:
-            flags |= lldb.eTypeOptionSkipPointers | lldb.eTypeOptionHideValue
-        summary = lldb.SBTypeSummary.CreateWithFunctionName(f"{__name__}.summarize", flags)
-        category.AddTypeSummary(lldb.SBTypeNameSpecifier(pattern, True), summary)
-    category.SetEnabled(True)
+    _register_summaries(debugger)
+    debugger.GetCategory(CATEGORY).SetEnabled(True)
     # A command that takes its line unsplit cannot complete words, but a container completes the
     # names of its members.
     summary = "Show tensors by reading memory."

@@ -23,14 +23,23 @@ STOPPED = (lldb.eStateStopped, lldb.eStateCrashed, lldb.eStateSuspended)
 RUNNING = (lldb.eStateRunning, lldb.eStateStepping)
 
 
+def peel(native: lldb.SBType) -> tuple[lldb.SBType, str]:
+    """A type without its typedefs, and its name, or else the name of the last of them."""
+    alias = ""
+    while native.IsTypedefType():
+        alias, native = native.GetUnqualifiedType().GetName(), native.GetTypedefedType()
+    name = native.GetCanonicalType().GetUnqualifiedType().GetName() or ""
+    return native, alias if alias and (not name or "(unnamed" in name) else name
+
+
 def locate(value: lldb.SBValue) -> tuple[lldb.SBType, int | bytes]:
     """A value's type, and its address or else its bytes."""
     value = value.GetNonSyntheticValue().GetStaticValue()
-    native, error = value.GetType().GetCanonicalType(), lldb.SBError()
+    native, error = value.GetType(), lldb.SBError()
     if native.IsReferenceType():
         address = value.GetValueAsUnsigned(error)
         if error.Success():
-            return native.GetDereferencedType(), address
+            return peel(native)[0].GetDereferencedType(), address
     elif value.GetLoadAddress() != lldb.LLDB_INVALID_ADDRESS:
         return native, value.GetLoadAddress()
     else:
@@ -154,18 +163,19 @@ class LldbHost(Host[lldb.SBType]):
         return self.context.GetTarget().FindFirstType(name)
 
     def describe(self, native: lldb.SBType) -> Description:
+        native, name = peel(native)
         bare = native.GetCanonicalType().GetUnqualifiedType()
         kind = _kind(bare)
         targets = {
-            TypeKind.POINTER: bare.GetPointeeType,
-            TypeKind.REFERENCE: bare.GetDereferencedType,
-            TypeKind.ARRAY: bare.GetArrayElementType,
+            TypeKind.POINTER: native.GetPointeeType,
+            TypeKind.REFERENCE: native.GetDereferencedType,
+            TypeKind.ARRAY: native.GetArrayElementType,
         }
         target = targets[kind]() if kind in targets else None
         members = _members(bare, kind)
         # LLDB gives an incomplete class one byte and no members, so that it can lay out others.
         size = bare.GetByteSize() if members or kind != TypeKind.STRUCT else 0
-        return Description(kind, bare.GetName() or "", size, target, members)
+        return Description(kind, name, size, target, members)
 
     def is_interrupted(self) -> bool:
         return bool(self.context.GetTarget().GetDebugger().InterruptRequested())
@@ -192,3 +202,31 @@ class LldbHost(Host[lldb.SBType]):
         TRACES.append((trace, self, on_hit))
         trace.SetScriptCallbackFunction("tensorloupe_lldb.on_trace")
         return int(trace.GetID())
+
+    def argument(self, native: lldb.SBType, index: int) -> lldb.SBType:
+        found = native.GetCanonicalType().GetTemplateArgumentType(index)
+        if not found.IsValid():
+            raise LoupeError("no such argument")
+        return found
+
+    def regions(self) -> list[tuple[int, int, bool, bool]]:
+        regions, region, found = (
+            self.context.GetProcess().GetMemoryRegions(),
+            lldb.SBMemoryRegionInfo(),
+            [],
+        )
+        for index in range(regions.GetSize()):
+            if regions.GetMemoryRegionAtIndex(index, region) and region.IsReadable():
+                span = region.GetRegionBase(), region.GetRegionEnd()
+                found.append((*span, region.IsWritable(), region.IsExecutable()))
+        return found
+
+    def frame(self, level: int) -> tuple[int, int, str]:
+        frame = self.context.GetThread().GetFrameAtIndex(level)
+        if not frame.IsValid():
+            raise LoupeError("no such frame")
+        name = frame.GetFunctionName() or ""
+        return frame.GetPC(), frame.GetSP(), "" if name.startswith("___lldb_unnamed") else name
+
+    def register(self, level: int, name: str) -> int:
+        return int(self.context.GetThread().GetFrameAtIndex(level).FindRegister(name).unsigned)

@@ -51,6 +51,7 @@ for group in "$@"; do
         need libdwarf-dev has_header libdwarf.h
         need libstb-dev has_header stb/stb_image_write.h
         need libjson-c-dev has_header json-c/json.h
+        need libyaml-dev has_header yaml.h
         ;;
     demo)
         need gdb has gdb
@@ -63,6 +64,9 @@ for group in "$@"; do
         need clang has clang++
         need gdbserver has gdbserver
         need "lldb-19 python3-lldb-19" recent_lldb
+        need libeigen3-dev has_header eigen3/signature_of_eigen3_matrix_library
+        need libdlpack-dev has_header dlpack/dlpack.h
+        need libopencv-core-dev has_header opencv4/opencv2/core/version.hpp
         need python3-pip python_with pip
         need python3-pytest python_with pytest
         need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"

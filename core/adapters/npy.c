@@ -1,9 +1,9 @@
 #include "adapters/npy.h"
 
+#include "adapters/raw.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "target/memory.h"
-#include "tensor/shape.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,18 +17,6 @@ enum { HEADER_LIMIT = 1 << 16, MAGIC_BYTES = 6, LENGTH_AT = 8 };
 static const char *value_of(const char *header, const char *key) {
   const char *value = strstr(header, key);
   return value ? value + strlen(key) + strspn(value + strlen(key), "'\": ") : "";
-}
-
-/* `<f4`, without its byte order. */
-static const struct dtype *dtype_described(struct arena *arena, const char *description) {
-  static const char *const KINDS[][2] = {
-      {"i", "int"}, {"u", "uint"}, {"f", "float"}, {"c", "complex"}};
-  unsigned long size = *description ? strtoul(description + 1, NULL, 10) : 0;
-  const struct dtype *dtype = *description == 'b' && size == 1 ? dtype_named("bool") : NULL;
-  for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-    if (*description == *KINDS[i][0])
-      dtype = dtype_named(arena_format(arena, "%s%lu", KINDS[i][1], 8 * size));
-  return dtype && dtype_numpy_kind(dtype) ? dtype : NULL;
 }
 
 /* Returns the rank, or -1. */
@@ -63,19 +51,19 @@ static const char *describe(struct target *target, uint64_t start, uint64_t size
   memory_read(target, start + data - length, header, length);
 
   const char *description = value_of(header, "descr");
+  const char *letter = description + strspn(description, "<>|=");
   const struct dtype *dtype =
-      dtype_described(&target->arena, description + strspn(description, "<>|="));
-  int64_t sizes[RANK_LIMIT], reversed[RANK_LIMIT];
-  int rank = parse_shape(value_of(header, "shape"), sizes), sources[RANK_LIMIT];
-  if (rank < 0 || !dtype)
-    return rank < 0 ? "has a damaged header" : "does not hold plain numbers";
-  for (int d = 0; d < rank; d++)
-    reversed[d] = sizes[sources[d] = rank - 1 - d];
-  bool by_column = *value_of(header, "fortran_order") == 'T';
-  *array = tensor_over(target, dtype, start + data, rank, by_column ? reversed : sizes);
+      *letter ? raw_dtype_of_letter(&target->arena, *letter, strtoul(letter + 1, NULL, 10)) : NULL;
+  struct raw_shape shape = {.order = *value_of(header, "fortran_order") == 'T'
+                                         ? STRIDES_COLUMN_MAJOR
+                                         : STRIDES_ROW_MAJOR};
+  shape.rank = parse_shape(value_of(header, "shape"), shape.sizes);
+  if (shape.rank < 0 || !dtype)
+    return shape.rank < 0 ? "has a damaged header" : "does not hold plain numbers";
+  *array = raw_view(target, dtype, start + data, &shape);
   (*array)->byte_swapped = *description == '>';
-  if (by_column)
-    tensor_arrange(*array, rank, sources);
+  if (error_clear(&target->error))
+    return "has a damaged header";
   return (uint64_t)saturating_product(tensor_count(*array), dtype->size) > size - data
              ? "is cut short"
              : NULL;

@@ -1,4 +1,4 @@
-/* Which adapter reads which C++ type. */
+/* The adapters that are written in C, and the types that each reads. */
 #pragma once
 
 #include "base/text.h"
@@ -12,16 +12,15 @@ enum printer_scope {
 
 struct printer {
   const char *match; /* a glob on the type's name, without typedefs and qualifiers */
+  const char *library;
   item_reader *read;
   enum printer_scope scope;
   uint64_t size; /* for when the debugger does not know it; 0 if there are no arrays of it */
+  bool (*accepts)(const char *name); /* narrows `match`; may be null */
 };
 
-/* Null if none matches. */
-const struct printer *printers_find(const struct type *type);
-
-/* Adds one regular expression for all the types of a scope. */
-void printers_add_pattern(struct text *text, enum printer_scope scope);
+/* Null past the last. */
+const struct printer *printers_built_in(size_t index);
 
 /* The tensor that a bare address stands for, whatever holds it. An error if there is none. */
 struct tensor *printers_tensor_at(struct target *target, uint64_t address);

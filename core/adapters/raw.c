@@ -1,50 +1,162 @@
 #include "adapters/raw.h"
 
 #include "adapters/torch/small.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "target/memory.h"
+#include "tensor/shape.h"
 
 #include <inttypes.h>
 
+const struct dtype *raw_dtype_of_name(const char *name) {
+  static const char *const NAMES[][2] = {{"std::complex<float>", "complex64"},
+                                         {"std::complex<double>", "complex128"},
+                                         {"__half", "float16"},
+                                         {"Eigen::half", "float16"},
+                                         {"cv::float16_t", "float16"},
+                                         {"cv::hfloat", "float16"},
+                                         {"phi::dtype::float16", "float16"},
+                                         {"__nv_bfloat16", "bfloat16"},
+                                         {"__bf16", "bfloat16"},
+                                         {"Eigen::bfloat16", "bfloat16"},
+                                         {"phi::dtype::bfloat16", "bfloat16"}};
+  for (size_t i = 0; i < COUNT_OF(NAMES); i++)
+    if (string_equals(name, NAMES[i][0]))
+      return dtype_named(NAMES[i][1]);
+  return NULL;
+}
+
+const struct dtype *raw_dtype_of_letter(struct arena *arena, char letter, uint64_t size) {
+  static const char *const KINDS[][2] = {
+      {"i", "int"}, {"u", "uint"}, {"f", "float"}, {"c", "complex"}};
+  const struct dtype *dtype = letter == 'b' && size == 1 ? dtype_named("bool") : NULL;
+  for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+    if (letter == *KINDS[i][0])
+      dtype = dtype_named(arena_format(arena, "%s%" PRIu64, KINDS[i][1], 8 * size));
+  return dtype && dtype_numpy_kind(dtype) ? dtype : NULL;
+}
+
 const struct dtype *raw_dtype_of_type(struct target *target, const struct type *type) {
-  static const char *const BY_NAME[][2] = {{"std::complex<float>", "complex64"},
-                                           {"std::complex<double>", "complex128"},
-                                           {"__half", "float16"},
-                                           {"__nv_bfloat16", "bfloat16"},
-                                           {"__bf16", "bfloat16"},
-                                           {0}};
-  static const char *const BY_KIND[] = {
-      [TL_TYPE_SIGNED] = "int", [TL_TYPE_UNSIGNED] = "uint", [TL_TYPE_FLOAT] = "float"};
-  for (size_t i = 0; BY_NAME[i][0]; i++)
-    if (string_equals(type->name, BY_NAME[i][0]))
-      return dtype_named(BY_NAME[i][1]);
-  if (type->kind == TL_TYPE_BOOL)
-    return dtype_named("bool");
-  if (type->kind <= TL_TYPE_FLOAT && BY_KIND[type->kind])
-    return dtype_named(
-        arena_format(&target->arena, "%s%" PRIu64, BY_KIND[type->kind], 8 * type->size));
+  static const char LETTERS[] = {[TL_TYPE_BOOL] = 'b',
+                                 [TL_TYPE_SIGNED] = 'i',
+                                 [TL_TYPE_UNSIGNED] = 'u',
+                                 [TL_TYPE_FLOAT] = 'f'};
+  if (raw_dtype_of_name(type->name))
+    return raw_dtype_of_name(type->name);
+  if (type->kind <= TL_TYPE_FLOAT)
+    return raw_dtype_of_letter(&target->arena, LETTERS[type->kind], type->size);
   return torch_dtype_of_type(target, type);
 }
 
-struct tensor *raw_tensor(struct target *target, const struct dtype *dtype, uint64_t data, int rank,
-                          const int64_t *sizes, const int64_t *strides) {
-  struct tensor *tensor = tensor_over(target, dtype, data, rank, sizes);
+const struct dtype *raw_dtype_unknown(struct target *target, const char *name) {
+  struct dtype *dtype = ARENA_NEW(&target->arena, struct dtype, 1);
+  *dtype = (struct dtype){name, NUMBER_BITS, .size = 1};
+  return dtype;
+}
+
+int raw_rank(struct target *target, int64_t rank) {
+  if (rank < 0 || rank > RANK_LIMIT)
+    error_set(&target->error, ERROR_INVALID, "a rank of %" PRId64, rank);
+  return target_ok(target) ? (int)rank : 0;
+}
+
+struct tensor *raw_view(struct target *target, const struct dtype *dtype, uint64_t data,
+                        const struct raw_shape *shape) {
+  struct tensor *view = tensor_over(target, dtype, data, shape->rank, shape->sizes);
+  int64_t start, end, step = dtype->size, *strides = view->place.direct.strides;
+  for (int d = 0; d < shape->rank; d++) {
+    if (shape->sizes[d] < 0)
+      error_set(&target->error, ERROR_INVALID, "dimension %d has size %" PRId64, d,
+                shape->sizes[d]);
+    if (shape->order == STRIDES_COLUMN_MAJOR || shape->order == STRIDES_IN_BYTES)
+      strides[d] = shape->order == STRIDES_IN_BYTES ? shape->strides[d] : step;
+    step = saturating_product(step, MAX(shape->sizes[d], 1));
+  }
+  if (target_ok(target) && shape->order == STRIDES_IN_ELEMENTS)
+    tensor_set_strides(target, view, shape->strides);
+  /* No address space is larger, and the sums that follow are safe from overflow below this. */
+  const int64_t limit = INT64_C(1) << 57;
+  if (target_ok(target) && (!tensor_extent(view, &start, &end) || start < -limit || end > limit ||
+                            tensor_count(view) > limit))
+    error_set(&target->error, ERROR_INVALID, "its sizes overflow: %.200s",
+              shape_text(&target->arena, shape->rank, shape->sizes));
+  for (int d = 0; d < shape->rank; d++) /* a stride that is never taken may be anything */
+    if (strides[d] < -limit || strides[d] > limit)
+      strides[d] = 0;
+  return view;
+}
+
+static bool has_elements(struct target *target, const struct tensor *view) {
+  return target_ok(target) && !view->reason && tensor_count(view) > 0;
+}
+
+struct tensor *raw_on_host(struct target *target, struct tensor *view) {
   int64_t start, end;
-  for (int d = 0; d < rank; d++)
-    if (sizes[d] < 0)
-      error_set(&target->error, ERROR_INVALID, "dimension %d has size %" PRId64, d, sizes[d]);
-  if (!target_ok(target) || (strides && !tensor_set_strides(target, tensor, strides)))
-    return tensor;
-  if (!tensor_extent(tensor, &start, &end) || tensor_count(tensor) == INT64_MAX)
-    error_set(&target->error, ERROR_INVALID, "its sizes overflow");
-  else if (start < end && data == 0)
+  if (!has_elements(target, view) || !tensor_extent(view, &start, &end))
+    return view;
+  if (view->data == 0)
     error_set(&target->error, ERROR_INVALID, "its data pointer is null");
-  else if (start < end && !memory_is_host(target, data)) {
-    tensor->device = "?";
-    tensor->reason = "<on device, or not mapped>";
-  } else if (start < end && !(memory_is_host(target, data + (uint64_t)start) &&
-                              memory_is_host(target, data + (uint64_t)end - 1)))
+  else if (!memory_is_host(target, view->data))
+    error_set(&target->error, ERROR_INVALID, "%s%.200s at 0x%" PRIx64 " is not in host memory",
+              view->dtype->name, shape_text(&target->arena, view->rank, view->sizes), view->data);
+  else if (!memory_is_host(target, view->data + (uint64_t)start) ||
+           !memory_is_host(target, view->data + (uint64_t)end - 1))
     error_set(&target->error, ERROR_INVALID, "its elements reach beyond the memory at 0x%" PRIx64,
-              data);
-  return tensor;
+              view->data);
+  return view;
+}
+
+struct tensor *raw_on_device(struct target *target, struct tensor *view, const char *device) {
+  view->device = device;
+  if (has_elements(target, view) && !string_equals(device, "cpu"))
+    view->reason = "<on device>";
+  return raw_on_host(target, view);
+}
+
+struct tensor *raw_anywhere(struct target *target, struct tensor *view) {
+  if (has_elements(target, view) && view->data && !memory_is_host(target, view->data)) {
+    view->device = "?";
+    view->reason = "<on device, or not mapped>";
+  }
+  return raw_on_host(target, view);
+}
+
+void raw_require_within(struct target *target, struct tensor *view, uint64_t start, uint64_t size) {
+  int64_t first, end;
+  if (!has_elements(target, view) || !tensor_extent(view, &first, &end))
+    return;
+  uint64_t from = view->data + (uint64_t)first - start, needed = view->data + (uint64_t)end - start;
+  if (from > needed || size > INT64_MAX)
+    error_set(&target->error, ERROR_INVALID, "its elements lie outside its storage");
+  else if (size > 0 && string_equals(view->device, "cpu") && !memory_is_host(target, start))
+    error_set(&target->error, ERROR_INVALID, "its storage at 0x%" PRIx64 " is not in host memory",
+              start);
+  else if (needed > size)
+    view->reason =
+        arena_format(&target->arena,
+                     "<storage too small: needs %" PRIu64 " bytes, has %" PRIu64 ">", needed, size);
+}
+
+void raw_require_within_span(struct target *target, struct tensor *view, const struct span *span) {
+  if (!span->is_bounded || view->reason)
+    return;
+  raw_require_within(target, view, span->first.address, span->bytes);
+  if (view->reason && span->is_inside)
+    error_set(&target->error, ERROR_INVALID, "%.200s is more than its array holds",
+              shape_text(&target->arena, view->rank, view->sizes));
+}
+
+struct item raw_lacks_members(struct target *target, const struct type *type) {
+  error_set(&target->error, ERROR_UNKNOWN_LAYOUT,
+            "the debug information lacks the members of %.200s%s", type->name,
+            type->size ? "" : "; with clang, add -fstandalone-debug");
+  return item_from_text("");
+}
+
+uint64_t raw_member(struct target *target, struct value value, const char *path) {
+  struct value member;
+  if (value_member(target, value, path, &member))
+    return (uint64_t)value_integer(target, member);
+  raw_lacks_members(target, value.type);
+  return 0;
 }

@@ -57,7 +57,7 @@ static const struct tensor *check_destination(struct target *target,
     why = "it is a zero tensor, which has no memory";
   else if (view && memory_is_lent(view->data))
     why = "it is not in the program's memory";
-  else if (view && view->quantization && (view->quantization->scales || view->dtype->per_byte > 1))
+  else if (view && view->quantization && (view->quantization->scales || view->dtype->packing))
     why = "it is quantized per channel, or packed";
   else if (view && tensor_count(view) > 0 && overlaps_itself(target, view))
     why = "several of its elements share one place in memory";

@@ -11,6 +11,7 @@ enum error_kind {
   ERROR_NOT_IN_CORE,
   ERROR_INVALID, /* the memory is not what it was said to be */
   ERROR_UNKNOWN_LAYOUT,
+  ERROR_DESCRIPTION, /* a described type does not fit the real one */
 };
 
 struct error {

@@ -134,6 +134,13 @@ char *string_trim(struct arena *arena, const char *start, size_t length) {
   return arena_copy(arena, start, length);
 }
 
+char *string_lower(struct arena *arena, const char *string) {
+  char *lower = arena_copy(arena, string, strlen(string));
+  for (char *c = lower; *c; c++)
+    *c = (char)tolower((unsigned char)*c);
+  return lower;
+}
+
 uint64_t string_hash(uint64_t hash, const void *bytes, size_t length) {
   for (size_t i = 0; i < length; i++)
     hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);

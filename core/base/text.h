@@ -35,6 +35,7 @@ void text_add_double(struct text *text, double value);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix); /* in either case */
 bool string_equals(const char *left, const char *right);
+char *string_lower(struct arena *arena, const char *string);
 char *string_trim(struct arena *arena, const char *start, size_t length);
 
 /* FNV-1a. Start from STRING_HASH_SEED. */

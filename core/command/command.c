@@ -9,9 +9,10 @@
 enum { LINE_LIMIT = 4096 };
 
 const struct command *const COMMANDS[] = {
-    &print_command, &shape_command,  &info_command,   &stats_command, &find_command,
-    &diff_command,  &plot_command,   &save_command,   &set_command,   &trace_command,
-    &graph_command, &config_command, &layout_command, &help_command,  NULL};
+    &print_command, &shape_command,  &info_command,  &stats_command,
+    &find_command,  &diff_command,   &plot_command,  &save_command,
+    &set_command,   &trace_command,  &graph_command, &config_command,
+    &types_command, &layout_command, &help_command,  NULL};
 
 const struct command *command_find(struct target *target, const char *name) {
   const struct command *found = NULL;

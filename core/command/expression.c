@@ -127,12 +127,20 @@ static bool index_tensor(struct target *target, const char *inside, struct opera
   return operand->item.tensor != NULL;
 }
 
+/* No C++ subscript has several parts or is a range, so `p[0, 1:]` can only mean the tensor. */
+static bool indexes_pointee(struct target *target, const char *inside,
+                            const struct operand *operand) {
+  return (syntax_find(inside, ",") || (syntax_find(inside, ":") && !strstr(inside, "::"))) &&
+         operand->kind == OPERAND_VALUE && operand->value.type->kind == TL_TYPE_POINTER &&
+         operand_holds_tensors(target, operand);
+}
+
 static bool take_step(struct target *target, const char *step, struct operand *operand) {
   step += strspn(step, " \t");
   if (*step == '[') {
     const char *inside = between(target, step + 1, step + strlen(step) - 1);
     int64_t position;
-    if (operand_is_tensor(target, operand))
+    if (operand_is_tensor(target, operand) || indexes_pointee(target, inside, operand))
       return index_tensor(target, inside, operand);
     return expression_integer(target, inside, &position) &&
            operand_subscript(target, operand, position);

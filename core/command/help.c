@@ -80,12 +80,15 @@ static void offer(struct text *text, const char *typed, const char *word) {
     text_format(text, "%s\n", word);
 }
 
-static void offer_choices(struct text *text, const char *typed, int id) {
-  const char *all =
-      id >= 0 && OPTION_SPECS[id].takes == TAKES_CHOICE ? OPTION_SPECS[id].value : NULL;
-  char *choices = all ? arena_copy(text->arena, all, strlen(all)) : NULL;
+static void offer_each(struct text *text, const char *typed, const char *all) {
+  char *choices = arena_copy(text->arena, all, strlen(all));
   for (const char *choice; (choice = strsep(&choices, "|"));)
     offer(text, typed, choice);
+}
+
+static void offer_choices(struct text *text, const char *typed, int id) {
+  if (id >= 0 && OPTION_SPECS[id].takes == TAKES_CHOICE)
+    offer_each(text, typed, OPTION_SPECS[id].value);
 }
 
 void help_complete(struct target *target, const char *line, struct text *text) {
@@ -103,8 +106,8 @@ void help_complete(struct target *target, const char *line, struct text *text) {
     return;
   for (size_t i = 0; command == &help_command && is_first_argument && COMMANDS[i]; i++)
     offer(text, typed, COMMANDS[i]->name);
-  if (command == &layout_command && is_first_argument)
-    offer(text, typed, "generate");
+  if (is_first_argument && (command == &layout_command || command == &types_command))
+    offer_each(text, typed, command == &layout_command ? "generate" : "load|disable|enable");
   for (enum option_id id = 0; id < OPTION_COUNT; id++) {
     if (*typed == '-' && command->options >> id & 1)
       offer(text, typed, arena_format(arena, "--%s", OPTION_SPECS[id].name));

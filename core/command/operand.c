@@ -1,7 +1,7 @@
 #include "command/operand.h"
 
-#include "adapters/printers.h"
 #include "adapters/raw.h"
+#include "adapters/registry.h"
 #include "command/literal.h"
 #include "target/memory.h"
 
@@ -33,13 +33,14 @@ static bool is_bare_address(struct target *target, const struct operand *operand
             operand->value.type->size == sizeof(uint64_t));
   const char *pointee = type_target(target, operand->value.type)->name;
   return string_equals(pointee, "void") || string_equals(pointee, "_object") ||
-         string_equals(pointee, "THPVariable") || string_equals(pointee, "c10::TensorImpl");
+         string_equals(pointee, "THPVariable") || string_starts_with(pointee, "tagPyArrayObject") ||
+         string_equals(pointee, "c10::TensorImpl");
 }
 
 /* Reads the operand if an adapter knows its type. */
 static bool try_printer(struct target *target, struct operand *operand) {
   const struct printer *printer =
-      operand->kind == OPERAND_VALUE ? printers_find(operand->value.type) : NULL;
+      operand->kind == OPERAND_VALUE ? registry_printer(target, operand->value.type) : NULL;
   if (printer)
     become(operand, item_read(target, printer->read, operand->value));
   return operand->kind == OPERAND_ITEM;
@@ -52,34 +53,8 @@ bool operand_is_tensor(struct target *target, struct operand *operand) {
           operand->item.kind == ITEM_TENSOR);
 }
 
-/* The raw pointer inside a std::unique_ptr, std::shared_ptr or c10::intrusive_ptr. */
-static bool unwrap_smart_pointer(struct target *target, struct operand *operand) {
-  const char *name = operand->value.type->name;
-  if (operand->kind != OPERAND_VALUE || !(string_starts_with(name, "std::unique_ptr<") ||
-                                          string_starts_with(name, "std::shared_ptr<") ||
-                                          string_starts_with(name, "c10::intrusive_ptr<")))
-    return false;
-  struct value inner;
-  if (!value_member(target, operand->value, "target_|_M_ptr|~_M_head_impl", &inner))
-    return false;
-  /* A unique_ptr's first such member is its deleter, which takes no room by default. */
-  if (inner.type->kind != TL_TYPE_POINTER) {
-    if (operand->value.type->size != sizeof(uint64_t))
-      return false;
-    operand->value =
-        (struct value){type_find(target, type_template_argument(target, operand->value.type, 0)),
-                       memory_word(target, operand->value.address)};
-    return true;
-  }
-  operand->value = value_target(target, inner);
-  return true;
-}
-
 static bool follow_pointer(struct target *target, struct operand *operand) {
-  if (!is_pointer(operand))
-    return operand->kind == OPERAND_VALUE && unwrap_smart_pointer(target, operand);
-  operand->value = value_target(target, operand->value);
-  return true;
+  return operand->kind == OPERAND_VALUE && value_follow(target, &operand->value);
 }
 
 bool operand_to_item(struct target *target, struct operand *operand) {
@@ -114,9 +89,9 @@ bool operand_to_integer(struct target *target, struct operand *operand) {
 bool operand_dereference(struct target *target, struct operand *operand) {
   if (follow_pointer(target, operand))
     return target_ok(target);
-  bool is_holder =
-      operand->kind == OPERAND_VALUE && printers_find(operand->value.type) &&
-      printers_find(operand->value.type)->scope == SCOPE_VALUES; /* an optional or a MaybeOwned */
+  const struct printer *printer =
+      operand->kind == OPERAND_VALUE ? registry_printer(target, operand->value.type) : NULL;
+  bool is_holder = printer && printer->scope == SCOPE_VALUES; /* an optional or a MaybeOwned */
   if (is_holder)
     return operand_to_item(target, operand);
   return target_refuse(target, "%s is not a pointer; brackets bind before *, so write (*p)[i]",
@@ -163,10 +138,9 @@ static bool check_position(struct target *target, const struct operand *operand,
 
 bool operand_subscript(struct target *target, struct operand *operand, int64_t position) {
   struct span span;
-  /* A vector of plain numbers keeps its elements' C++ type. */
-  bool is_numbers =
-      operand_span(target, operand, &span) && raw_dtype_of_type(target, span.first.type);
-  if (!is_numbers && try_printer(target, operand) && operand->item.kind == ITEM_SEQUENCE) {
+  /* Elements keep their C++ type, if the debugger knows it in full. */
+  bool is_typed = operand_span(target, operand, &span) && span.first.type->size > 0;
+  if (!is_typed && try_printer(target, operand) && operand->item.kind == ITEM_SEQUENCE) {
     if (check_position(target, operand, &position, operand->item.sequence.count))
       become(operand, item_element(target, &operand->item.sequence, (uint64_t)position));
     return target_ok(target);
@@ -174,8 +148,8 @@ bool operand_subscript(struct target *target, struct operand *operand, int64_t p
   if (!operand_span(target, operand, &span))
     return target_refuse(target, "%s cannot be indexed", described(target, operand));
   uint64_t step = span.first.type->size;
-  if (step == 0 && printers_find(span.first.type))
-    step = printers_find(span.first.type)->size;
+  if (step == 0 && registry_printer(target, span.first.type))
+    step = registry_printer(target, span.first.type)->size;
   if (step == 0)
     return target_refuse(target, "the debug information does not give the size of %s",
                          span.first.type->name);
@@ -187,27 +161,7 @@ bool operand_subscript(struct target *target, struct operand *operand, int64_t p
 }
 
 bool operand_span(struct target *target, const struct operand *operand, struct span *span) {
-  struct operand owner = *operand;
-  struct value holder = operand->value, end = {0};
-  if (operand->kind != OPERAND_VALUE)
-    return false;
-  if (unwrap_smart_pointer(target, &owner))
-    holder = value_pointer_to(target, owner.value);
-  else if (string_starts_with(holder.type->name, "std::array<"))
-    value_member(target, operand->value, "_M_elems", &holder);
-  else if (string_starts_with(holder.type->name, "std::vector<") &&
-           !string_starts_with(holder.type->name, "std::vector<bool") &&
-           value_member(target, operand->value, "~_M_finish", &end))
-    value_member(target, operand->value, "~_M_start", &holder);
-  if (holder.type->kind == TL_TYPE_ARRAY)
-    *span = (struct span){{type_target(target, holder.type), holder.address},
-                          holder.type->size,
-                          holder.type->size > 0};
-  else if (holder.type->kind == TL_TYPE_POINTER) {
-    *span = (struct span){value_target(target, holder), .is_bounded = end.type != NULL};
-    span->bytes = end.type ? memory_word(target, end.address) - span->first.address : 0;
-  }
-  return holder.type->kind == TL_TYPE_ARRAY || holder.type->kind == TL_TYPE_POINTER;
+  return operand->kind == OPERAND_VALUE && value_span(target, operand->value, span);
 }
 
 bool operand_as_number(struct target *target, struct operand *operand,
@@ -237,5 +191,5 @@ bool operand_holds_tensors(struct target *target, const struct operand *operand)
     return operand->kind == OPERAND_ITEM;
   const struct type *type =
       operand_span(target, operand, &span) ? span.first.type : operand->value.type;
-  return printers_find(type) && !raw_dtype_of_type(target, type);
+  return registry_printer(target, type) && !raw_dtype_of_type(target, type);
 }

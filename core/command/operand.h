@@ -1,6 +1,7 @@
 /* A value on its way from an expression to an item, and the steps that can be taken from it. */
 #pragma once
 
+#include "target/containers.h"
 #include "tensor/encode.h"
 #include "tensor/item.h"
 
@@ -10,13 +11,6 @@ struct operand {
   int64_t integer;
   struct item item;
   const char *text; /* as the user wrote it, for messages */
-};
-
-/* Elements one after another: what a pointer, array, std::vector or std::array refers to. */
-struct span {
-  struct value first;
-  uint64_t bytes;
-  bool is_bounded; /* `bytes` is known */
 };
 
 /* These three set no error when the answer is no. */

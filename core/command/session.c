@@ -1,5 +1,5 @@
 /* The public interface. Each entry point is one request. */
-#include "adapters/printers.h"
+#include "adapters/registry.h"
 #include "base/numbers.h"
 #include "command/command.h"
 #include "command/functions.h"
@@ -69,6 +69,7 @@ struct tl_session *tl_session_create(const struct tl_host *host) {
 void tl_session_destroy(struct tl_session *session) {
   if (!session)
     return;
+  registry_destroy(session->target.registry);
   target_deinit(&session->target);
   traces_destroy(session->traces);
   freelocale(session->locale);
@@ -95,13 +96,15 @@ static void handle_value(struct request *request, const void *input) {
   bool is_pointer = value.type->kind == TL_TYPE_POINTER;
   if (is_pointer)
     value = value_target(target, value);
-  const struct printer *printer = printers_find(value.type);
+  const struct printer *printer = registry_printer(target, value.type);
   if (!printer) {
     error_set(&target->error, ERROR_REFUSED, "no printer for %s", value.type->name);
     return;
   }
   bool is_null = is_pointer && value.address == 0 && target_ok(target);
   struct item item = is_null ? item_from_text("<null>") : item_read(target, printer->read, value);
+  if (target->error.kind == ERROR_DESCRIPTION && error_clear(&target->error))
+    item = item_from_text(arena_format(&target->arena, "<%s>", target->error.message));
   struct print_options options = options_for_printing(request->settings);
   if (wanted->alone && request->settings->numbers[OPTION_FULL]) {
     show_item(request, &item, NULL, true);
@@ -156,18 +159,18 @@ enum tl_status tl_complete(struct tl_session *session, const char *line, const c
   return serve(session, handle_completion, line, text);
 }
 
-static void handle_pattern(struct request *request, const void *scope) {
-  printers_add_pattern(&request->output, *(const enum printer_scope *)scope);
-}
-
-const char *tl_type_pattern(struct tl_session *session, uint32_t index, int *through_pointers) {
-  static const enum printer_scope SCOPES[] = {SCOPE_POINTERS, SCOPE_VALUES};
-  const char *pattern = NULL;
-  if (index >= COUNT_OF(SCOPES) ||
-      serve(session, handle_pattern, &SCOPES[index], &pattern) != TL_OK)
-    return NULL;
-  *through_pointers = SCOPES[index] == SCOPE_POINTERS;
-  return pattern;
+enum tl_printer tl_prints(struct tl_session *session, const char *type_name) {
+  if (!session->busy) {
+    if (setjmp(session->out_of_memory))
+      return TL_PRINTS_NOTHING;
+    registry_of(&session->target);
+  }
+  const struct registry *registry = session->target.registry;
+  const struct registry_entry *entry = registry ? registry_match(registry, type_name) : NULL;
+  if (!entry || entry->printer.scope == SCOPE_COMMANDS ||
+      !registry_is_enabled(registry, entry, type_name))
+    return TL_PRINTS_NOTHING;
+  return entry->printer.scope == SCOPE_POINTERS ? TL_PRINTS_POINTERS_TOO : TL_PRINTS_VALUES;
 }
 
 const char *tl_alias(uint32_t index, const char **prefix) {

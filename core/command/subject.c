@@ -1,7 +1,7 @@
 #include "command/subject.h"
 
-#include "adapters/printers.h"
 #include "adapters/raw.h"
+#include "adapters/registry.h"
 #include "base/numbers.h"
 #include "command/expression.h"
 #include "command/literal.h"
@@ -20,8 +20,9 @@ static bool wants_raw(const struct request *request) {
 static int read_sequence(struct target *target, const char *text, int64_t *numbers) {
   struct operand operand = {0};
   bool is_list = expression_resolve(target, text, &operand) && operand.kind == OPERAND_VALUE &&
-                 printers_find(operand.value.type) && operand_to_item(target, &operand) &&
-                 operand.item.kind == ITEM_SEQUENCE && operand.item.sequence.count <= RANK_LIMIT;
+                 registry_printer(target, operand.value.type) &&
+                 operand_to_item(target, &operand) && operand.item.kind == ITEM_SEQUENCE &&
+                 operand.item.sequence.count <= RANK_LIMIT;
   for (uint64_t i = 0; is_list && i < operand.item.sequence.count; i++) {
     struct item element = item_element(target, &operand.item.sequence, i);
     struct typed_number number;
@@ -85,19 +86,20 @@ static struct tensor *view_raw(struct request *request, struct operand *operand)
       target_ok(target) ? choose_dtype(request, operand->text, span.first.type) : NULL;
   if (!dtype)
     return NULL;
-  int64_t sizes[RANK_LIMIT] = {(int64_t)(span.bytes / (uint64_t)dtype->size)}, strides[RANK_LIMIT],
-          start, end;
-  int rank = shape ? parse_numbers(target, shape, sizes) : 1;
+  struct raw_shape wanted = {.sizes = {(int64_t)(span.bytes / (uint64_t)dtype->size)},
+                             .order = steps ? STRIDES_IN_ELEMENTS : STRIDES_ROW_MAJOR};
+  int64_t start, end;
+  wanted.rank = shape ? parse_numbers(target, shape, wanted.sizes) : 1;
   if (!shape && !span.is_bounded)
     error_set(&target->error, ERROR_REFUSED,
               "nothing says how many elements %s points to: add --shape", operand->text);
-  if (steps && parse_numbers(target, steps, strides) != rank)
+  if (steps && parse_numbers(target, steps, wanted.strides) != wanted.rank)
     error_set(&target->error, ERROR_REFUSED, "--strides needs %d numbers, one for each dimension",
-              rank);
+              wanted.rank);
   if (!target_ok(target))
     return NULL;
   struct tensor *tensor =
-      raw_tensor(target, dtype, span.first.address, rank, sizes, steps ? strides : NULL);
+      raw_anywhere(target, raw_view(target, dtype, span.first.address, &wanted));
   if (target_ok(target) && span.is_bounded && tensor_extent(tensor, &start, &end) &&
       (start < 0 || (uint64_t)end > span.bytes))
     error_set(&target->error, ERROR_REFUSED,

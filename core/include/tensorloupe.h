@@ -60,7 +60,7 @@ enum tl_type_kind {
   TL_TYPE_STRUCT,
 };
 
-/* A type with its typedefs and qualifiers removed. */
+/* A type with its typedefs and qualifiers removed. A struct with no name takes its typedef's. */
 struct tl_type_info {
   int32_t kind;
   uint32_t member_count; /* bases, then data members; or enumerators */
@@ -83,6 +83,16 @@ struct tl_value {
   uint64_t address;
   uint32_t byte_count; /* 0 when `address` is to be used */
   uint8_t bytes[TL_VALUE_MAX];
+};
+
+struct tl_region {
+  uint64_t start, end;
+  int32_t writable, executable;
+};
+
+struct tl_frame {
+  uint64_t pc, sp;
+  char function[TL_NAME_MAX]; /* empty if it is not known */
 };
 
 /* Callbacks are only ever added at the end. One that is null, or beyond `size`, fails. */
@@ -109,6 +119,13 @@ struct tl_host {
   void (*write_memory)(struct tl_call *, uint64_t address, const void *bytes, uint64_t size);
   /* Sets a breakpoint, pending if need be, whose every hit calls tl_trace_hit with `trace`. */
   void (*set_trace)(struct tl_call *, const char *location, uint32_t trace, int32_t *number);
+  /* A template argument that is a type, or else the type of the one that is a value. */
+  void (*describe_argument)(struct tl_call *, tl_type, uint32_t index, tl_type *);
+  /* The readable memory, in order. Fails when `index` is past the last region. */
+  void (*describe_region)(struct tl_call *, uint32_t index, struct tl_region *);
+  /* The selected thread's frames from the innermost, 0. Fails past the last that it can find. */
+  void (*describe_frame)(struct tl_call *, uint32_t level, struct tl_frame *);
+  void (*read_register)(struct tl_call *, uint32_t level, const char *name, uint64_t *value);
 };
 
 struct tl_session;
@@ -120,7 +137,7 @@ TL_EXPORT void tl_session_destroy(struct tl_session *session);
 /* Runs what follows the word `tensor`. `text` receives the output, or the error. */
 TL_EXPORT enum tl_status tl_run(struct tl_session *session, const char *line, const char **text);
 
-/* Formats a value whose type matches a pattern. `alone` says that the user asked for this value
+/* Formats a value whose type has a printer. `alone` says that the user asked for this value
  * by itself. It fails only if the target cannot be looked at just now. */
 TL_EXPORT enum tl_status tl_format(struct tl_session *session, const struct tl_value *value,
                                    int alone, const char **text);
@@ -144,10 +161,11 @@ TL_EXPORT enum tl_status tl_call_function(struct tl_session *session, uint32_t i
 TL_EXPORT enum tl_status tl_complete(struct tl_session *session, const char *line,
                                      const char **text);
 
-/* The types to register a printer for: POSIX extended expressions that Python reads alike.
- * `through_pointers` says whether pointers to the type are wanted too. Null ends the list. */
-TL_EXPORT const char *tl_type_pattern(struct tl_session *session, uint32_t index,
-                                      int *through_pointers);
+enum tl_printer { TL_PRINTS_NOTHING, TL_PRINTS_VALUES, TL_PRINTS_POINTERS_TOO };
+
+/* What to hand to tl_format, of the type with this name, as in `struct tl_type_info`. It is quick,
+ * and may be called from a callback. The answer can change when `tensor types` has run. */
+TL_EXPORT enum tl_printer tl_prints(struct tl_session *session, const char *type_name);
 
 /* Commands to register beside `tensor`; `prefix` receives what each stands for. */
 TL_EXPORT const char *tl_alias(uint32_t index, const char **prefix);

@@ -1,12 +1,7 @@
 /* Where tables come from: the user's cache folder, then those built into this library. */
 #pragma once
 
-#include "layout/layout.h"
-
-struct build_identity {
-  const char *fingerprint; /* shared by the builds of one release and string ABI */
-  const char *build;       /* of these very libraries */
-};
+#include "layout/framework.h"
 
 /* Where the table generated for exactly this build belongs. Null if there is no cache folder. */
 const char *catalog_user_path(struct arena *arena, const struct schema *schema,

@@ -17,6 +17,19 @@ struct schema_field {
   const char *path; /* as type_find_member takes it */
 };
 
+/* An adapter lists its types and fields in two X macros. These turn them into ids and a schema. */
+#define SCHEMA_TYPE_ID(id, ...) T_##id,
+#define SCHEMA_FIELD_ID(id, ...) F_##id,
+#define SCHEMA_TYPE(id, name, group, header, definition) {name, group, header, definition},
+#define SCHEMA_FIELD(id, type, path) {#id, T_##type, path},
+#define SCHEMA_ARRAY(type, entries)                                                                \
+  (const type[]){entries}, sizeof((const type[]){entries}) / sizeof(type)
+#define SCHEMA(framework, TYPES, FIELDS)                                                           \
+  {                                                                                                \
+    framework, SCHEMA_ARRAY(struct schema_type, TYPES(SCHEMA_TYPE)),                               \
+        SCHEMA_ARRAY(struct schema_field, FIELDS(SCHEMA_FIELD))                                    \
+  }
+
 struct schema {
   const char *framework;
   const struct schema_type *types; /* the first is the one that no table may lack */

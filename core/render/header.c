@@ -48,13 +48,21 @@ void header_add_start(struct text *text, const struct tensor *tensor, size_t roo
     text_add(text, " (raw bits)");
 }
 
-void header_add(struct text *text, const struct tensor *tensor) {
-  header_add_start(text, tensor, SIZE_MAX);
+static void add_placement(struct text *text, const struct tensor *tensor) {
   int64_t strides[RANK_LIMIT];
-  if (!tensor_element_strides(tensor, strides))
+  bool is_whole = tensor_element_strides(tensor, strides);
+  if (!is_whole && (tensor->form != FORM_DENSE || tensor->place.table))
     return;
-  text_add(text, " strides=");
-  text_add_tuple(text, strides, tensor->rank);
+  text_add(text, is_whole ? " strides=" : " byte_strides=");
+  text_add_tuple(text, is_whole ? strides : tensor->place.direct.strides, tensor->rank);
   if (tensor->data && !memory_is_lent(tensor->data))
     text_format(text, " data=0x%" PRIx64, tensor_first_address(tensor));
+}
+
+void header_add(struct text *text, const struct tensor *tensor) {
+  header_add_start(text, tensor, SIZE_MAX);
+  add_placement(text, tensor);
+  for (const char *const *key = (const char *[]){"name", "lod", NULL}; *key; key++)
+    if (tensor_fact_text(tensor, *key, NULL))
+      text_format(text, " %s=%s", *key, tensor_fact_text(tensor, *key, NULL));
 }

@@ -11,5 +11,5 @@ void header_add_sizes(struct text *text, const struct tensor *tensor, const char
 /* `float32[2, 3] cpu`, and its kind if it is not a plain tensor. */
 void header_add_start(struct text *text, const struct tensor *tensor, size_t room_for_sizes);
 
-/* The start, then its strides and address. */
+/* The start, then its strides, address and name. */
 void header_add(struct text *text, const struct tensor *tensor);

@@ -33,13 +33,17 @@ static json_object *fact_value(const struct fact *fact) {
 json_object *report_tensor(const struct tensor *tensor) {
   int64_t strides[RANK_LIMIT];
   bool dense = tensor->form == FORM_DENSE, strided = tensor_element_strides(tensor, strides);
-  bool has_data = strided && tensor->data && !memory_is_lent(tensor->data);
+  bool is_regular = dense && !tensor->place.table;
+  bool has_data = is_regular && tensor->data && !memory_is_lent(tensor->data);
   json_object *report = json_object_new_object();
   json_object_object_add(report, "dtype", json_string(tensor->dtype->name));
   json_object_object_add(report, "shape", report_shape(tensor));
   if (tensor->shape_is_stale)
     json_object_object_add(report, "stale_shape", sizes_of(tensor));
   json_object_object_add(report, "strides", strided ? json_integers(strides, tensor->rank) : NULL);
+  if (is_regular && !strided)
+    json_object_object_add(report, "byte_strides",
+                           json_integers(tensor->place.direct.strides, tensor->rank));
   json_object_object_add(
       report, "offset",
       strided ? json_object_new_int64(tensor->storage_offset +

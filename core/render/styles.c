@@ -86,17 +86,19 @@ const char *style_paddle(struct target *target, const struct tensor *tensor,
   struct text text = text_create(&target->arena);
   tensor = tensor_unwrap(tensor);
   if (paddle->name)
-    text_format(&text, "Variable: %s\n", paddle->name);
+    text_format(&text, "Variable: %s\n", tensor_fact_text(tensor, "name", paddle->name));
   if (paddle->message && *paddle->message)
     text_format(&text, "  - message: %s\n", paddle->message);
-  text_add(&text, paddle->with_lod ? "  - lod: {}\n" : "");
-  add_place(&text, tensor->device);
+  if (paddle->with_lod)
+    text_format(&text, "  - lod: %s\n", tensor_fact_text(tensor, "lod", "{}"));
+  add_place(&text, tensor_fact_text(tensor, "place", tensor->device));
   if (paddle->with_shape) {
     text_add(&text, "  - shape: ");
     header_add_sizes(&text, tensor, ", ", SIZE_MAX);
     text_add(&text, "\n");
   }
-  text_add(&text, paddle->with_layout ? "  - layout: NCHW\n" : "");
+  if (paddle->with_layout)
+    text_format(&text, "  - layout: %s\n", tensor_fact_text(tensor, "data_layout", "NCHW"));
   if (paddle->with_dtype)
     text_format(&text, "  - dtype: %s\n", tensor->dtype->name);
   int64_t count =

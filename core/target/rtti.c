@@ -82,6 +82,15 @@ bool class_is_a(const struct class_info *info, const char *name) {
   return false;
 }
 
+bool rtti_is_a(struct target *target, uint64_t object, const char *base) {
+  if (!target_ok(target))
+    return false;
+  bool found = class_is_a(rtti_class_of(target, object), base);
+  if (target->error.kind == ERROR_UNMAPPED || target->error.kind == ERROR_INVALID)
+    error_clear(&target->error);
+  return found;
+}
+
 const struct class_info *rtti_require(struct target *target, uint64_t object, const char *base) {
   const struct class_info *info = rtti_class_of(target, object);
   if (!class_is_a(info, base))

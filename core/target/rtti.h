@@ -21,5 +21,8 @@ static inline const char *class_name(const struct class_info *info) {
 
 bool class_is_a(const struct class_info *info, const char *name);
 
+/* Whether there is such an object at all, and it is one. No is not an error. */
+bool rtti_is_a(struct target *target, uint64_t object, const char *base);
+
 /* As rtti_class_of, but it is an error if the class is not `base` or derived from it. */
 const struct class_info *rtti_require(struct target *target, uint64_t object, const char *base);

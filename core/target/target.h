@@ -9,7 +9,8 @@ enum { CACHE_LINE_BYTES = 256, CACHE_LINE_COUNT = 64 };
 
 struct target {
   struct tl_host host;
-  int local_pid; /* the last process that was read directly */
+  struct registry *registry; /* the adapters', which the session releases */
+  int local_pid;             /* the last process that was read directly */
 
   /* Kept while the process and its modules stay the same. */
   struct tl_target identity;

@@ -5,6 +5,7 @@
 #include "target/host.h"
 #include "target/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { NESTING_LIMIT = 24, MEMBER_LIMIT = 4096 };
@@ -111,6 +112,51 @@ const char *type_template_argument(struct target *target, const struct type *typ
       start = c + 1;
     }
   }
+  return NULL;
+}
+
+struct type *type_argument(struct target *target, const struct type *type, int index) {
+  struct tl_call call;
+  tl_type handle = 0;
+  if (HOST_CALL(target, &call, describe_argument, type->handle, (uint32_t)index, &handle) && handle)
+    return type_from_handle(target, handle);
+  /* A type that is only declared has no arguments but those in its name. */
+  const char *name = type_template_argument(target, type, index);
+  return name ? type_find(target, name) : type_from_handle(target, 0);
+}
+
+static const char *without_scope(const char *name) {
+  return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+}
+
+bool type_argument_number(struct target *target, const struct type *type, int index,
+                          int64_t *number) {
+  const char *text = type_template_argument(target, type, index);
+  if (!text)
+    return false;
+  if (*text == '(' && strrchr(text, ')')) /* an enumerator, as `(Order)1` */
+    text = strrchr(text, ')') + 1;
+  char *end;
+  *number = strtoll(text, &end, 0);
+  if (end > text)
+    return !end[strspn(end, "uUlL")];
+  *number = string_equals(text, "true");
+  if (*number || string_equals(text, "false"))
+    return true;
+  struct type *kind = type_argument(target, type, index);
+  for (uint32_t i = 0; kind->kind == TL_TYPE_ENUM && i < kind->member_count; i++)
+    if (string_equals(without_scope(type_members(target, kind)[i].name), without_scope(text))) {
+      *number = kind->members[i].position;
+      return true;
+    }
+  return false;
+}
+
+const char *type_enumerator_name(struct target *target, struct type *type, int64_t value) {
+  unsigned width = type->size ? 8 * (unsigned)type->size : 64; /* its sign is not known */
+  for (uint32_t i = 0; type->kind == TL_TYPE_ENUM && i < type->member_count; i++)
+    if (low_bits((uint64_t)(type_members(target, type)[i].position ^ value), width) == 0)
+      return without_scope(type->members[i].name);
   return NULL;
 }
 

@@ -42,6 +42,15 @@ bool type_find_member(struct target *target, struct type *type, const char *path
 
 /* The text of a template argument, from the type's name. Null if there are not so many. */
 const char *type_template_argument(struct target *target, const struct type *type, int index);
+/* The argument itself, or its type if it is a value. Its name is whole, whereas gcc leaves default
+ * arguments out of the text above. */
+struct type *type_argument(struct target *target, const struct type *type, int index);
+/* False if that argument is not an integer, a bool or an enumerator. */
+bool type_argument_number(struct target *target, const struct type *type, int index,
+                          int64_t *number);
+
+/* Without its scope. Null if the enum has no such value. */
+const char *type_enumerator_name(struct target *target, struct type *type, int64_t value);
 
 struct value value_from_host(struct target *target, const struct tl_value *value);
 bool value_evaluate(struct target *target, const char *expression, struct value *value);

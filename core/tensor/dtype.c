@@ -17,6 +17,33 @@ static const struct float_format HALF = {5, 10, 15, true, SPECIALS_IEEE, false},
                                  E8M0FNU = {8, 0, 127, false, SPECIALS_TOP_IS_NAN, false},
                                  E5M3FNU = {5, 3, 15, false, SPECIALS_TOP_IS_NAN, true};
 
+static inline double decode_narrow(const struct float_format *format, uint64_t bits);
+
+static double unpack_nibble(const unsigned char *block, int slot) {
+  return *block >> 4 * slot & 15;
+}
+
+static double unpack_pair(const unsigned char *block, int slot) {
+  return *block >> 2 * slot & 3;
+}
+
+/* These blocks start with a float16 scale. */
+static double scaled(const unsigned char *block, int level) {
+  return level * decode_narrow(&HALF, block[0] | (uint64_t)block[1] << 8);
+}
+
+static double unpack_q8_0(const unsigned char *block, int slot) {
+  return scaled(block, (signed char)block[2 + slot]);
+}
+
+/* The low nibbles hold the first sixteen elements. */
+static double unpack_q4_0(const unsigned char *block, int slot) {
+  return scaled(block, (int)unpack_nibble(block + 2 + slot % 16, slot / 16) - 8);
+}
+
+static const struct packing NIBBLES = {2, 1, unpack_nibble}, PAIRS = {4, 1, unpack_pair},
+                            Q8_0 = {32, 34, unpack_q8_0}, Q4_0 = {32, 18, unpack_q4_0};
+
 #define RAW(name, bytes)                                                                           \
   { name, NUMBER_BITS, .size = (bytes), .is_raw = true }
 
@@ -49,8 +76,10 @@ static const struct dtype DTYPES[] = {
     {"qint8", NUMBER_SIGNED, .size = 1, .is_quantized = true},
     {"quint8", NUMBER_UNSIGNED, .size = 1, .is_quantized = true},
     {"qint32", NUMBER_SIGNED, .size = 4, .is_quantized = true},
-    {"quint4x2", NUMBER_UNSIGNED, .size = 1, .per_byte = 2, .is_quantized = true},
-    {"quint2x4", NUMBER_UNSIGNED, .size = 1, .per_byte = 4, .is_quantized = true},
+    {"quint4x2", NUMBER_UNSIGNED, .size = 1, .packing = &NIBBLES, .is_quantized = true},
+    {"quint2x4", NUMBER_UNSIGNED, .size = 1, .packing = &PAIRS, .is_quantized = true},
+    {"q8_0", NUMBER_SIGNED, .size = 1, .packing = &Q8_0, .is_quantized = true},
+    {"q4_0", NUMBER_SIGNED, .size = 1, .packing = &Q4_0, .is_quantized = true},
     // clang-format off
     RAW("bits1x8", 1), RAW("bits2x4", 1), RAW("bits4x2", 1), RAW("bits8", 1), RAW("bits16", 2),
     RAW("uint1", 1), RAW("uint2", 1), RAW("uint3", 1), RAW("uint4", 1), RAW("uint5", 1),

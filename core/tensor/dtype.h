@@ -34,12 +34,20 @@ struct float_format {
   bool saturates; /* what is too large becomes the largest value, not an infinity or NaN */
 };
 
+/* Elements that share bytes. A tensor of them counts its strides in elements. */
+struct packing {
+  int elements, bytes; /* of one block */
+  double (*unpack)(const unsigned char *block, int slot);
+};
+
+enum { PACKED_BYTES_LIMIT = 64 };
+
 struct dtype {
   const char *name;
   enum number_kind kind;
   int size;                          /* in bytes */
   const struct float_format *format; /* of a real, or of each part of a complex number */
-  int per_byte;                      /* above 1 if elements are packed, lowest bits first */
+  const struct packing *packing;     /* null unless elements share bytes; `size` is then 1 */
   bool is_quantized;
   bool is_raw; /* what is shown is the stored bits, not the values that they stand for */
 };

@@ -7,7 +7,7 @@
 enum { BLOCK_BYTES = 16384 };
 
 static double dequantize(struct target *target, const struct tensor *tensor, const int64_t *index,
-                         int64_t stored) {
+                         double stored) {
   const struct quantization *quantization = tensor->quantization;
   double scale = quantization->scale, zero_point = quantization->zero_point;
   if (quantization->scales) {
@@ -18,24 +18,35 @@ static double dequantize(struct target *target, const struct tensor *tensor, con
     elements_read(target, quantization->zero_points, &channel, 1, &number);
     zero_point = (double)number_real(quantization->zero_points->dtype->kind, number);
   }
-  return (float)((float)((double)stored - zero_point) * scale);
+  return (float)((float)(stored - zero_point) * scale);
 }
 
 static union number decode(struct target *target, const struct tensor *tensor, const int64_t *index,
                            const unsigned char *bytes) {
   union number number = dtype_decode(tensor->dtype, bytes);
-  if (tensor->dtype->per_byte > 1) {
-    unsigned width = 8 / (unsigned)tensor->dtype->per_byte;
-    int64_t slot = mapping_at(&tensor->place, index, tensor->rank) % tensor->dtype->per_byte;
-    number.integer = (int64_t)low_bits(*bytes >> (slot * width), width);
-  }
   if (tensor->quantization)
-    number = (union number){.real = dequantize(target, tensor, index, number.integer)};
+    number = (union number){.real = dequantize(target, tensor, index, (double)number.integer)};
   if (tensor->negative)
     number = dtype_negate(tensor->dtype, number);
   if (tensor->conjugate)
     number.imag = -number.imag;
   return number;
+}
+
+static bool read_packed(struct target *target, const struct tensor *tensor, int64_t *index,
+                        int64_t count, union number *numbers) {
+  const struct packing *packing = tensor->dtype->packing;
+  unsigned char block[PACKED_BYTES_LIMIT];
+  uint64_t held = 0;
+  for (int64_t i = 0; i < count; i++, index[MAX(tensor->rank - 1, 0)]++) {
+    int64_t place = mapping_at(&tensor->place, index, tensor->rank);
+    uint64_t address = tensor_address_of(tensor, place);
+    if (i == 0 || address != held)
+      memory_read_data(target, held = address, block, (size_t)packing->bytes);
+    double stored = packing->unpack(block, (int)((uint64_t)place % (uint64_t)packing->elements));
+    numbers[i] = (union number){.real = dequantize(target, tensor, index, stored)};
+  }
+  return target_ok(target);
 }
 
 bool elements_read(struct target *target, const struct tensor *tensor, const int64_t *index,
@@ -47,17 +58,13 @@ bool elements_read(struct target *target, const struct tensor *tensor, const int
     box.start[d] = index[d];
     box.sizes[d] = 1;
   }
+  if (tensor->dtype->packing && tensor->quantization)
+    return read_packed(target, tensor, box.start, count, numbers);
   unsigned char block[BLOCK_BYTES];
-  int per_byte = tensor->dtype->per_byte, size = tensor->dtype->size;
+  int size = tensor->dtype->size;
   while (count > 0) {
-    int64_t run = box.sizes[last] = per_byte > 1 ? 1 : MIN(count, BLOCK_BYTES / size);
-    if (per_byte > 1)
-      memory_read_data(
-          target,
-          tensor->data + (uint64_t)(mapping_at(&tensor->place, box.start, tensor->rank) / per_byte),
-          block, 1);
-    else
-      box_read(target, tensor, &box, block);
+    int64_t run = box.sizes[last] = MIN(count, BLOCK_BYTES / size);
+    box_read(target, tensor, &box, block);
     for (int64_t i = 0; i < run; i++, box.start[last]++, count--)
       *numbers++ = decode(target, tensor, box.start, block + i * size);
   }

@@ -31,7 +31,8 @@ const char *reason_from_error(struct target *target) {
   static const char *const LABELS[] = {[ERROR_UNMAPPED] = "invalid",
                                        [ERROR_NOT_IN_CORE] = "not in core",
                                        [ERROR_INVALID] = "invalid",
-                                       [ERROR_UNKNOWN_LAYOUT] = "unknown layout"};
+                                       [ERROR_UNKNOWN_LAYOUT] = "unknown layout",
+                                       [ERROR_DESCRIPTION] = NULL};
   const char *label = LABELS[target->error.kind];
   if (!label)
     return NULL;
@@ -92,6 +93,18 @@ void tensor_add_text_fact(struct target *target, struct tensor *tensor, const ch
     add_fact(target, tensor, (struct fact){.key = key, .kind = FACT_TEXT, .text = text});
 }
 
+const struct fact *tensor_fact(const struct tensor *tensor, const char *key) {
+  const struct fact *fact = tensor->facts;
+  while (fact && strcmp(fact->key, key) != 0)
+    fact = fact->next;
+  return fact;
+}
+
+const char *tensor_fact_text(const struct tensor *tensor, const char *key, const char *otherwise) {
+  const struct fact *fact = tensor_fact(tensor, key);
+  return fact && fact->text ? fact->text : otherwise;
+}
+
 int64_t tensor_count(const struct tensor *tensor) {
   int64_t count = 1;
   for (int d = 0; d < tensor->rank; d++)
@@ -141,8 +154,14 @@ bool tensor_element_strides(const struct tensor *tensor, int64_t *strides) {
   return whole;
 }
 
+uint64_t tensor_address_of(const struct tensor *tensor, int64_t place) {
+  const struct packing *packing = tensor->dtype->packing;
+  return tensor->data + (packing ? (uint64_t)(place / packing->elements) * (uint64_t)packing->bytes
+                                 : (uint64_t)place);
+}
+
 uint64_t tensor_first_address(const struct tensor *tensor) {
-  return tensor->data + (uint64_t)(tensor->place.direct.offset / MAX(tensor->dtype->per_byte, 1));
+  return tensor_address_of(tensor, tensor->place.direct.offset);
 }
 
 bool tensor_extent(const struct tensor *tensor, int64_t *start, int64_t *end) {
@@ -155,9 +174,11 @@ bool tensor_extent(const struct tensor *tensor, int64_t *start, int64_t *end) {
     if (!checked_add_product(stride < 0 ? start : end, tensor->sizes[d] - 1, stride))
       return false;
   }
-  *start /= MAX(tensor->dtype->per_byte, 1);
-  *end /= MAX(tensor->dtype->per_byte, 1);
-  return checked_add_product(end, 1, tensor->dtype->size);
+  const struct packing *packing = tensor->dtype->packing;
+  if (packing && (__builtin_mul_overflow(*start / packing->elements, packing->bytes, start) ||
+                  __builtin_mul_overflow(*end / packing->elements, packing->bytes, end)))
+    return false;
+  return checked_add_product(end, 1, packing ? packing->bytes : tensor->dtype->size);
 }
 
 static int64_t affine_at(const struct affine *affine, const int64_t *index, int rank) {

@@ -97,7 +97,7 @@ struct tensor {
   struct ragged ragged;
   struct wrapper wrapper;
 
-  const char *framework; /* null for raw memory */
+  const char *framework; /* set only where PyTorch's repr is the natural style */
   uint64_t object;       /* the framework's own object; 0 for a slice */
   struct suffix *suffixes;
   struct fact *facts;
@@ -130,6 +130,10 @@ void tensor_add_fact(struct target *target, struct tensor *tensor, const char *k
 void tensor_add_text_fact(struct target *target, struct tensor *tensor, const char *key,
                           const char *text);
 
+/* Null if it has no such fact. */
+const struct fact *tensor_fact(const struct tensor *tensor, const char *key);
+const char *tensor_fact_text(const struct tensor *tensor, const char *key, const char *otherwise);
+
 /* Saturates at INT64_MAX. Unknown sizes count as 1. */
 int64_t tensor_count(const struct tensor *tensor);
 
@@ -143,6 +147,8 @@ bool tensor_is_row_major(const struct tensor *tensor);
 
 /* Whether it has strides, and they are whole numbers of elements. */
 bool tensor_element_strides(const struct tensor *tensor, int64_t *strides);
+/* Of the element, or its block, that `place` maps an index to. */
+uint64_t tensor_address_of(const struct tensor *tensor, int64_t place);
 uint64_t tensor_first_address(const struct tensor *tensor);
 
 /* The bytes that its elements span, relative to `data`; 0 and 0 if it is empty. Gathered

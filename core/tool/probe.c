@@ -1,10 +1,10 @@
 #include "tool/probe.h"
 
 #include "base/child.h"
+#include "base/files.h"
 #include "base/numbers.h"
 #include "base/output_file.h"
 #include "tool/dwarf_host.h"
-#include "tool/files.h"
 
 #include <errno.h>
 #include <stdlib.h>

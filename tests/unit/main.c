@@ -1,3 +1,4 @@
+#include "adapters/registry.h"
 #include "base/numbers.h"
 #include "fake.h"
 
@@ -15,6 +16,7 @@ static void set_up(void) {
 }
 
 static void tear_down(void) {
+  registry_destroy(target->registry);
   target_deinit(target);
 }
 

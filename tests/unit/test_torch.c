@@ -1,10 +1,10 @@
 /* The reader's guards, under the sanitizers. That it reads real PyTorch is shown in tests/debugger.
  */
-#include "adapters/torch/build.h"
 #include "adapters/torch/holders.h"
 #include "adapters/torch/impl.h"
 #include "base/numbers.h"
 #include "fake.h"
+#include "layout/build.h"
 #include "render/full.h"
 #include "render/repr.h"
 
@@ -15,13 +15,13 @@ static const char *const VALUES = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])
 
 /* False if there are not so many. */
 static bool use_table(int number) {
-  static struct torch_build build;
+  static struct build build;
   const char *text = embedded_tables;
-  for (; *text && number > 0; number--)
+  while (*text && (!strstr(text, "IMPL_KEYS") || number-- > 0))
     text += strlen(text) + 1;
   AUTO_JSON json_object *table = json_tokener_parse(text);
-  build.layout = layout_create(&target->lasting, &torch_schema, table);
-  *target_memo(target, &torch_schema) = &build;
+  build.layout = layout_create(&target->lasting, &torch_framework.schema, table);
+  *target_memo(target, &torch_framework) = &build;
   return *text;
 }
 

@@ -2,6 +2,7 @@
 
 #include "adapters/raw.h"
 #include "adapters/torch/impl.h"
+#include "target/containers.h"
 
 #include <stdlib.h>
 
@@ -16,30 +17,22 @@ static long rank_of(struct target *target, const struct type *type) {
   }
 }
 
-/* `numbers` is an array in a packed accessor, and a pointer into the tensor in a plain one. */
-static void read_numbers(struct target *target, struct value numbers, int count, int64_t *out) {
-  struct value element = {type_target(target, numbers.type), numbers.address};
-  if (numbers.type->kind == TL_TYPE_POINTER)
-    element = value_target(target, numbers);
-  for (int i = 0; i < count; i++, element.address += element.type->size)
-    out[i] = value_integer(target, element);
-}
-
 struct item torch_item_accessor(struct target *target, struct value value) {
   struct value data, sizes, strides;
   long rank = rank_of(target, value.type);
   if (rank < 0 || rank > RANK_LIMIT || !value_member(target, value, "data_", &data) ||
       !value_member(target, value, "sizes_", &sizes) ||
       !value_member(target, value, "strides_", &strides))
-    return item_from_text("<unknown layout: the debug information lacks this accessor's members>");
+    return raw_lacks_members(target, value.type);
   const struct dtype *dtype = raw_dtype_of_type(target, type_target(target, data.type));
   if (!dtype)
     return item_from_text("<an accessor to elements that are not numbers>");
-  int64_t size_list[RANK_LIMIT], stride_list[RANK_LIMIT];
-  read_numbers(target, sizes, (int)rank, size_list);
-  read_numbers(target, strides, (int)rank, stride_list);
-  struct tensor *tensor = raw_tensor(target, dtype, memory_word(target, data.address), (int)rank,
-                                     size_list, stride_list);
+  struct raw_shape shape = {(int)rank, .order = STRIDES_IN_ELEMENTS};
+  if (!value_integers(target, sizes, shape.rank, shape.sizes) ||
+      !value_integers(target, strides, shape.rank, shape.strides))
+    return raw_lacks_members(target, value.type);
+  struct tensor *tensor =
+      raw_anywhere(target, raw_view(target, dtype, memory_word(target, data.address), &shape));
   tensor->framework = TORCH_FRAMEWORK;
   return item_from_tensor(tensor);
 }

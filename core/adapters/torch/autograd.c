@@ -1,6 +1,6 @@
 #include "adapters/torch/autograd.h"
 
-#include "adapters/torch/python.h"
+#include "adapters/python.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "adapters/torch/schema.h"
-#include "layout/layout.h"
+#include "layout/build.h"
 #include "target/memory.h"
 #include "target/rtti.h"
 #include "tensor/item.h"
@@ -11,22 +11,17 @@
 
 #define torch_invalid(target, ...) error_set(&(target)->error, ERROR_INVALID, __VA_ARGS__)
 
-/* Whether this release has the field. No error if not. */
-bool torch_has(struct target *target, enum torch_field field);
-struct layout_field torch_field(struct target *target, enum torch_field field);
-uint64_t torch_read(struct target *target, uint64_t object, enum torch_field field);
-uint64_t torch_address(struct target *target, uint64_t object, enum torch_field field);
+#define torch_has(target, field) build_has(target, &torch_framework, field)
+#define torch_field(target, field) build_field(target, &torch_framework, field)
+#define torch_read(target, object, field) build_read(target, &torch_framework, object, field)
+#define torch_address(target, object, field) build_address(target, &torch_framework, object, field)
+#define torch_enum(target, type) build_type(target, &torch_framework, type)
+#define torch_size_of(target, type) (torch_enum(target, type)->size)
+#define torch_enum_name(target, type, value) build_enumerator(target, &torch_framework, type, value)
 
-/* The same for a debugger's value, whose own type is preferred if it is complete. */
+/* A field of a debugger's value, whose own type is preferred if it is complete. */
 uint64_t torch_value_read(struct target *target, struct value value, enum torch_field field);
 uint64_t torch_value_address(struct target *target, struct value value, enum torch_field field);
-
-/* Never 0, so that it can divide. */
-uint64_t torch_size_of(struct target *target, enum torch_type type);
-const struct layout_type *torch_enum(struct target *target, enum torch_type type);
-
-/* It is an error, and the name is empty, if the enum has no such value. */
-const char *torch_enum_name(struct target *target, enum torch_type type, uint64_t value);
 
 /* The elements of a std::vector. */
 struct sequence torch_vector(struct target *target, uint64_t vector, uint64_t element_size);

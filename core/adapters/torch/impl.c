@@ -1,10 +1,10 @@
 #include "adapters/torch/impl.h"
 
+#include "adapters/python.h"
 #include "adapters/torch/autograd.h"
 #include "adapters/torch/interned.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/names.h"
-#include "adapters/torch/python.h"
 #include "base/numbers.h"
 
 #include <string.h>

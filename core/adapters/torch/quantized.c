@@ -71,7 +71,7 @@ void torch_read_quantized(struct torch_impl *impl) {
   else
     tensor->reason = arena_format(&target->arena, "<opaque: %s>", kind);
   /* A view's offset and strides count bytes while its sizes count elements: they define nothing. */
-  if (tensor->dtype->per_byte > 1 &&
+  if (tensor->dtype->packing &&
       (!tensor_is_row_major(tensor) || torch_read(target, impl->address, F_IMPL_OFFSET)))
     tensor->reason = "<opaque: a view of packed elements>";
 }

@@ -2,7 +2,7 @@
  * After a change here, run scripts/regenerate_layouts.py. */
 #pragma once
 
-#include "layout/schema.h"
+#include "layout/framework.h"
 
 // clang-format off
 /* X(id, name, group, header, definition) */
@@ -239,9 +239,7 @@
   X(XLA_DATA_VIEW, XLA_DATA, "xla_view")
 // clang-format on
 
-#define TORCH_TYPE_ID(id, ...) T_##id,
-#define TORCH_FIELD_ID(id, ...) F_##id,
-enum torch_type { TORCH_TYPES(TORCH_TYPE_ID) };
-enum torch_field { TORCH_FIELDS(TORCH_FIELD_ID) };
+enum torch_type { TORCH_TYPES(SCHEMA_TYPE_ID) };
+enum torch_field { TORCH_FIELDS(SCHEMA_FIELD_ID) };
 
-extern const struct schema torch_schema;
+extern const struct framework torch_framework;

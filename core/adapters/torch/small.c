@@ -63,13 +63,9 @@ static const char *dtype_text(struct target *target, const char *enumerator) {
 /* Its own enumerators serve where the debugger has them, so this needs no layout. */
 struct item torch_item_scalar_type(struct target *target, struct value value) {
   uint64_t number = memory_unsigned(target, value.address, value.type->size ? value.type->size : 1);
-  const struct member *enumerators = type_members(target, value.type);
-  for (uint32_t i = 0; i < value.type->member_count; i++)
-    if ((uint64_t)enumerators[i].position == number)
-      return item_from_text(dtype_text(target, strrchr(enumerators[i].name, ':')
-                                                   ? strrchr(enumerators[i].name, ':') + 1
-                                                   : enumerators[i].name));
-  return item_from_text(dtype_text(target, torch_enum_name(target, T_SCALAR_TYPE, number)));
+  const char *name = type_enumerator_name(target, value.type, (int64_t)number);
+  return item_from_text(
+      dtype_text(target, name ? name : torch_enum_name(target, T_SCALAR_TYPE, number)));
 }
 
 struct item torch_item_type_meta(struct target *target, struct value value) {

@@ -42,7 +42,7 @@ static bool is_copy_on_write(struct target *target, uint64_t storage) {
   static const char MEMO_KEY;
   void **memo = target_memo(target, &MEMO_KEY);
   if (!*memo && target_ok(target)) {
-    struct module *c10 = modules_find(target, "libc10.so");
+    struct module *c10 = framework_library(target, &torch_framework);
     struct symbol deleter = {0};
     if (c10 && !symbols_find(target, c10, "_ZN3c104impl3cow11cow_deleterEPv", &deleter))
       symbols_find(target, c10, "_ZN3c104impl3cow14delete_contextEPv",

@@ -1,0 +1,124 @@
+#include "adapters/described/term.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NESTING_LIMIT = 8, LISTING_LIMIT = 600 };
+
+bool term_is_literal(const char *text, int64_t *number) {
+  char *end;
+  *number = strtoll(text, &end, strpbrk(text, "xX") ? 16 : 10);
+  if (end > text)
+    return !*end;
+  *number = strcasecmp(text, "true") == 0;
+  return *number || strcasecmp(text, "false") == 0;
+}
+
+static void list_members(struct target *target, struct type *type, int nesting,
+                         struct text *names) {
+  bool is_open = type->kind == TL_TYPE_STRUCT && nesting < NESTING_LIMIT;
+  for (uint32_t i = 0; is_open && i < type->member_count && names->length < LISTING_LIMIT; i++) {
+    const struct member *member = &type_members(target, type)[i];
+    if (member->is_base || !*member->name)
+      list_members(target, type_from_handle(target, member->type), nesting + 1, names);
+    else if (member->type && !string_starts_with(member->name, "_vptr"))
+      text_format(names, "%s%s", names->length ? ", " : "", member->name);
+  }
+}
+
+static bool take_element(struct reading *reading, const struct yaml_node *term, int64_t position,
+                         struct value *value) {
+  struct span span;
+  if (!value_span(reading->target, *value, &span) || span.first.type->size == 0 || position < 0)
+    return reading_misfit(reading, term, "%.200s has no element %ld", value->type->name, position);
+  bool is_beyond = span.is_bounded && (uint64_t)position >= span.bytes / span.first.type->size;
+  if (is_beyond && span.is_inside)
+    return reading_misfit(reading, term, "%.200s has no element %ld", value->type->name, position);
+  if (is_beyond)
+    error_set(&reading->target->error, ERROR_INVALID, "%s is past the end", term->text);
+  *value = (struct value){span.first.type,
+                          span.first.address + (uint64_t)position * span.first.type->size};
+  return true;
+}
+
+static bool take_step(struct reading *reading, const struct yaml_node *term, const char *name,
+                      struct value *value) {
+  struct target *target = reading->target;
+  int64_t position;
+  if (term_is_literal(name, &position))
+    return take_element(reading, term, position, value);
+  value_follow(target, value);
+  if (value_member(target, *value, name, value))
+    return true;
+  struct text names = text_create(&target->arena);
+  list_members(target, value->type, 0, &names);
+  return reading_misfit(reading, term, "%.200s has no member \"%s\"; %s%s", value->type->name, name,
+                        names.length        ? "it has "
+                        : value->type->size ? "it has none"
+                                            : "the debug information lacks its members",
+                        names.data);
+}
+
+struct value term_value(struct reading *reading, const struct yaml_node *term) {
+  struct target *target = reading->target;
+  char *paths = arena_copy(&target->arena, term->text, strlen(term->text));
+  for (char *path, *rest; !reading->misfit.kind && (path = strsep(&paths, "|"));) {
+    struct value value = reading->object;
+    const char *separators = ".->[] ", *step = strtok_r(path, separators, &rest);
+    while (step && take_step(reading, term, step, &value))
+      step = strtok_r(NULL, separators, &rest);
+    if (!step)
+      return value;
+    if (paths)
+      reading->misfit.kind = ERROR_NONE;
+  }
+  return (struct value){type_from_handle(target, 0), 0};
+}
+
+/* Follows `$1.$3` to the type that the last argument belongs to. Returns that argument's index. */
+static int find_argument(struct reading *reading, const struct yaml_node *term,
+                         struct type **type) {
+  *type = reading->object.type;
+  for (char *at = (char *)term->text; *at == '$'; at++) {
+    long number = strtol(at + 1 + (at[1] == 'T'), &at, 10);
+    if (number < 1 || number > INT16_MAX ||
+        !type_template_argument(reading->target, *type, (int)number - 1) || (*at && *at != '.'))
+      break;
+    if (!*at)
+      return (int)number - 1;
+    *type = type_argument(reading->target, *type, (int)number - 1);
+  }
+  reading_misfit(reading, term, "%.200s has no template argument %s; the first is $1",
+                 reading->object.type->name, term->text);
+  return 0;
+}
+
+struct type *term_type(struct reading *reading, const struct yaml_node *term) {
+  struct type *type;
+  int index = find_argument(reading, term, &type);
+  return type_argument(reading->target, type, index);
+}
+
+int64_t term_number(struct reading *reading, const struct yaml_node *term,
+                    const char **enumerator) {
+  struct target *target = reading->target;
+  struct type *type = type_from_handle(target, 0);
+  int64_t number = 0;
+  if (*term->text == '$') {
+    int index = find_argument(reading, term, &type);
+    if (!type_argument_number(target, type, index, &number))
+      reading_misfit(reading, term, "%s of %.200s is not a number", term->text, type->name);
+    type = enumerator ? type_argument(target, type, index) : type;
+  } else if (!term_is_literal(term->text, &number)) {
+    struct value value = term_value(reading, term);
+    if (!value_is_integer(value))
+      reading_misfit(reading, term, "%s is %.200s, not an integer", term->text, value.type->name);
+    number = reading->misfit.kind ? 0 : value_integer(target, value);
+    type = value.type;
+  }
+  if (enumerator)
+    *enumerator = type_enumerator_name(target, type, number);
+  return number;
+}

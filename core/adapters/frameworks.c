@@ -1,0 +1,8 @@
+#include "adapters/frameworks.h"
+
+#include "adapters/opencv.h"
+#include "adapters/paddle/paddle.h"
+#include "adapters/torch/schema.h"
+
+const struct framework *const FRAMEWORKS[] = {&torch_framework, &paddle_framework,
+                                              &opencv_framework, NULL};

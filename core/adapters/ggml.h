@@ -1,0 +1,6 @@
+/* ggml_tensor. */
+#pragma once
+
+#include "tensor/item.h"
+
+item_reader ggml_item;

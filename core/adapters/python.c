@@ -1,0 +1,64 @@
+#include "adapters/python.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "target/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* sizeof(PyObject), with and without the GIL. Its last word is the type. A type object goes on
+ * with a size, then its name. */
+static const uint64_t HEAD_SIZES[] = {16, 32};
+enum { WORD = 8, METACLASS_LIMIT = 8, NAME_LIMIT = 200, BASE_AFTER_HEAD = 240, BASE_LIMIT = 32 };
+
+/* Whether following types from `type` arrives at the one that is its own. */
+static bool is_type(struct target *target, uint64_t type, uint64_t head) {
+  for (int i = 0; i < METACLASS_LIMIT && target_ok(target); i++) {
+    uint64_t metaclass = memory_word(target, type + head - WORD);
+    if (metaclass == type)
+      return target_ok(target);
+    type = metaclass;
+  }
+  return false;
+}
+
+bool python_object_at(struct target *target, uint64_t address, struct python_object *object) {
+  for (size_t i = 0; i < COUNT_OF(HEAD_SIZES) && target_ok(target); i++) {
+    uint64_t head = HEAD_SIZES[i];
+    *object =
+        (struct python_object){memory_word(target, address + head - WORD), address + head, head};
+    if (is_type(target, object->type, head))
+      return true;
+    if (target->error.kind == ERROR_UNMAPPED)
+      error_clear(&target->error);
+  }
+  return false;
+}
+
+static const char *whole_name(struct target *target, uint64_t type, uint64_t head) {
+  return memory_string(target, memory_word(target, type + head + WORD), NAME_LIMIT);
+}
+
+bool python_is_a(struct target *target, const struct python_object *object, const char *name) {
+  uint64_t type = object->type;
+  for (int i = 0; type && i < BASE_LIMIT;
+       i++, type = memory_word(target, type + object->head + BASE_AFTER_HEAD))
+    if (string_equals(whole_name(target, type, object->head), name))
+      return true;
+  return false;
+}
+
+const char *python_type_name(struct target *target, uint64_t type, uint64_t head) {
+  const char *name = whole_name(target, type, head), *dot = strrchr(name, '.');
+  return dot && dot[1] ? dot + 1 : name;
+}
+
+const char *python_class_name(struct target *target, uint64_t object) {
+  struct python_object found;
+  object &= ~(uint64_t)(WORD - 1);
+  if (python_object_at(target, object, &found))
+    return python_type_name(target, found.type, found.head);
+  error_set(&target->error, ERROR_INVALID, "0x%" PRIx64 " is not a Python object", object);
+  return "";
+}
