@@ -31,7 +31,7 @@ TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(CORE_SOURCES) $(UNIT_SOURCES))
 
 C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/unit/*.[ch])
-CPP_FILES = $(wildcard scripts/*.cpp tests/programs/*.cpp)
+CPP_FILES = $(wildcard scripts/*.cpp tests/programs/*.cpp tests/programs/*.h)
 LINTERS := $(BUILD)/linters/bin
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1

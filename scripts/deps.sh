@@ -67,6 +67,7 @@ for group in "$@"; do
         need libeigen3-dev has_header eigen3/signature_of_eigen3_matrix_library
         need libdlpack-dev has_header dlpack/dlpack.h
         need libopencv-core-dev has_header opencv4/opencv2/core/version.hpp
+        need python3-dev sh -c 'ls /usr/include/python3*/Python.h'
         need python3-pip python_with pip
         need python3-pytest python_with pytest
         need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"

@@ -30,10 +30,14 @@ class Environment(NamedTuple):
 class Row(NamedTuple):
     torch: Environment
     new_debuggers: bool = False
-    with_paddle: bool = False
+    with_libraries: bool = False
 
     def environments(self) -> list[Environment]:
-        return [self.torch, *[GDB, LLDB] * self.new_debuggers, *[PADDLE] * self.with_paddle]
+        return [
+            self.torch,
+            *[GDB, LLDB] * self.new_debuggers,
+            *[PADDLE, LIBRARIES] * self.with_libraries,
+        ]
 
 
 def conda(release: str) -> Environment:
@@ -48,13 +52,16 @@ def wheel(release: str, numpy: str = "numpy") -> Environment:
 GDB = Environment("gdb18", "conda", ("gdb=18.1",))
 LLDB = Environment("lldb21", "conda", ("lldb=21",))
 PADDLE = Environment("paddle", "pip", ("paddlepaddle==3.3.1", "setuptools"))
+LIBRARIES = Environment(
+    "libraries", "conda", ("llama.cpp=*=cpu*", "libopencv=5.0", "eigen=5.0", "dlpack")
+)
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
 # One row for each minor release. conda-forge has no 2.2, 2.11, 2.15 or 2.16.
 ROWS = {
     row.torch.name: row
     for row in [
-        Row(conda("1.13.1"), with_paddle=True),
+        Row(conda("1.13.1"), with_libraries=True),
         *(Row(conda(release)) for release in ("2.0.0", "2.1.2")),
         Row(wheel("2.2.2", "numpy<2")),  # with the old string ABI
         *(
@@ -90,8 +97,9 @@ def run_row(row: Row, lldb: str) -> bool:
     options = [f"--python={row.torch.program('python')}", f"--lldb={lldb}"]
     if row.new_debuggers:
         options += [f"--gdb={GDB.program('gdb')}", f"--lldb={LLDB.program('lldb')}"]
-    if row.with_paddle:
+    if row.with_libraries:
         options.append(f"--paddle={PADDLE.program('python')}")
+        options.append(f"--libraries={ENVIRONMENTS / LIBRARIES.name}")
     if row.torch == XLA:
         options.append("--xla")
     pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/debugger", *options]

@@ -9,6 +9,7 @@ import sys
 import pytest
 from debuggers import Gdb, Lldb
 from programs import Torch, dump_core
+from scenes import open_scene
 
 
 def pytest_addoption(parser):
@@ -16,16 +17,26 @@ def pytest_addoption(parser):
     parser.addoption("--gdb", default="gdb")
     parser.addoption("--lldb", default="lldb")
     parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")
+    parser.addoption("--libraries", help="a prefix with ggml, and newer Eigen, DLPack and OpenCV")
     parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
 
 
 def pytest_ignore_collect(collection_path, config):
-    """Paddle and XLA are too large for `make test`. The matrix has a row that asks for each."""
-    wanted = {"test_paddle.py": config.option.paddle, "test_xla.py": config.option.xla}
+    """These are too large for `make test`. The matrix has a row that asks for each."""
+    option = config.option
+    wanted = {
+        "test_paddle.py": option.paddle,
+        "test_ggml.py": option.libraries,
+        "test_xla.py": option.xla,
+    }
     return None if wanted.get(collection_path.name, True) else True
 
 
 def pytest_generate_tests(metafunc):
+    if "prefix" in metafunc.fixturenames:
+        other = metafunc.config.option.libraries
+        prefixes = {"system": "/usr", **({"newer": other} if other else {})}
+        metafunc.parametrize("prefix", prefixes.values(), ids=list(prefixes), scope="module")
     if "back_end" in metafunc.fixturenames:
         metafunc.parametrize(
             "back_end", ["lazy", "xla"] if metafunc.config.option.xla else ["lazy"]
@@ -34,9 +45,10 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session", autouse=True)
 def scratch(tmp_path_factory):
-    """Makes folders, which go at the end because cores are large. Hides the user's own layouts."""
+    """Makes folders, which go at the end because cores are large. Hides the user's own files."""
     root = tmp_path_factory.mktemp("scratch")
-    os.environ.update(XDG_CACHE_HOME=str(root / "cache"), PYTHONDONTWRITEBYTECODE="1")
+    os.environ.update(XDG_CACHE_HOME=str(root / "cache"), XDG_CONFIG_HOME=str(root / "config"))
+    os.environ.update(PYTHONDONTWRITEBYTECODE="1")
 
     def make(name):
         (root / name).mkdir(exist_ok=True)
@@ -69,6 +81,16 @@ def core_of(scratch):
         return dump_core(argv, scratch(name))
 
     return dump
+
+
+@pytest.fixture(scope="session")
+def scene_of(start, mode, scratch, core_of):
+    return functools.partial(open_scene, start, mode, scratch, core_of)
+
+
+@pytest.fixture(scope="module", params=["g++", "clang++"])
+def compiler(request):
+    return request.param
 
 
 class Zoo:

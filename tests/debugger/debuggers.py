@@ -89,6 +89,14 @@ class Debugger:
             return str(error)
         raise AssertionError(f"{line} succeeded: {output}")
 
+    def replay(self, session):
+        """Runs a session from the docs. Addresses may differ."""
+        for command, *lines in (step.splitlines() for step in session.split("(gdb) ")[1:]):
+            verb, _, rest = command.partition(" ")
+            shown = self.alone(rest) if verb == "print" else self.run(command)
+            expected = "\n".join(lines).removeprefix("$1 = ")
+            assert re.sub("0x\\w+", "", shown) == re.sub("0x\\w+", "", expected)
+
     def interrupt(self):
         self.process.send_signal(signal.SIGINT)
 

@@ -1,6 +1,5 @@
 """Building and crashing the programs in tests/programs against the PyTorch under test."""
 
-import functools
 import hashlib
 import json
 import os
@@ -13,50 +12,50 @@ from debuggers import ROOT, TIMEOUT_SECONDS
 
 SOURCES = ROOT / "tests/programs"
 CACHE = ROOT / "build/test-programs"
-FACTS = """
-import json, torch
-print(json.dumps([torch.__version__, torch.__path__[0], torch._C._GLIBCXX_USE_CXX11_ABI]))
-"""
+
+
+def linking(folder, *libraries):
+    # conda's libraries need its own libstdc++, which is newer than the system's.
+    return [f"-L{folder}", f"-Wl,-rpath,{folder}", *libraries, "-Wl,--allow-shlib-undefined"]
+
+
+def build(name, compiler, *flags):
+    """Compiles as a user would, with plain -g, and keeps the result between runs."""
+    source = SOURCES / name
+    line = [compiler, "-g", "-w", str(source), *flags]
+    text = b"".join(path.read_bytes() for path in (source, *sorted(SOURCES.glob("*.h"))))
+    output = CACHE / f"{source.stem}-{hashlib.sha256(repr(line).encode() + text).hexdigest()[:16]}"
+    if not output.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        partial = Path(f"{output}.{os.getpid()}")  # another run may be building it too
+        subprocess.run([*line, "-o", partial], check=True)
+        partial.rename(output)
+    return output
+
+
+def ask(python, expression, modules):
+    code = f"import json, {modules}; print(json.dumps({expression}))"
+    return json.loads(
+        subprocess.run([python, "-c", code], check=True, stdout=subprocess.PIPE).stdout
+    )
 
 
 class Torch:
     def __init__(self, python):
         self.python = python
-        facts = subprocess.run([python, "-c", FACTS], check=True, stdout=subprocess.PIPE).stdout
-        version, package, self.new_strings = json.loads(facts)
+        facts = "[torch.__version__, torch.__path__[0], torch._C._GLIBCXX_USE_CXX11_ABI]"
+        version, package, self.new_strings = ask(python, facts, "torch")
         self.release = tuple(int(part) for part in version.split(".")[:2])
         self.package = Path(package)
         self.libraries = (self.package / "lib/libc10.so").resolve().parent
         self.headers = (self.package / "include/c10").resolve().parent
 
-    @functools.cache  # noqa: B019 (there is one instance)
     def build(self, name, compiler="g++", flags=()):
-        """Compiles as a user would, with plain -g, and keeps the result between runs."""
-        source = SOURCES / name
-        line = [
-            *(
-                compiler,
-                f"-std=c++{20 if self.release >= (2, 10) else 17}",
-                "-g",
-                "-w",
-                *flags,
-                f"-I{self.headers}",
-                str(source),
-            ),
-            *("-DAT_PER_OPERATOR_HEADERS", f"-D_GLIBCXX_USE_CXX11_ABI={int(self.new_strings)}"),
-        ]
+        line = [f"-std=c++{20 if self.release >= (2, 10) else 17}", *flags, f"-I{self.headers}"]
+        line += ["-DAT_PER_OPERATOR_HEADERS", f"-D_GLIBCXX_USE_CXX11_ABI={int(self.new_strings)}"]
         if "-shared" not in flags:
-            # conda's libraries need its own libstdc++, which is newer than the system's.
-            line += [f"-L{self.libraries}", f"-Wl,-rpath,{self.libraries}", "-ltorch_cpu", "-lc10"]
-            line += ["-Wl,--allow-shlib-undefined"]
-        key = hashlib.sha256(repr(line).encode() + source.read_bytes()).hexdigest()[:16]
-        output = CACHE / f"{source.stem}-{key}"
-        if not output.exists():
-            CACHE.mkdir(parents=True, exist_ok=True)
-            partial = Path(f"{output}.{os.getpid()}")  # another run may be building it too
-            subprocess.run([*line, "-o", partial], check=True)
-            partial.rename(output)
-        return output
+            line += linking(self.libraries, "-ltorch_cpu", "-lc10")
+        return build(name, compiler, *line)
 
     def script(self, name, *arguments):
         hold = self.build("hold.cpp", flags=("-shared", "-fPIC"))

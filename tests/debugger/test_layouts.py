@@ -78,7 +78,7 @@ def test_the_generator_names_what_is_wrong(torch, arguments, env, message):
 def test_each_shipped_table_has_its_own_fingerprint_and_every_field_that_all_others_have():
     tables = [json.loads(path.read_text()) for path in (ROOT / "core/layout/tables").iterdir()]
     assert len({table["fingerprint"] for table in tables}) == len(tables)
-    fields = [set(table["fields"]) for table in tables]
+    fields = [set(table["fields"]) for table in tables if "c10::TensorImpl" in table["sizes"]]
     came_or_went = {
         "EXTRA_SYMBOLIC",
         "EXTRA_NAMES",

@@ -1,9 +1,9 @@
-"""`--style paddle` against paddle.static.Print."""
+"""Paddle's own tensors, and `--style paddle` against paddle.static.Print."""
 
 import json
 import subprocess
 
-from programs import SOURCES
+from programs import SOURCES, ask, build, linking
 
 OPTIONS = {
     "--message hello": {"message": "hello"},
@@ -29,3 +29,22 @@ def test_the_block_is_paddles(zoo, request, tmp_path):
     line = [request.config.option.paddle, SOURCES / "paddle_print.py", json.dumps(jobs)]
     theirs = subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout
     assert "\n".join(ours) + "\n" == theirs
+
+
+def test_paddles_tensors(scene_of, compiler, request, tmp_path):
+    where = "importlib.util.find_spec('paddle').submodule_search_locations[0]"
+    package = ask(request.config.option.paddle, where, "importlib.util")
+    compatible = f"{package}/include/paddle/phi/api/include/compat"
+    flags = ["-std=c++17", f"-I{package}/include", f"-I{compatible}"]
+    flags += linking(f"{package}/libs", "-lphi_core", "-lcommon", "-Wl,--disable-new-dtags")
+    with scene_of(build("paddle.cpp", compiler, *flags)) as scene:
+        scene.check_values()
+        scene.check_printing()
+        scene.check_commands("turned", tmp_path)
+        scene.check_invalid("unconstructed", "unconstructed_dense")
+        assert " name=linear_0.w_0\n" in scene.alone("floats")
+        assert " lod={{0, 1, 3}}\n" in scene.alone("batch")
+        assert "  - lod: {{0, 1, 3}}\n" in scene.debugger.run("tensor print dense --style paddle")
+        assert scene.debugger.json("tensor info floats")["place"] == "cpu"
+        assert scene.alone("undefined") == "<undefined>"
+        assert scene.alone("unallocated").endswith("<no data: it has no allocation>")

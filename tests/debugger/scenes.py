@@ -1,0 +1,62 @@
+"""A debugger stopped among variables whose own library has said what they hold."""
+
+import contextlib
+import re
+
+from debuggers import without_address
+
+
+class Scene:
+    def __init__(self, debugger, file):
+        self.debugger = debugger
+        lines = [line.split("\t") for line in file.read_text().splitlines()]
+        self.expected = {name: rest for name, *rest in lines}
+        debugger.select("scene")
+
+    def check_values(self):
+        def read(name):
+            flat = f"tensor print {name} --max-elem 0 --max-len 0"
+            return [self.debugger.run(f"tensor shape {name}"), self.debugger.run(flat)]
+
+        assert self.expected
+        for name, expected in self.expected.items():
+            assert read(name) == expected, (name, read(name))
+
+    def check_printing(self):
+        """The debugger's own print, of each that is a variable."""
+        for name in filter(str.isidentifier, self.expected):
+            start = rf"\w+{re.escape(self.expected[name][0].replace(',', ', '))} cpu"
+            header, _, values = self.alone(name).partition("\n")
+            assert re.match(start, header), (name, header)
+            assert values == self.debugger.run(f"tensor print {name}"), name
+            assert re.fullmatch(rf"{start} .*", without_address(self.debugger.inline(name))), name
+
+    def check_commands(self, name, folder):
+        run, json = self.debugger.run, self.debugger.json
+        values = [float(value) for value in self.expected[name][1][1:-1].split(",")]
+        assert f"{json(f'tensor stats {name}')['max']:g}" == f"{max(values):g}"
+        assert json(f"tensor find {name} > 1.25")["count"] == sum(value > 1.25 for value in values)
+        assert run(f"tensor print {name}[-1, -1] --style flat") == f"[{values[-1]:g}]"
+        run(f"tensor save {name} {folder}/saved.npy")
+        assert json(f"tensor diff {name}, {folder}/saved.npy --rtol 0 --atol 0")["close"]
+        assert "saved to" in run(f"tensor plot {name} --out {folder}/plot.png")
+
+    def check_invalid(self, *names):
+        for name in names:
+            assert re.fullmatch("<invalid: .*>", self.alone(name)), (name, self.alone(name))
+
+    def alone(self, name):
+        return without_address(self.debugger.alone(name))
+
+
+@contextlib.contextmanager
+def open_scene(start, mode, scratch, core_of, *argv):
+    """The program gets one more argument: the file to write."""
+    folder = scratch(f"{argv[-1].name}-{mode}")
+    argv = [*argv, folder / "expected"]
+    with start() as debugger:
+        if mode == "live":
+            debugger.launch(argv)
+        else:
+            debugger.open_core(argv[0], core_of(folder.name, *argv))
+        yield Scene(debugger, argv[-1])

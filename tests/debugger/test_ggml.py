@@ -1,0 +1,22 @@
+"""ggml, against its own decoding."""
+
+from programs import build, linking
+
+
+def test_ggml(scene_of, compiler, mode, request, tmp_path):
+    prefix = request.config.option.libraries
+    flags = ["-std=c++17", f"-I{prefix}/include", f'-DBACK_ENDS="{prefix}/bin"']
+    flags += linking(f"{prefix}/lib", "-lggml", "-lggml-base")
+    with scene_of(build("ggml.cpp", compiler, *flags)) as scene:
+        scene.check_values()
+        scene.check_printing()
+        scene.check_commands("q4", tmp_path)
+        scene.check_invalid("unconstructed")
+        assert "name=blk.0.\\x1b[31mweight\n" in scene.alone("floats")
+        assert scene.alone("q6") == "q6_k[3, 256] cpu\n<opaque: q6_k blocks>"
+        assert scene.alone("q8_turned").endswith("\n<opaque: a view across its blocks>")
+        assert scene.alone("planned").endswith("\n<no data: it is not allocated>")
+        assert scene.alone("repacked").endswith(" buffer>")
+        assert scene.debugger.json("tensor info in_buffer")["buffer"] == "CPU"
+        if mode == "live":
+            assert "quantized" in scene.debugger.error("tensor set q8 = 0")

@@ -1,0 +1,77 @@
+"""Eigen, DLPack, OpenCV and NumPy, each against what the library itself reads."""
+
+from pathlib import Path
+
+import pytest
+from programs import SOURCES, ask, build, linking
+
+
+def test_eigen(scene_of, compiler, prefix, mode, tmp_path):
+    with scene_of(
+        build("eigen.cpp", compiler, "-std=c++17", f"-I{prefix}/include/eigen3")
+    ) as scene:
+        debugger = scene.debugger
+        scene.check_values()
+        scene.check_printing()
+        scene.check_commands("turned_block", tmp_path)
+        scene.check_invalid("unconstructed", "unconstructed_tensor", "unconstructed_view")
+        assert debugger.run("tensor print block") == "[[5., 6.],\n [8., 9.]]"
+        assert debugger.run("tensor print row") == "[4., 5., 6.]"
+        assert debugger.run("tensor print complexes") == "[1.+2.j, 3.-4.j]"
+        for computed in ("sum", "block_of_sum"):
+            assert "is not a tensor" in debugger.error(f"tensor print {computed}")
+        if mode == "live":
+            debugger.run("tensor set block[0] = -1")
+            assert debugger.run("tensor print fixed --style flat") == "[1,2,3,4,-1,-1,7,8,9]"
+
+
+def test_dlpack(scene_of, compiler, prefix, mode, tmp_path):
+    with scene_of(build("dlpack.cpp", compiler, "-std=c++17", f"-I{prefix}/include")) as scene:
+        scene.check_values()
+        scene.check_printing()
+        scene.check_commands("managed", tmp_path)
+        scene.check_invalid("unconstructed")
+        on_gpu = scene.alone("on_gpu")
+        assert on_gpu.startswith("float32[2, 3] cuda:1 ") and on_gpu.endswith("\n<on device>")
+        assert scene.alone("nibbles").endswith("<opaque: int4 elements of 4 bits>")
+        if prefix != "/usr":
+            scene.check_invalid("from_the_future")
+            refusal = scene.debugger.error("tensor set versioned = 0")
+            assert {"live": "read-only", "core": "core"}[mode] in refusal
+
+
+def test_opencv(scene_of, compiler, prefix, tmp_path):
+    headers = max(Path(prefix, "include").glob("opencv[0-9]"))
+    flags = ["-std=c++17", f"-I{headers}", *linking(f"{prefix}/lib", "-lopencv_core")]
+    with scene_of(build("opencv.cpp", compiler, *flags)) as scene:
+        scene.check_values()
+        scene.check_printing()
+        scene.check_commands("floats", tmp_path)
+        scene.check_invalid("unconstructed")
+        assert "as an image" in scene.debugger.run("tensor plot image")
+        assert scene.debugger.json("tensor layout")["framework"] == "OpenCV"
+
+
+@pytest.fixture(scope="session")
+def extension(torch):
+    folders = ask(
+        torch.python, "[sysconfig.get_path('include'), numpy.get_include()]", "sysconfig, numpy"
+    )
+    return build("arrays.cpp", "g++", "-shared", "-fPIC", *(f"-I{folder}" for folder in folders))
+
+
+def test_numpy(scene_of, torch, extension, mode, tmp_path):
+    with scene_of(torch.python, SOURCES / "arrays.py", extension) as scene:
+        debugger, count = scene.debugger, len(scene.expected) - 2
+        scene.check_values()
+        scene.check_printing()
+        scene.check_commands("array", tmp_path)
+        text, records, complexes, other = (
+            debugger.run(f"tensor print objects[{count + i}]") for i in range(4)
+        )
+        assert text.endswith("<opaque: str_ elements>") and records.endswith("void elements>")
+        assert complexes == "[1.+2.j]" and other.startswith("<invalid: ")
+        if mode == "live":
+            debugger.run("tensor set objects[3][0, 0, 0] = 2.5")
+            assert debugger.run("tensor print objects[3][0, 0, :2] --style flat") == "[2.5,0.5]"
+            assert "not writeable" in debugger.error("tensor set objects[5] = 0")

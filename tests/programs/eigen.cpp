@@ -1,0 +1,75 @@
+#include "expect.h"
+
+#include <Eigen/Core>
+#include <unsupported/Eigen/CXX11/Tensor>
+
+using namespace Eigen;
+using RowMatrix = Matrix<double, Dynamic, Dynamic, RowMajor>;
+
+#define MATRIX(m) expect(#m, {m.rows(), m.cols()}, [&](auto i) { return m(i[0], i[1]); })
+#define VECTOR(v) expect(#v, {v.size()}, [&](auto i) { return v(i[0]); })
+#define CUBE(t) expect(#t, {2, 3, 4}, [&](auto i) { return t(i[0], i[1], i[2]); })
+
+static void scene() {
+  float ramp[64];
+  for (int i = 0; i < 64; i++)
+    ramp[i] = float(i);
+  Matrix3f fixed;
+  fixed << 1, 2, 3, 4, 5, 6, 7, 8, 9;
+  MatrixXd dynamic = Map<MatrixXf>(ramp, 4, 5).cast<double>();
+  RowMatrix row_major = dynamic;
+  Matrix<int, 2, Dynamic> half_fixed = dynamic.topRows(2).cast<int>();
+  Matrix<float, Dynamic, Dynamic, ColMajor, 4, 4> bounded = fixed.topRows(2);
+  Matrix<half, 3, 3> halves = fixed.cast<half>();
+  Matrix<bfloat16, Dynamic, Dynamic> bfloats = fixed.cast<bfloat16>();
+  Array<bool, 3, 3> mask = fixed.array() > 4;
+  ArrayXXf array = fixed.array() / 4;
+  VectorXf column = Map<VectorXf>(ramp + 3, 5);
+  RowVector3f lying(7, 8, 9);
+  MatrixXf empty, one_column = column;
+  MATRIX(fixed), MATRIX(dynamic), MATRIX(row_major), MATRIX(half_fixed), MATRIX(bounded);
+  MATRIX(halves), MATRIX(bfloats), MATRIX(mask), MATRIX(array), MATRIX(empty), MATRIX(one_column);
+  VECTOR(column), VECTOR(lying);
+
+  auto block = fixed.block(1, 1, 2, 2);
+  auto row = fixed.row(1);
+  auto fixed_block = row_major.block<2, 3>(1, 2);
+  auto row_major_column = row_major.col(2);
+  auto block_of_block = dynamic.block(1, 1, 3, 4).block(1, 1, 2, 2);
+  auto segment = column.segment(1, 3);
+  auto transposed = dynamic.transpose();
+  auto turned_block = dynamic.block(1, 2, 2, 3).transpose();
+  auto block_of_turned = dynamic.transpose().block(1, 2, 3, 2);
+  auto as_array = row_major.array();
+  MATRIX(block), VECTOR(row), MATRIX(fixed_block), VECTOR(row_major_column), MATRIX(as_array);
+  MATRIX(block_of_block), VECTOR(segment), MATRIX(transposed), MATRIX(turned_block);
+  MATRIX(block_of_turned);
+
+  Map<const Matrix<float, 2, 3, RowMajor>> map(ramp);
+  Map<MatrixXf, 0, OuterStride<>> padded(ramp, 2, 3, OuterStride<>(5));
+  Map<MatrixXf, 0, Stride<Dynamic, 2>> spread(ramp, 2, 3, Stride<Dynamic, 2>(9, 2));
+  Map<MatrixXf, 0, InnerStride<2>> inner_only(ramp, 2, 3);
+  Map<VectorXf, 0, InnerStride<>> every_third(ramp, 4, InnerStride<>(3));
+  Map<RowVectorXf, 0, InnerStride<2>> every_other(ramp, 4);
+  Ref<MatrixXd> ref = dynamic.block(1, 1, 2, 3);
+  Ref<const MatrixXd> copying_ref = row_major;
+  Ref<VectorXd, 0, InnerStride<>> strided_ref = row_major.col(1);
+  auto row_of_map = spread.row(1);
+  MATRIX(map), MATRIX(padded), MATRIX(spread), MATRIX(inner_only), MATRIX(ref);
+  VECTOR(every_third), VECTOR(every_other), MATRIX(copying_ref), VECTOR(strided_ref);
+  VECTOR(row_of_map);
+
+  TensorMap<Tensor<float, 3>> tensor_map(ramp, 2, 3, 4);
+  TensorMap<const Tensor<float, 3, RowMajor>> row_tensor_map(ramp, 2, 3, 4);
+  Tensor<float, 3> tensor = tensor_map;
+  Tensor<int, 3, RowMajor> row_tensor = row_tensor_map.cast<int>();
+  CUBE(tensor_map), CUBE(row_tensor_map), CUBE(tensor), CUBE(row_tensor);
+
+  Vector2cf complexes(std::complex<float>(1, 2), std::complex<float>(3, -4));
+  auto sum = fixed + fixed;
+  auto block_of_sum = (fixed + fixed).block(0, 0, 2, 2);
+  auto &unconstructed = garbage<MatrixXd>();
+  auto &unconstructed_tensor = garbage<Tensor<float, 3>>();
+  auto &unconstructed_view = garbage<decltype(block_of_block)>();
+  std::raise(SIGABRT);
+}

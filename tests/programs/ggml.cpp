@@ -1,0 +1,62 @@
+#include "expect.h"
+
+#include <cmath>
+#include <ggml-alloc.h>
+#include <ggml-backend.h>
+#include <ggml.h>
+
+static void expect_floats(const char *name, ggml_tensor *t) {
+  expect(name, {t->ne[1], t->ne[0]}, [&](auto i) {
+    return *reinterpret_cast<float *>(static_cast<char *>(t->data) + i[0] * t->nb[1] +
+                                      i[1] * t->nb[0]);
+  });
+}
+
+static void expect_decoded(const char *name, ggml_tensor *t) {
+  std::vector<float> row(t->ne[0]);
+  expect(name, {t->ne[1], t->ne[0]}, [&](auto i) {
+    ggml_get_type_traits(t->type)->to_float(static_cast<char *>(t->data) + i[0] * t->nb[1],
+                                            row.data(), t->ne[0]);
+    return row[i[1]];
+  });
+}
+
+static void scene() {
+  ggml_context *context = ggml_init({1 << 20, nullptr, false});
+  float wave[3 * 256];
+  for (int i = 0; i < 3 * 256; i++)
+    wave[i] = 3 * std::sin(float(i));
+  auto encode = [&](ggml_type type, int columns) {
+    ggml_tensor *t = ggml_new_tensor_2d(context, type, columns, 3);
+    ggml_quantize_chunk(type, wave, t->data, 0, 3, columns, nullptr);
+    return t;
+  };
+  ggml_tensor *floats = ggml_set_name(encode(GGML_TYPE_F32, 4), "blk.0.\033[31mweight");
+  ggml_tensor *turned = ggml_transpose(context, floats);
+  ggml_tensor *window = ggml_view_2d(context, floats, 2, 2, floats->nb[1], 5 * sizeof(float));
+  ggml_tensor *halves = encode(GGML_TYPE_F16, 4), *bfloats = encode(GGML_TYPE_BF16, 4);
+  ggml_tensor *q8 = encode(GGML_TYPE_Q8_0, 64), *q4 = encode(GGML_TYPE_Q4_0, 64);
+  ggml_tensor *q4_rows = ggml_view_2d(context, q4, 32, 2, q4->nb[1], q4->nb[1] + q4->nb[0]);
+  ggml_tensor *q6 = encode(GGML_TYPE_Q6_K, 256), *q8_turned = ggml_transpose(context, q8);
+  expect_floats("floats", floats), expect_floats("turned", turned), expect_floats("window", window);
+  expect_decoded("halves", halves), expect_decoded("bfloats", bfloats), expect_decoded("q8", q8);
+  expect_decoded("q4", q4), expect_decoded("q4_rows", q4_rows);
+
+  ggml_context *planning = ggml_init({1 << 20, nullptr, true});
+  ggml_tensor *in_buffer = ggml_new_tensor_2d(planning, GGML_TYPE_F32, 4, 2);
+  ggml_backend_alloc_ctx_tensors_from_buft(planning, ggml_backend_cpu_buffer_type());
+  ggml_backend_tensor_set(in_buffer, wave, 0, ggml_nbytes(in_buffer));
+  expect_floats("in_buffer", in_buffer);
+
+  // The CPU back end's other kind of buffer holds the elements in an order of its own.
+  ggml_tensor *repacked = ggml_new_tensor_2d(planning, GGML_TYPE_Q4_0, 64, 8);
+  ggml_backend_load_all_from_path(BACK_ENDS);
+  ggml_backend_dev_t cpu = ggml_backend_dev_by_type(GGML_BACKEND_DEVICE_TYPE_CPU);
+  auto others =
+      reinterpret_cast<ggml_backend_dev_get_extra_bufts_t>(ggml_backend_reg_get_proc_address(
+          ggml_backend_dev_backend_reg(cpu), "ggml_backend_dev_get_extra_bufts"));
+  ggml_backend_alloc_ctx_tensors_from_buft(planning, *others(cpu));
+  ggml_tensor *planned = ggml_add(planning, in_buffer, in_buffer);
+  auto &unconstructed = garbage<ggml_tensor>();
+  std::raise(SIGABRT);
+}
