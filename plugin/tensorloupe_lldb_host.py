@@ -32,6 +32,11 @@ def peel(native: lldb.SBType) -> tuple[lldb.SBType, str]:
     return native, alias if alias and (not name or "(unnamed" in name) else name
 
 
+def _is_made_pointer(value: lldb.SBValue) -> bool:
+    """LLDB gives `&x` the address of `x` as its own."""
+    return bool(value.TypeIsPointerType() and value.GetValueType() == lldb.eValueTypeConstResult)
+
+
 def locate(value: lldb.SBValue) -> tuple[lldb.SBType, int | bytes]:
     """A value's type, and its address or else its bytes."""
     value = value.GetNonSyntheticValue().GetStaticValue()
@@ -40,7 +45,7 @@ def locate(value: lldb.SBValue) -> tuple[lldb.SBType, int | bytes]:
         address = value.GetValueAsUnsigned(error)
         if error.Success():
             return peel(native)[0].GetDereferencedType(), address
-    elif value.GetLoadAddress() != lldb.LLDB_INVALID_ADDRESS:
+    elif value.GetLoadAddress() != lldb.LLDB_INVALID_ADDRESS and not _is_made_pointer(value):
         return native, value.GetLoadAddress()
     else:
         data = value.GetData()

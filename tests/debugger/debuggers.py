@@ -101,7 +101,7 @@ class Debugger:
         self.process.send_signal(signal.SIGINT)
 
     def select(self, function):
-        frames = re.findall(rf"#(\d+):? .*?[ `]{function}\b", self.run("bt"))
+        frames = re.findall(rf"#(\d+):? .*?[ `](?:::)?{function}\b", self.run("bt"))
         self.run(f"{self.select_frame} {frames[0]}")
 
 

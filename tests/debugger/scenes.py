@@ -29,7 +29,8 @@ class Scene:
             header, _, values = self.alone(name).partition("\n")
             assert re.match(start, header), (name, header)
             assert values == self.debugger.run(f"tensor print {name}"), name
-            assert re.fullmatch(rf"{start} .*", without_address(self.debugger.inline(name))), name
+            line = without_address(self.debugger.inline(self._printable(name)))
+            assert re.fullmatch(rf"{start} .*", line), name
 
     def check_commands(self, name, folder):
         run, json = self.debugger.run, self.debugger.json
@@ -46,7 +47,11 @@ class Scene:
             assert re.fullmatch("<invalid: .*>", self.alone(name)), (name, self.alone(name))
 
     def alone(self, name):
-        return without_address(self.debugger.alone(name))
+        return without_address(self.debugger.alone(self._printable(name)))
+
+    def _printable(self, name):
+        """LLDB asks no printer about a value whose type clang left incomplete."""
+        return f"&{name}" if self.debugger.alone(name) == "<incomplete type>" else name
 
 
 @contextlib.contextmanager

@@ -24,6 +24,7 @@ def test_each_feature(scene_of, compiler, mode, tmp_path):
         scene.check_commands("view", tmp_path)
         scene.check_invalid("unconstructed", "unconstructed_blob", "unconstructed_view", "odd_kind")
         assert "image = float32[2, 3] cpu [0., 1., 2., 3., 4., 5.]" in scene.alone("holder")
+        assert scene.alone("&image").endswith(VALUES)
         assert scene.alone("shrunk").endswith("<storage too small: needs 24 bytes, has 4>")
         assert re.fullmatch(r"float32\[3, 2\] cuda:1 .*\n<on device>", scene.alone("on_gpu"))
         if mode == "live":
@@ -40,6 +41,7 @@ def argv(scratch):
 def stopped(start, argv):
     with start() as debugger:
         debugger.launch(argv)
+        debugger.select("scene")
         yield debugger
 
 
@@ -135,6 +137,7 @@ def test_the_standing_files(start, argv, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "project/build/debug")
     with start(env={"XDG_CONFIG_HOME": str(tmp_path / "config")}) as debugger:
         debugger.launch(argv)
+        debugger.select("scene")
         assert debugger.alone("image").startswith("float32[6] cpu")
         assert debugger.alone("bytes").startswith("int8[4] cpu")
 

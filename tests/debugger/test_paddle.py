@@ -35,9 +35,10 @@ def test_paddles_tensors(scene_of, compiler, request, tmp_path):
     where = "importlib.util.find_spec('paddle').submodule_search_locations[0]"
     package = ask(request.config.option.paddle, where, "importlib.util")
     compatible = f"{package}/include/paddle/phi/api/include/compat"
-    flags = ["-std=c++17", f"-I{package}/include", f"-I{compatible}"]
+    flags = ["-std=c++17", "-shared", "-fPIC", f"-I{package}/include", f"-I{compatible}"]
     flags += linking(f"{package}/libs", "-lphi_core", "-lcommon", "-Wl,--disable-new-dtags")
-    with scene_of(build("paddle.cpp", compiler, *flags)) as scene:
+    extension = build("paddle.cpp", compiler, *flags)
+    with scene_of(request.config.option.paddle, SOURCES / "in_paddle.py", extension) as scene:
         scene.check_values()
         scene.check_printing()
         scene.check_commands("turned", tmp_path)

@@ -33,6 +33,6 @@ static void scene() {
   from_the_future.version.major = 2;
   expect("versioned", {2, 3}, [&](auto i) { return ramp[3 * i[0] + i[1]]; });
 #endif
-  auto &unconstructed = garbage<DLTensor>();
+  DLTensor &unconstructed = garbage<DLTensor>();
   std::raise(SIGABRT);
 }

@@ -6,6 +6,8 @@
 
 namespace ops = paddle::experimental;
 
+void *from_python;
+
 template <class T> void expect_plane(const char *name, const paddle::Tensor &t) {
   expect(name, {t.dims()[0], t.dims()[1]},
          [&](auto i) { return t.data<T>()[i[0] * t.strides()[0] + i[1] * t.strides()[1]]; });
@@ -25,6 +27,8 @@ static void scene() {
   auto *dense = static_cast<phi::DenseTensor *>(batch.impl().get());
   dense->set_lod({{0, 1, 3}});
   at::Tensor namesake(floats);
+  void *object = from_python;
+  expect("(object)", {1, 2}, [](auto i) { return 1.5 + i[1]; });
   expect_plane<float>("floats", floats), expect_plane<int64_t>("longs", longs);
   expect_plane<phi::dtype::float16>("halves", halves), expect_plane<bool>("flags", flags);
   expect_plane<phi::dtype::bfloat16>("bfloats", bfloats), expect_plane<float>("turned", turned);

@@ -1,0 +1,11 @@
+"""in_paddle.py LIBRARY FILE: runs paddle.cpp as an extension, since Python sets up Paddle."""
+
+import ctypes
+import sys
+
+import paddle
+
+library = ctypes.CDLL(sys.argv[1])
+tensor = paddle.to_tensor([[1.5, 2.5]])
+ctypes.c_uint64.in_dll(library, "from_python").value = id(tensor)
+library.main(2, (ctypes.c_char_p * 2)(b"", sys.argv[2].encode()))
