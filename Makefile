@@ -98,6 +98,8 @@ bench:
 	@$(MAKE) -s -j$(JOBS) all
 	PYTHONPATH=tests/debugger python3 tests/benchmark/bench.py \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
+	PYTHONPATH=tests/debugger python3 tests/benchmark/post_mortem.py \
+		--python="$$(scripts/deps.sh --python)"
 
 $(LINTERS)/ruff:
 	@scripts/deps.sh build lint

@@ -28,6 +28,7 @@ class Target(ctypes.Structure):
         ("pid", c_int32),
         ("generation", c_uint64),
         ("core_path", c_char * PATH_MAX),
+        ("sysroot", c_char * PATH_MAX),
     )
 
 
@@ -65,12 +66,7 @@ class Value(ctypes.Structure):
 
 
 class Region(ctypes.Structure):
-    _fields_ = (
-        ("start", c_uint64),
-        ("end", c_uint64),
-        ("writable", c_int32),
-        ("executable", c_int32),
-    )
+    _fields_ = (("start", c_uint64), ("end", c_uint64), ("writable", c_int32))
 
 
 class Frame(ctypes.Structure):

@@ -52,7 +52,7 @@ class Session(Generic[NativeType]):
         self._types: list[NativeType] = []
         self._members: dict[int, list[Member]] = {}
         self._modules: list[tuple[int, str]] = []
-        self._regions: list[tuple[int, int, bool, bool]] = []
+        self._regions: list[tuple[int, int, bool]] = []
         self._depth = 0
         try:
             self._library = ctypes.CDLL(str(LIBRARY))

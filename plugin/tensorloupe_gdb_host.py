@@ -182,9 +182,9 @@ class GdbHost(Host[gdb.Type]):
         found: Any = native.strip_typedefs().template_argument(index)
         return found.type if isinstance(found, gdb.Value) else found
 
-    def regions(self) -> list[tuple[int, int, bool, bool]]:
+    def regions(self) -> list[tuple[int, int, bool]]:
         return [
-            (int(start, 16), int(end, 16), "w" in permissions, "x" in permissions)
+            (int(start, 16), int(end, 16), "w" in permissions)
             for start, end, _, permissions, _ in self._mappings()
             if "r" in permissions
         ]

@@ -77,8 +77,8 @@ class Host(Generic[NativeType]):
         """A template argument, or its type if it is a value."""
         raise NotImplementedError
 
-    def regions(self) -> list[tuple[int, int, bool, bool]]:
-        """Readable memory: start, end, and whether it is writable and executable."""
+    def regions(self) -> list[tuple[int, int, bool]]:
+        """Readable memory: start, end, and whether it is writable."""
         raise NotImplementedError
 
     def frame(self, level: int) -> tuple[int, int, str]:

@@ -214,7 +214,7 @@ class LldbHost(Host[lldb.SBType]):
             raise LoupeError("no such argument")
         return found
 
-    def regions(self) -> list[tuple[int, int, bool, bool]]:
+    def regions(self) -> list[tuple[int, int, bool]]:
         regions, region, found = (
             self.context.GetProcess().GetMemoryRegions(),
             lldb.SBMemoryRegionInfo(),
@@ -223,7 +223,7 @@ class LldbHost(Host[lldb.SBType]):
         for index in range(regions.GetSize()):
             if regions.GetMemoryRegionAtIndex(index, region) and region.IsReadable():
                 span = region.GetRegionBase(), region.GetRegionEnd()
-                found.append((*span, region.IsWritable(), region.IsExecutable()))
+                found.append((*span, region.IsWritable()))
         return found
 
     def frame(self, level: int) -> tuple[int, int, str]:

@@ -97,6 +97,8 @@ const struct printer *printers_built_in(size_t index) {
 /* Null if it is nothing that is known. Moves `*address` to what the reader takes. */
 static item_reader *reader_for(struct target *target, uint64_t *address) {
   struct python_object python;
+  if (torch_is_impl(target, *address))
+    return torch_item_impl;
   if (paddle_is_tensor(target, *address))
     return paddle_item_dense;
   if (numpy_is_array(target, *address))

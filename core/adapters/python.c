@@ -30,8 +30,7 @@ bool python_object_at(struct target *target, uint64_t address, struct python_obj
         (struct python_object){memory_word(target, address + head - WORD), address + head, head};
     if (is_type(target, object->type, head))
       return true;
-    if (target->error.kind == ERROR_UNMAPPED)
-      error_clear(&target->error);
+    error_clear_if_wild(&target->error);
   }
   return false;
 }

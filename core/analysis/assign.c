@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SOURCE_LIMIT = 1 << 30, PAGE_BYTES = 4096, EXACT_OVERLAP_LIMIT = 1 << 22 };
+enum { SOURCE_LIMIT = 1 << 30, EXACT_OVERLAP_LIMIT = 1 << 22 };
 
 static int compare_places(const void *left, const void *right) {
   int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;

@@ -40,7 +40,11 @@ char *arena_format(struct arena *arena, const char *format, ...) {
 }
 
 void arena_clear(struct arena *arena) {
-  while (arena->newest) {
+  arena_release(arena, NULL);
+}
+
+void arena_release(struct arena *arena, const struct arena_block *mark) {
+  while (arena->newest != mark) {
     struct arena_block *block = arena->newest;
     arena->newest = block->older;
     free(block);

@@ -15,5 +15,7 @@ char *arena_format(struct arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 void arena_clear(struct arena *arena);
+/* Frees what was allocated since `newest` was `mark`. */
+void arena_release(struct arena *arena, const struct arena_block *mark);
 
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))

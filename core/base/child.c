@@ -29,9 +29,7 @@ bool child_run(const char *const *arguments, struct text *output) {
     text_format(output, "cannot run %s: %s", arguments[0], strerror(fault));
     return false;
   }
-  char block[4096];
-  for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(from_child, block, sizeof block))) > 0;)
-    text_add_span(output, block, (size_t)count);
+  text_add_file(output, from_child);
   TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
   return status == 0;
 }

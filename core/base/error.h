@@ -16,6 +16,7 @@ enum error_kind {
 
 struct error {
   enum error_kind kind;
+  bool is_in_file; /* of ERROR_NOT_IN_CORE: pages that were never written, so they hold no object */
   char message[1024];
 };
 
@@ -25,3 +26,5 @@ bool error_set(struct error *error, enum error_kind kind, const char *format, ..
 
 /* Forgets the error, unless it is an interrupt. Returns whether there was one. */
 bool error_clear(struct error *error);
+/* After following what may not have been a pointer: forgets an error that only says it was not. */
+bool error_clear_if_wild(struct error *error);

@@ -27,3 +27,10 @@ static inline int64_t sign_extend(uint64_t value, unsigned count) {
   uint64_t sign = UINT64_C(1) << (count - 1);
   return (int64_t)((low_bits(value, count) ^ sign) - sign);
 }
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* For qsort and bsearch, of anything that starts with a uint64_t. */
+static inline int compare_words(const void *left, const void *right) {
+  return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -16,12 +18,21 @@ bool output_file_open(struct output_file *file, struct arena *arena, const char 
                       struct error *error) {
   *file = (struct output_file){.path = path, .error = error};
   struct stat existing;
-  if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
+  bool exists = stat(path, &existing) == 0;
+  if (exists && !S_ISREG(existing.st_mode))
     return error_set(error, ERROR_REFUSED, "%s exists and is not a regular file", path);
   if (!replace && lstat(path, &existing) == 0)
     return error_set(error, ERROR_REFUSED, "%s exists: add --force to replace it", path);
-  file->temporary = arena_format(arena, "%s.%d-%lx.partial", path, getpid(), (long)time(NULL));
+  if (exists && access(path, W_OK) != 0)
+    return fail_to_write(file);
+  /* A link stays a link, and a file keeps its permissions. */
+  const char *real = realpath(path, arena_alloc(arena, PATH_MAX, 1));
+  file->path = real ? real : path;
+  file->temporary =
+      arena_format(arena, "%s.%d-%lx.partial", file->path, getpid(), (long)time(NULL));
   file->stream = fopen(file->temporary, "wxe");
+  if (file->stream && exists)
+    fchmod(fileno(file->stream), existing.st_mode & ACCESSPERMS);
   return file->stream || fail_to_write(file);
 }
 

@@ -1,12 +1,14 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct text text_create(struct arena *arena) {
   enum { FIRST_CAPACITY = 128 };
@@ -41,6 +43,12 @@ void text_format(struct text *text, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(end, length + 1, format, arguments);
   va_end(arguments);
+}
+
+void text_add_file(struct text *text, int file) {
+  char block[4096];
+  for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(file, block, sizeof block))) > 0;)
+    text_add_span(text, block, (size_t)count);
 }
 
 void text_repeat(struct text *text, char character, size_t count) {

@@ -16,6 +16,8 @@ struct text text_create(struct arena *arena);
 void text_add(struct text *text, const char *string);
 void text_add_span(struct text *text, const char *start, size_t length);
 void text_format(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* What can be read from a descriptor, to its end. */
+void text_add_file(struct text *text, int file);
 void text_repeat(struct text *text, char character, size_t count);
 void text_cut(struct text *text, size_t length);
 

@@ -8,11 +8,25 @@
 /* Expressions are parsed by recursion, which this bounds. */
 enum { LINE_LIMIT = 4096 };
 
-const struct command *const COMMANDS[] = {
-    &print_command, &shape_command,  &info_command,  &stats_command,
-    &find_command,  &diff_command,   &plot_command,  &save_command,
-    &set_command,   &trace_command,  &graph_command, &config_command,
-    &types_command, &layout_command, &help_command,  NULL};
+const struct command *const COMMANDS[] = {&print_command,
+                                          &shape_command,
+                                          &info_command,
+                                          &stats_command,
+                                          &find_command,
+                                          &diff_command,
+                                          &plot_command,
+                                          &save_command,
+                                          &set_command,
+                                          &trace_command,
+                                          &list_command,
+                                          &stack_command,
+                                          &whose_command,
+                                          &graph_command,
+                                          &config_command,
+                                          &types_command,
+                                          &layout_command,
+                                          &help_command,
+                                          NULL};
 
 const struct command *command_find(struct target *target, const char *name) {
   const struct command *found = NULL;
@@ -48,7 +62,8 @@ bool command_run(struct request *request, const char *line) {
                                      &request->options);
   if (!request->arguments)
     return false;
-  if (!*request->arguments && *command->arguments && *command->arguments != '[')
+  if (*request->arguments ? !*command->arguments
+                          : *command->arguments && *command->arguments != '[')
     return request_refuse_usage(request);
   target->from_disk = request_has(request, OPTION(FROM_DISK));
   if (!command->run(request) || !target_ok(target))
@@ -61,7 +76,7 @@ bool command_run(struct request *request, const char *line) {
 
 bool request_refuse_usage(struct request *request) {
   return target_refuse(request->target, "usage: tensor %s %s", request->command->name,
-                       request->command->arguments);
+                       *request->command->arguments ? request->command->arguments : "[OPTIONS]");
 }
 
 void request_finish_text(struct request *request) {

@@ -30,8 +30,9 @@ struct command {
 extern const struct command *const COMMANDS[]; /* ends with null */
 
 extern const struct command print_command, shape_command, info_command, stats_command, find_command,
-    diff_command, plot_command, save_command, set_command, trace_command, graph_command,
-    config_command, types_command, layout_command, help_command;
+    diff_command, plot_command, save_command, set_command, trace_command, list_command,
+    stack_command, whose_command, graph_command, config_command, types_command, layout_command,
+    help_command;
 
 /* Null, with an error, if there is none. Any unique start of a name will do. */
 const struct command *command_find(struct target *target, const char *name);

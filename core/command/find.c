@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+enum { MATCH_LIMIT = 10000 };
+
 static void add_matches(struct request *request, const struct tensor *tensor,
                         const struct findings *findings) {
   struct text *text = &request->output;
@@ -45,6 +47,8 @@ static bool report_matches(struct request *request, const struct tensor *tensor,
 static bool run(struct request *request) {
   struct target *target = request->target;
   const char *text = test_locate(request->arguments);
+  if (request->options.numbers[OPTION_LIMIT] > MATCH_LIMIT)
+    return target_refuse(target, "limit takes a whole number from 0 to %d here", MATCH_LIMIT);
   if (!text || text == request->arguments)
     return target_refuse(target, "usage: tensor find EXPR TEST, where TEST is nan, inf, nonfinite, "
                                  "or a comparison such as >= 1000");

@@ -2,17 +2,14 @@
 #include "base/child.h"
 #include "command/command.h"
 #include "layout/build.h"
+#include "target/process.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 /* The generator needs libdwarf, which crashes GDB if loaded into it, so it is a program of its
  * own. It is kept beside this library. */
 static const char *generator_path(struct arena *arena) {
-  Dl_info library = {.dli_fname = ""};
-  dladdr(&layout_command, &library);
-  return arena_format(arena, "%.*stensorloupe",
-                      (int)(basename(library.dli_fname) - library.dli_fname), library.dli_fname);
+  return arena_format(arena, "%s/tensorloupe", process_own_folder(arena));
 }
 
 static bool generate(struct request *request, const struct framework *framework) {

@@ -37,7 +37,8 @@ static enum tl_status serve(struct tl_session *session, request_handler *handle,
   else {
     target_begin_request(target);
     struct request request = {target, &session->settings, &session->traces,
-                              .options = session->settings, .output = text_create(&target->arena)};
+                              .options = session->settings,
+                              .output = text_create(&target->results)};
     request.options.given = 0;
     handle(&request, input);
     *text = request.output.data;
@@ -82,6 +83,10 @@ static void handle_line(struct request *request, const void *line) {
 
 enum tl_status tl_run(struct tl_session *session, const char *line, const char **text) {
   return serve(session, handle_line, line, text);
+}
+
+int tl_was_partial(const struct tl_session *session) {
+  return session->target.is_partial;
 }
 
 struct format_input {

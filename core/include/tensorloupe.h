@@ -9,6 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define TL_VERSION "0.1.0"
 #define TL_EXPORT __attribute__((visibility("default")))
 
 enum { TL_MESSAGE_MAX = 512, TL_NAME_MAX = 1024, TL_PATH_MAX = 4096, TL_VALUE_MAX = 256 };
@@ -37,6 +38,7 @@ struct tl_target {
   int32_t pid;
   uint64_t generation; /* changes whenever the process or its set of modules does */
   char core_path[TL_PATH_MAX];
+  char sysroot[TL_PATH_MAX]; /* the folder that has the files that the core names; may be empty */
 };
 
 struct tl_module {
@@ -87,7 +89,7 @@ struct tl_value {
 
 struct tl_region {
   uint64_t start, end;
-  int32_t writable, executable;
+  int32_t writable;
 };
 
 struct tl_frame {
@@ -136,6 +138,9 @@ TL_EXPORT void tl_session_destroy(struct tl_session *session);
 
 /* Runs what follows the word `tensor`. `text` receives the output, or the error. */
 TL_EXPORT enum tl_status tl_run(struct tl_session *session, const char *line, const char **text);
+
+/* Whether the last answer lacks something, because memory was missing or made no sense. */
+TL_EXPORT int tl_was_partial(const struct tl_session *session);
 
 /* Formats a value whose type has a printer. `alone` says that the user asked for this value
  * by itself. It fails only if the target cannot be looked at just now. */

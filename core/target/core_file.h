@@ -6,6 +6,7 @@
 #include "base/error.h"
 
 #include <stdint.h>
+#include <sys/procfs.h>
 
 struct core_segment {
   uint64_t address, size;
@@ -18,8 +19,19 @@ struct core_mapping {
   const char *path;
 };
 
+/* Of a core, or of a process that is held. */
+struct thread {
+  struct thread *next;
+  int id;
+  elf_gregset_t registers;
+};
+
 struct core_file {
   int descriptor;
+  uint64_t size, whole_size;            /* of the file, and of what its headers describe */
+  struct thread *threads, *last_thread; /* the first is the one that got the signal */
+  bool has_fault;
+  uint64_t fault;                /* the address that it could not use */
   struct core_segment *segments; /* in order of address */
   size_t segment_count;
   struct core_mapping *mappings;
@@ -33,6 +45,9 @@ void core_file_close(struct core_file *core);
 
 /* Reads from the start of the range for as long as the core holds it. Returns the count. */
 size_t core_file_read(const struct core_file *core, uint64_t address, void *buffer, size_t size);
+
+/* Whether the file is sparse there, as it is for pages that were never written. */
+bool core_file_is_hole(const struct core_file *core, uint64_t address, uint64_t size);
 
 /* Sets the error that says why `address` could not be read. */
 bool core_file_explain(const struct core_file *core, uint64_t address, struct arena *arena,

@@ -22,12 +22,6 @@ struct loan {
   int file;
 };
 
-struct cache_line {
-  uint64_t address;
-  bool filled;
-  char bytes[CACHE_LINE_BYTES];
-};
-
 uint64_t memory_lend(struct target *target, const void *bytes, size_t size) {
   struct loan *loan = ARENA_NEW(&target->arena, struct loan, 1), *older = target->loans;
   uint64_t address = older ? ((older->address + older->size) | 0xfff) + 1 : LOAN_BASE;
@@ -78,8 +72,7 @@ static bool read_cached(struct target *target, uint64_t address, void *buffer, s
   uint64_t into = address % CACHE_LINE_BYTES, start = address - into;
   if (into + size > CACHE_LINE_BYTES)
     return read_held(target, address, buffer, size);
-  if (!target->cache)
-    target->cache = ARENA_NEW(&target->arena, struct cache_line, CACHE_LINE_COUNT);
+
   struct cache_line *line = &target->cache[start / CACHE_LINE_BYTES % CACHE_LINE_COUNT];
   if (!line->filled || line->address != start) {
     line->address = start;
@@ -102,7 +95,9 @@ static size_t read_mapped_file(struct target *target, enum purpose purpose, uint
   bool was_dumped = segment && address - segment->address < segment->dumped;
   if (purpose == FOR_DATA && (!target->from_disk || was_dumped))
     return 0;
-  const char *path = purpose == FOR_DATA ? mapping->path : modules_file_of(target, mapping);
+  const char *path = purpose == FOR_DATA
+                         ? modules_under_sysroot(target, &target->arena, mapping->path)
+                         : modules_file_of(target, mapping);
   if (!path)
     return 0;
   AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -168,6 +163,20 @@ bool memory_read_constant(struct target *target, uint64_t address, void *buffer,
   return read_for(target, FOR_CONSTANT, address, buffer, size);
 }
 
+size_t memory_read_some(struct target *target, uint64_t address, void *buffer, size_t size) {
+  if (target->core)
+    return core_file_read(target->core, address, buffer, size);
+  return read_held(target, address, buffer, size) ? size : 0;
+}
+
+uint64_t memory_written_pages(struct target *target, uint64_t address) {
+  if (target->core)
+    return core_file_is_hole(target->core, address, (uint64_t)PAGES_AT_ONCE * PAGE_BYTES)
+               ? 0
+               : UINT64_MAX;
+  return target->direct ? process_written_pages(target->identity.pid, address) : UINT64_MAX;
+}
+
 uint64_t memory_unsigned(struct target *target, uint64_t address, size_t size) {
   uint64_t value = 0;
   memory_read(target, address, &value, MIN(size, sizeof value));
@@ -219,8 +228,7 @@ bool memory_require_writable(struct target *target) {
 
 bool memory_write(struct target *target, uint64_t address, const void *bytes, size_t size) {
   struct tl_call call;
-  if (target->cache)
-    memset(target->cache, 0, CACHE_LINE_COUNT * sizeof *target->cache);
+  memset(target->cache, 0, sizeof target->cache);
   return target_ok(target) &&
          (HOST_CALL(target, &call, write_memory, address, bytes, size) ||
           target_refuse(target, "the memory at 0x%" PRIx64 " cannot be written", address));

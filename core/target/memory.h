@@ -19,6 +19,11 @@ bool memory_read_constant(struct target *target, uint64_t address, void *buffer,
 /* A terminated string, constant or not, made printable. Past `limit` bytes it ends in `...`. */
 const char *memory_string(struct target *target, uint64_t address, size_t limit);
 
+/* Returns how much of the start of the range it could read, and sets no error for the rest. */
+size_t memory_read_some(struct target *target, uint64_t address, void *buffer, size_t size);
+/* A bit for each of the PAGES_AT_ONCE from `address`: clear if the program has not written it. */
+uint64_t memory_written_pages(struct target *target, uint64_t address);
+
 /* Whether the program itself could read there. Sets no error. */
 bool memory_is_host(struct target *target, uint64_t address);
 

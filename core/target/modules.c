@@ -37,6 +37,23 @@ static void add_from_loader(struct target *target, struct module *executable) {
   error_clear(&target->error);
 }
 
+const char *modules_under_sysroot(struct target *target, struct arena *arena, const char *path) {
+  const char *sysroot = target->identity.sysroot;
+  if (!*sysroot)
+    return path;
+  const char *rooted = arena_format(arena, "%s%s", sysroot, path),
+             *flat = arena_format(arena, "%s/%s", sysroot, basename(path));
+  return access(rooted, F_OK) != 0 && access(flat, F_OK) == 0 ? flat : rooted;
+}
+
+/* A library that was deleted may be back, which comparing it with the core will show. */
+static const char *file_for(struct target *target, const char *path) {
+  static const char DELETED[] = " (deleted)";
+  if (string_ends_with(path, DELETED))
+    path = arena_copy(&target->lasting, path, strlen(path) - strlen(DELETED));
+  return modules_under_sysroot(target, &target->lasting, path);
+}
+
 struct module *modules_list(struct target *target) {
   if (target->modules || !target_require_stopped(target))
     return target->modules;
@@ -46,7 +63,8 @@ struct module *modules_list(struct target *target) {
     const struct core_mapping *mapping = &target->core->mappings[i];
     if (mapping->offset == 0) {
       struct module *module = module_at(target, &list, mapping->address);
-      module->path = module->mapped_path = mapping->path;
+      module->mapped_path = mapping->path;
+      module->path = file_for(target, mapping->path);
     }
   }
   struct tl_call call;
@@ -78,9 +96,35 @@ struct module *modules_before(struct target *target, uint64_t address) {
   return best;
 }
 
-/* Cores keep the first page of each ELF file, which holds its layout and any build ID. */
+/* Whether the program's mappings of the module are where this file's segments would put them. */
+static bool has_same_segments(const struct core_file *core, const struct module *module,
+                              const char *page) {
+  Elf64_Ehdr file;
+  Elf64_Phdr segment;
+  uint64_t bias = 0, end = 0;
+  memcpy(&file, page, sizeof file);
+  for (uint64_t i = 0, at = file.e_phoff; i < file.e_phnum && at <= PAGE_BYTES - sizeof segment;
+       i++, at += sizeof segment) {
+    memcpy(&segment, page + at, sizeof segment);
+    if (segment.p_type != PT_LOAD || segment.p_filesz == 0)
+      continue;
+    if (segment.p_offset == 0)
+      bias = module->base - segment.p_vaddr;
+    uint64_t last = bias + segment.p_vaddr + segment.p_filesz - 1;
+    const struct core_mapping *mapping = core_file_mapping(core, last);
+    if (mapping &&
+        (!string_equals(mapping->path, module->mapped_path) ||
+         mapping->offset + (last - mapping->address) != segment.p_offset + segment.p_filesz - 1))
+      return false;
+    end = mapping ? mapping->address + mapping->size - last : UINT64_MAX;
+  }
+  return end <= PAGE_BYTES;
+}
+
+/* Cores keep the first page of each ELF file, which holds its layout and any build ID. If
+ * even that is missing, the list of mappings is all that there is to compare. */
 static bool verify_file(struct target *target, const struct module *module) {
-  char dumped[4096], on_disk[sizeof dumped];
+  char dumped[PAGE_BYTES], on_disk[PAGE_BYTES] = "";
   size_t count = core_file_read(target->core, module->base, dumped, sizeof dumped);
   if (count >= SELFMAG && memcmp(dumped, ELFMAG, SELFMAG) != 0)
     return false;
@@ -88,9 +132,15 @@ static bool verify_file(struct target *target, const struct module *module) {
   AUTO_CLOSE int file = open(module->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   ssize_t available = pread(file, on_disk, sizeof on_disk, 0);
   if (available < SELFMAG)
-    return target_fail(target, ERROR_NOT_IN_CORE, "it needs %s, which cannot be read here", name);
-  if (memcmp(dumped, on_disk, count < (size_t)available ? count : (size_t)available) != 0)
-    return target_fail(target, ERROR_NOT_IN_CORE, "%s is not the file that the program used", name);
+    return target_fail(target, ERROR_NOT_IN_CORE,
+                       "it needs %s, which cannot be read here: give a sysroot that has it", name);
+  bool is_same = count >= (size_t)available ? memcmp(dumped, on_disk, (size_t)available) == 0
+                                            : memcmp(on_disk, ELFMAG, SELFMAG) != 0 ||
+                                                  has_same_segments(target->core, module, on_disk);
+  if (!is_same)
+    return target_fail(target, ERROR_NOT_IN_CORE,
+                       "%s is not the file that the program used: give a sysroot that has it",
+                       name);
   return memcmp(on_disk, ELFMAG, SELFMAG) == 0;
 }
 

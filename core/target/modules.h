@@ -25,3 +25,5 @@ struct module *modules_before(struct target *target, uint64_t address);
 /* The file to read a core's mapping of a library from. Null if the mapping is of something else;
  * null and an error if the file has changed since. */
 const char *modules_file_of(struct target *target, const struct core_mapping *mapping);
+/* Where a file that a core names is on this machine. */
+const char *modules_under_sysroot(struct target *target, struct arena *arena, const char *path);

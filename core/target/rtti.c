@@ -14,14 +14,20 @@ enum { VTABLE_PREFIX = 16, TYPEINFO_BEFORE_VTABLE = 8, NAME_AT = 8, BASE_AT = 16
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the C++ runtime's name for it
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
+const char *rtti_demangle(struct arena *arena, const char *mangled) {
+  char *name = __cxa_demangle(mangled, NULL, NULL, NULL);
+  const char *copy = name ? arena_copy(arena, name, strlen(name)) : NULL;
+  free(name);
+  return copy;
+}
+
 static bool add_class(struct target *target, struct class_info *info, const char *mangled) {
   mangled += *mangled == '*'; /* marks a class with internal linkage */
-  char *name = strspn(mangled, "NZS123456789") ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
-  if (!name)
-    return false;
-  info->lineage[info->depth++] = arena_copy(&target->lasting, name, strlen(name));
-  free(name);
-  return true;
+  const char *name =
+      strspn(mangled, "NZS123456789") ? rtti_demangle(&target->lasting, mangled) : NULL;
+  if (name)
+    info->lineage[info->depth++] = name;
+  return name != NULL;
 }
 
 static bool add_typeinfo(struct target *target, struct class_info *info, uint64_t typeinfo) {
@@ -86,8 +92,7 @@ bool rtti_is_a(struct target *target, uint64_t object, const char *base) {
   if (!target_ok(target))
     return false;
   bool found = class_is_a(rtti_class_of(target, object), base);
-  if (target->error.kind == ERROR_UNMAPPED || target->error.kind == ERROR_INVALID)
-    error_clear(&target->error);
+  error_clear_if_wild(&target->error);
   return found;
 }
 

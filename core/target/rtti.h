@@ -26,3 +26,6 @@ bool rtti_is_a(struct target *target, uint64_t object, const char *base);
 
 /* As rtti_class_of, but it is an error if the class is not `base` or derived from it. */
 const struct class_info *rtti_require(struct target *target, uint64_t object, const char *base);
+
+/* Of a type or a symbol. Null if it is neither. */
+const char *rtti_demangle(struct arena *arena, const char *mangled);

@@ -13,6 +13,7 @@ struct dynamic_info {
   uint64_t buckets, chains; /* of DT_GNU_HASH */
   uint32_t bucket_count, first_hashed;
   struct address_range zeroed;
+  struct code_info code;
 };
 
 static uint32_t read_u32(struct target *target, uint64_t address) {
@@ -67,6 +68,12 @@ static const struct dynamic_info *dynamic_info_of(struct target *target, struct 
     if (header.p_type == PT_LOAD && header.p_memsz > header.p_filesz)
       info->zeroed = (struct address_range){info->bias + header.p_vaddr + header.p_filesz,
                                             info->bias + header.p_vaddr + header.p_memsz};
+    if (header.p_type == PT_LOAD && header.p_flags & PF_X)
+      info->code.range = (struct address_range){
+          info->code.range.start ? info->code.range.start : info->bias + header.p_vaddr,
+          info->bias + header.p_vaddr + header.p_memsz};
+    if (header.p_type == PT_GNU_EH_FRAME)
+      info->code.unwind_index = info->bias + header.p_vaddr;
     if (header.p_type == PT_DYNAMIC)
       tags = header.p_vaddr;
   }
@@ -147,4 +154,8 @@ struct address_range symbols_zeroed_data(struct target *target, struct module *m
 
 uint64_t symbols_loader_state(struct target *target, struct module *module) {
   return dynamic_info_of(target, module)->loader_state;
+}
+
+struct code_info symbols_code(struct target *target, struct module *module) {
+  return dynamic_info_of(target, module)->code;
 }

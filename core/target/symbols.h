@@ -26,3 +26,10 @@ struct address_range symbols_zeroed_data(struct target *target, struct module *m
 
 /* The address of the dynamic loader's `struct r_debug` if the module is the executable; else 0. */
 uint64_t symbols_loader_state(struct target *target, struct module *module);
+
+struct code_info {
+  struct address_range range;
+  uint64_t unwind_index; /* its .eh_frame_hdr, or 0 */
+};
+
+struct code_info symbols_code(struct target *target, struct module *module);

@@ -34,8 +34,9 @@ bool host_answered(struct target *target, struct tl_call *call) {
 }
 
 void target_init(struct target *target, const struct tl_host *host, jmp_buf *out_of_memory) {
-  *target =
-      (struct target){.lasting.out_of_memory = out_of_memory, .arena.out_of_memory = out_of_memory};
+  *target = (struct target){.lasting.out_of_memory = out_of_memory,
+                            .arena.out_of_memory = out_of_memory,
+                            .results.out_of_memory = out_of_memory};
   memcpy(&target->host, host, MIN(host->size, sizeof *host));
 }
 
@@ -46,6 +47,22 @@ static void forget_process(struct target *target) {
   target->modules = NULL;
   target->classes = NULL;
   target->memos = NULL;
+}
+
+static void forget_request(struct target *target) {
+  memory_end_loans(target);
+  arena_clear(&target->arena);
+  arena_clear(&target->results);
+}
+
+struct mark target_mark(const struct target *target) {
+  return (struct mark){target->arena.newest, target->loans};
+}
+
+void target_release(struct target *target, struct mark mark) {
+  arena_release(&target->arena, mark.newest);
+  target->loans = mark.loans;
+  target->types = NULL;
 }
 
 void target_invalidate(struct target *target) {
@@ -66,8 +83,7 @@ void **target_memo(struct target *target, const void *key) {
 
 void target_deinit(struct target *target) {
   forget_process(target);
-  memory_end_loans(target);
-  arena_clear(&target->arena);
+  forget_request(target);
 }
 
 bool target_can_fork(const struct target *target) {
@@ -77,7 +93,7 @@ bool target_can_fork(const struct target *target) {
 struct target target_fork(const struct target *target, jmp_buf *out_of_memory) {
   struct target fork = *target;
   fork.host = (struct tl_host){0};
-  fork.cache = NULL;
+
   fork.arena = (struct arena){.out_of_memory = out_of_memory};
   return fork;
 }
@@ -89,10 +105,11 @@ static double seconds_now(void) {
 }
 
 void target_begin_request(struct target *target) {
-  memory_end_loans(target);
-  arena_clear(&target->arena);
+  forget_request(target);
   target->error.kind = ERROR_NONE;
-  target->cache = NULL;
+  for (int i = 0; i < CACHE_LINE_COUNT; i++)
+    target->cache[i].filled = false;
+  target->is_partial = false;
   target->types = NULL;
   target->from_disk = false;
   target->file_from_disk = NULL;

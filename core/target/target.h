@@ -5,7 +5,13 @@
 #include "base/error.h"
 #include "tensorloupe.h"
 
-enum { CACHE_LINE_BYTES = 256, CACHE_LINE_COUNT = 64 };
+enum { CACHE_LINE_BYTES = 1024, CACHE_LINE_COUNT = 32, PAGE_BYTES = 4096, PAGES_AT_ONCE = 64 };
+
+struct cache_line {
+  uint64_t address;
+  bool filled;
+  char bytes[CACHE_LINE_BYTES];
+};
 
 struct target {
   struct tl_host host;
@@ -23,9 +29,11 @@ struct target {
 
   /* Kept for one request. */
   struct arena arena;
+  struct arena results; /* what must outlive a target_release */
+  bool is_partial;      /* the answer lacks something that could not be read */
   struct error error;
   struct loan *loans;
-  struct cache_line *cache;
+  struct cache_line cache[CACHE_LINE_COUNT];
   struct type *types;
   bool from_disk;             /* mapped files that a core lacks may be read from disk */
   const char *file_from_disk; /* the last file that was */
@@ -42,6 +50,14 @@ struct target target_fork(const struct target *target, jmp_buf *out_of_memory);
 
 /* Forgets the last request, and everything else if the process has changed. */
 void target_begin_request(struct target *target);
+
+/* For work on each of very many tensors: releasing frees what `arena` has got since the mark. */
+struct mark {
+  const struct arena_block *newest;
+  struct loan *loans;
+};
+struct mark target_mark(const struct target *target);
+void target_release(struct target *target, struct mark mark);
 
 /* A slot, named by the address `key`, for something allocated in `lasting`. It starts null. */
 void **target_memo(struct target *target, const void *key);

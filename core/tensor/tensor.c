@@ -37,6 +37,7 @@ const char *reason_from_error(struct target *target) {
   if (!label)
     return NULL;
   error_clear(&target->error);
+  target->is_partial = true;
   return arena_format(&target->arena, "<%s: %s>", label, target->error.message);
 }
 

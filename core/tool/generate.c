@@ -1,10 +1,10 @@
-#include "tool/generate.h"
-
+/* `tensorloupe layout generate`. */
 #include "base/files.h"
 #include "layout/catalog.h"
 #include "tool/installation.h"
 #include "tool/library_host.h"
 #include "tool/probe.h"
+#include "tool/tool.h"
 
 #include <getopt.h>
 #include <stdio.h>
@@ -54,12 +54,10 @@ static bool identify(const struct installation *installation, struct arena *aren
                             installation->framework->title);
 }
 
-bool generate_layout(int count, char **arguments, struct arena *arena, struct error *error) {
-  struct request request = {0};
+static bool generate(struct request request, struct arena *arena, struct error *error) {
   struct installation installation;
   struct build_identity identity;
-  if (!parse_request(count, arguments, &request, error) ||
-      !installation_find(arena, request.place, request.include_folder, &installation, error) ||
+  if (!installation_find(arena, request.place, request.include_folder, &installation, error) ||
       !identify(&installation, arena, &identity, error))
     return false;
   const struct framework *framework = installation.framework;
@@ -96,4 +94,13 @@ bool generate_layout(int count, char **arguments, struct arena *arena, struct er
   struct text text = text_create(arena);
   layout_table_write(table, &text);
   return files_write(arena, output, text.data, error) && printf("wrote %s\n", output) > 0;
+}
+
+int tool_generate(int count, char **arguments, struct arena *arena, struct error *error) {
+  struct request request = {0};
+  if (!string_equals(arguments[1], "generate"))
+    return tool_usage(error, "generate must follow layout: see --help");
+  if (!parse_request(count - 1, arguments + 1, &request, error))
+    return STATUS_USAGE;
+  return generate(request, arena, error) ? STATUS_OK : STATUS_FAILED;
 }

@@ -1,48 +1,88 @@
-#include "base/text.h"
+#include "base/numbers.h"
 #include "command/help.h"
-#include "tool/generate.h"
+#include "tool/tool.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char USAGE[] =
-    "usage: tensorloupe reference\n"
-    "       tensorloupe layout generate [PATH] [--include FOLDER] [--output FILE]\n"
-    "                                   [--string-abi old|new]\n"
+    "tensorloupe shows tensors by reading memory only.\n"
     "\n"
-    "reference prints the debugger commands, in Markdown.\n"
+    "  tensorloupe gdb ARGS...              GDB, with tensorloupe loaded\n"
+    "  tensorloupe lldb ARGS...             LLDB, likewise; GDB and LLDB name the programs\n"
+    "  tensorloupe setup [gdb | lldb]       the line for each debugger's init file\n"
+    "      --write, --remove                add it there, or take it out\n"
+    "  tensorloupe core FILE... COMMAND...  a command on each core, with no debugger\n"
+    "  tensorloupe pid N... COMMAND...      the same on each process, which is paused meanwhile\n"
+    "      --sysroot FOLDER                 where the files that a core names are\n"
+    "      --thread ID|all                  for stack; by default the crashed or main thread\n"
+    "  tensorloupe layout generate [PATH]   learn a PyTorch, Paddle or OpenCV build from its "
+    "headers\n"
+    "      --include FOLDER, --output FILE, --string-abi old|new\n"
+    "  tensorloupe help [COMMAND]           the commands: list, stack, whose, print, stats, "
+    "save...\n"
+    "  tensorloupe reference                all of them, in Markdown\n"
+    "  tensorloupe --version\n"
     "\n"
-    "layout generate learns the layout of a PyTorch build from its headers, and keeps it in your\n"
-    "cache folder. PATH is its libc10.so, or the package folder or prefix above that; without "
-    "one,\n"
-    "the torch that python3 finds. CXX names the compiler.\n";
+    "Exit status: 0 done, 1 failed, 2 wrong arguments, 3 done but some memory could not be read.\n";
 
-static void print_reference(struct arena *arena) {
+static int print_reference(int count, char **arguments, struct arena *arena, struct error *error) {
+  (void)count, (void)arguments, (void)error;
   struct text text = text_create(arena);
   help_write_reference(&text);
   fputs(text.data, stdout);
+  return STATUS_OK;
+}
+
+static int print_help(int count, char **arguments, struct arena *arena, struct error *error) {
+  struct tl_session *session = tl_session_create(&(struct tl_host){.size = sizeof(struct tl_host)});
+  const char *text = "out of memory";
+  if (session && tl_run(session, arena_format(arena, "help %s", count > 1 ? arguments[1] : ""),
+                        &text) == TL_OK)
+    puts(text);
+  else
+    error_set(error, ERROR_REFUSED, "%s", text);
+  tl_session_destroy(session);
+  return error->kind ? STATUS_USAGE : STATUS_OK;
+}
+
+static const struct {
+  const char *name;
+  tool_command *run;
+} TOOL_COMMANDS[] = {{"gdb", tool_launch},  {"lldb", tool_launch},
+                     {"setup", tool_setup}, {"core", tool_inspect},
+                     {"pid", tool_inspect}, {"layout", tool_generate},
+                     {"help", print_help},  {"reference", print_reference}};
+
+static int dispatch(int count, char **arguments, struct arena *arena, struct error *error) {
+  tool_command *run = NULL;
+  for (size_t i = 0; i < COUNT_OF(TOOL_COMMANDS); i++)
+    run = string_equals(TOOL_COMMANDS[i].name, *arguments) ? TOOL_COMMANDS[i].run : run;
+  for (int i = 0; i < count && run != tool_launch; i++)
+    if (string_equals(arguments[i], "--help") || string_equals(arguments[i], "-h"))
+      return fputs(USAGE, stdout) < 0;
+  if (string_equals(*arguments, "--version"))
+    return puts("tensorloupe " TL_VERSION) < 0;
+  if (count == 0)
+    return fputs(USAGE, stderr), STATUS_USAGE;
+  return run ? run(count, arguments, arena, error)
+             : tool_usage(error, "\"%s\" is not a command: see --help", *arguments);
 }
 
 int main(int count, char **arguments) {
-  for (int i = 1; i < count; i++)
-    if (string_equals(arguments[i], "--help") || string_equals(arguments[i], "-h"))
-      return fputs(USAGE, stdout) < 0;
-  bool generates = count >= 3 && string_equals(arguments[1], "layout") &&
-                   string_equals(arguments[2], "generate");
-  if (!generates && !(count == 2 && string_equals(arguments[1], "reference"))) {
-    fputs(USAGE, stderr);
-    return 2;
-  }
   static jmp_buf out_of_memory;
   static struct arena arena = {.out_of_memory = &out_of_memory};
   static struct error error;
+  static int status = STATUS_FAILED;
   if (setjmp(out_of_memory))
     error_set(&error, ERROR_REFUSED, "out of memory");
-  else if (generates)
-    generate_layout(count - 2, arguments + 2, &arena, &error);
   else
-    print_reference(&arena);
+    status = dispatch(count - 1, arguments + 1, &arena, &error);
+  if (fflush(stdout) != 0 || ferror(stdout))
+    status = !error_set(&error, ERROR_REFUSED, "cannot write the output: %s", strerror(errno));
   if (error.kind != ERROR_NONE)
     fprintf(stderr, "tensorloupe: %s\n", error.message);
   arena_clear(&arena);
-  return error.kind != ERROR_NONE;
+  return status;
 }

@@ -8,7 +8,8 @@ import sys
 
 import pytest
 from debuggers import Gdb, Lldb
-from programs import Torch, dump_core
+from programs import SOURCES, Torch, dump_core
+from runs import Run
 from scenes import open_scene
 
 
@@ -86,6 +87,18 @@ def core_of(scratch):
 @pytest.fixture(scope="session")
 def scene_of(start, mode, scratch, core_of):
     return functools.partial(open_scene, start, mode, scratch, core_of)
+
+
+@pytest.fixture(scope="session")
+def dead_run(torch, scratch, core_of):
+    """A training run that has ended in the given way, and left a core."""
+
+    def dump(ending):
+        folder = scratch(f"run-{ending}")
+        core = core_of(folder.name, torch.python, SOURCES / "training.py", folder, ending)
+        return Run(folder, core)
+
+    return dump
 
 
 @pytest.fixture(scope="module", params=["g++", "clang++"])

@@ -48,7 +48,8 @@ class Torch:
         self.release = tuple(int(part) for part in version.split(".")[:2])
         self.package = Path(package)
         self.libraries = (self.package / "lib/libc10.so").resolve().parent
-        self.headers = (self.package / "include/c10").resolve().parent
+        folders = [self.package / "include/c10", self.libraries.parent / "include/c10"]
+        self.headers = next(filter(Path.exists, folders)).resolve().parent
 
     def build(self, name, compiler="g++", flags=()):
         line = [f"-std=c++{20 if self.release >= (2, 10) else 17}", *flags, f"-I{self.headers}"]

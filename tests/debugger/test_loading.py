@@ -39,8 +39,8 @@ def test_help(start):
 
 def test_completion(start):
     with start() as debugger:
-        assert debugger.complete("tensor st") == ["stats"]
-        assert debugger.complete("tensor s") == ["save", "set", "shape", "stats"]
+        assert debugger.complete("tensor stat") == ["stats"]
+        assert debugger.complete("tensor s") == ["save", "set", "shape", "stack", "stats"]
 
 
 def test_gdb_completes_options_too(request):

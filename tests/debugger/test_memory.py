@@ -4,16 +4,14 @@ import os
 import re
 import shutil
 import signal
-import struct
 import subprocess
 from pathlib import Path
 
 import pytest
+from cores import cut_short
 from programs import dump_core, gcore, wait_until
 
 INPUT = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])"
-PROGRAM_HEADER = struct.Struct("<IIQQQQQQ")
-PT_LOAD, PT_NOTE = 1, 4
 
 
 @pytest.fixture
@@ -69,6 +67,11 @@ def test_gdbserver(start, program, waiting):
                 # gdbserver does not tell LLDB which pages the program can read.
                 expected = {"gdb": INPUT, "lldb": "or not mapped>"}[debugger.name]
                 assert debugger.run("tensor print accessor").endswith(expected)
+                if debugger.name == "gdb":
+                    address = debugger.json("tensor info input")["address"]
+                    assert address in debugger.run("tensor stack")
+                else:
+                    assert "cannot list this target's memory" in debugger.error("tensor list")
         finally:
             server.kill()
 
@@ -126,29 +129,6 @@ def test_a_process_that_was_killed_behind_the_debuggers_back(start, program):
         assert "run the program first" in debugger.error("tensor print global_tensor")
 
 
-def cut_short(core, address, output):
-    """Copies the core as the kernel lays it out, notes first, up to the bytes of `address`."""
-    data = core.read_bytes()
-    (table,), (count,) = struct.unpack_from("<Q", data, 32), struct.unpack_from("<H", data, 56)
-    headers = [
-        list(PROGRAM_HEADER.unpack_from(data, table + i * PROGRAM_HEADER.size))
-        for i in range(count)
-    ]
-    position, pieces, end = 64 + count * PROGRAM_HEADER.size, [], None
-    for header in sorted(headers, key=lambda header: (header[0] != PT_NOTE, header[3])):
-        kind, _, offset, start, _, size, _, _ = header
-        if kind == PT_LOAD and start <= address < start + size:
-            end = position + address - start
-        pieces.append(data[offset : offset + size])
-        header[2], position = position, position + size
-    head = bytearray(data[:64])
-    struct.pack_into("<QQ", head, 32, 64, 0)
-    struct.pack_into("<HH", head, 60, 0, 0)
-    whole = b"".join([head, *(PROGRAM_HEADER.pack(*header) for header in headers), *pieces])
-    output.write_bytes(whole[:end])
-    return output
-
-
 def test_a_core_that_is_cut_short(start, program, core_of, scratch):
     core = core_of(program.name, program)
     with start() as debugger:
@@ -188,5 +168,5 @@ def test_a_library_that_has_been_replaced_since(start, torch, tmp_path):
         debugger.open_core(program, core)
         debugger.select("main")
         shown = debugger.run("tensor print ones")
-    assert shown == f"<not in core: {copy} is not the file that the program used>"
+    assert shown.startswith(f"<not in core: {copy} is not the file that the program used: ")
     core.unlink()

@@ -1,8 +1,5 @@
 #include "adapters/torch/fields.h"
 
-/* A reference count beyond this is a pointer or an allocator's key, left by freeing. */
-enum { COUNT_LIMIT = 1 << 27 };
-
 static struct layout_field field_of_value(struct target *target, struct value value,
                                           enum torch_field field) {
   struct layout_field own;
@@ -32,7 +29,7 @@ uint32_t torch_require_live(struct target *target, uint64_t object, const char *
   /* From 2.10 on, the upper half holds the weak count, under a flag in the top bit. */
   uint64_t counts = torch_read(target, object, F_REFCOUNT);
   uint32_t strong = (uint32_t)counts, upper = (uint32_t)(counts << 1 >> 33);
-  if (strong == 0 || strong >= COUNT_LIMIT || upper >= COUNT_LIMIT)
+  if (strong == 0 || strong >= REFERENCE_LIMIT || upper >= REFERENCE_LIMIT)
     torch_invalid(target, "the %s at 0x%" PRIx64 " has been freed", what, object);
   return strong;
 }

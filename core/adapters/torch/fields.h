@@ -26,6 +26,9 @@ uint64_t torch_value_address(struct target *target, struct value value, enum tor
 /* The elements of a std::vector. */
 struct sequence torch_vector(struct target *target, uint64_t vector, uint64_t element_size);
 
+/* A reference count beyond this is a pointer or an allocator's key, left by freeing. */
+enum { REFERENCE_LIMIT = 1 << 27 };
+
 /* The reference count of an intrusive_ptr_target. It is an error if the object cannot be live. */
 uint32_t torch_require_live(struct target *target, uint64_t object, const char *what);
 

@@ -208,22 +208,22 @@ struct tensor *torch_dense_child(const struct torch_impl *parent, enum torch_fie
   return child;
 }
 
-static bool is_impl(struct target *target, uint64_t address) {
+bool torch_is_impl(struct target *target, uint64_t address) {
   bool found = kind_of(rtti_class_of(target, address)) >= 0;
-  if (target->error.kind == ERROR_UNMAPPED || target->error.kind == ERROR_INVALID)
-    error_clear(&target->error);
+  error_clear_if_wild(&target->error);
   return found;
 }
 
+bool torch_is_python_object_of(struct target *target, uint64_t impl, uint64_t object) {
+  return (torch_read(target, impl, F_IMPL_PYTHON) | 1) == (object | 1); /* the low bit is a flag */
+}
+
 uint64_t torch_impl_at(struct target *target, uint64_t address) {
-  enum { PYTHON_WORDS = 6 }; /* its head, then the tensor, perhaps after a flag */
-  if (is_impl(target, address))
-    return address;
-  for (uint64_t i = 0; i < PYTHON_WORDS; i++) {
+
+  for (uint64_t i = 0; i < PYTHON_TENSOR_WORDS; i++) {
     uint64_t word = memory_word(target, address + i * sizeof word);
-    /* A Python tensor's TensorImpl points back at it. The low bit is a flag. */
-    if (is_impl(target, word) &&
-        (i == 0 || (torch_read(target, word, F_IMPL_PYTHON) | 1) == (address | 1)))
+
+    if (torch_is_impl(target, word) && (i == 0 || torch_is_python_object_of(target, word, address)))
       return word;
   }
   return 0;

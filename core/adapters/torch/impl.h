@@ -25,9 +25,14 @@ struct tensor *torch_dense_child(const struct torch_impl *parent, enum torch_fie
 
 bool torch_is_undefined(struct target *target, uint64_t impl);
 
-/* The TensorImpl that `address` stands for: itself, an at::Tensor, or a Python tensor. 0, with
- * no error, if it is none of them. */
+/* No is not an error. */
+bool torch_is_impl(struct target *target, uint64_t address);
+/* The TensorImpl of an at::Tensor or a Python tensor. 0, with no error, if it is neither. */
 uint64_t torch_impl_at(struct target *target, uint64_t address);
+
+/* A Python tensor has its head, perhaps a flag, then the TensorImpl, which points back at it. */
+enum { PYTHON_TENSOR_WORDS = 6 };
+bool torch_is_python_object_of(struct target *target, uint64_t impl, uint64_t object);
 
 /* Each fills in `impl->tensor`, whose dtype, device and sizes are already there. */
 void torch_read_dense(struct torch_impl *impl);

@@ -3,7 +3,10 @@
 #include "base/numbers.h"
 #include "target/symbols.h"
 
+#include <string.h>
+
 enum { LEAST_SYMBOLS = 500, MOST_SYMBOLS = 1 << 22, SCAN_LIMIT = 64 << 20, NAME_LIMIT = 256 };
+enum { OPERATOR_SYMBOLS = 4096 }; /* the built-in names come first, and are fewer */
 
 static const char *name_in(struct target *target, uint64_t entry, enum torch_field field) {
   return memory_string(target, torch_read(target, entry, field), NAME_LIMIT);
@@ -47,4 +50,24 @@ const char *torch_symbol_name(struct target *target, uint64_t symbol, enum torch
   const char *name =
       symbol < entries.count ? name_in(target, entries.first + symbol * entry_size, field) : NULL;
   return error_clear(&target->error) ? NULL : name;
+}
+
+/* A generated struct is named NAME or NAME_OVERLOAD, and either may have underscores. */
+const char *torch_operator_of(struct target *target, const char *function) {
+  static const char SCOPE[] = "at::_ops::", NAMESPACE[] = "aten::";
+  if (!string_starts_with(function, SCOPE))
+    return NULL;
+  function += strlen(SCOPE);
+  const char *whole =
+      arena_format(&target->arena, "%s%.*s", NAMESPACE, (int)strcspn(function, ":"), function);
+  size_t longest = 0;
+  struct mark mark = target_mark(target);
+  const char *name;
+  for (uint64_t symbol = 0;
+       symbol < OPERATOR_SYMBOLS && (name = torch_symbol_name(target, symbol, F_SYMBOL_QUALIFIED));
+       symbol++)
+    if (string_starts_with(whole, name) && strchr("_", whole[strlen(name)]))
+      longest = MAX(longest, strlen(name));
+  target_release(target, mark);
+  return longest > strlen(NAMESPACE) ? arena_copy(&target->arena, whole, longest) : whole;
 }

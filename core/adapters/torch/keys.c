@@ -43,6 +43,7 @@ static bool is_understood(const char *name) {
 }
 
 const char *torch_keys_unexpected(struct target *target, uint64_t keys, const char *expected) {
+  int backends = backend_count(target);
   /* Every CPU tensor is given this key, which lies above the conjugate and negative bits. If it is
    * not where the layout says, neither are they. */
   if (string_equals(torch_keys_backend(target, keys), "CPUBit") &&
@@ -52,7 +53,7 @@ const char *torch_keys_unexpected(struct target *target, uint64_t keys, const ch
                   " fit no tensor; for an unreleased PyTorch, run \"tensor layout generate\"",
                   keys);
   for (int key = 1; key <= 64 && target_ok(target); key++) {
-    const char *name = has_functionality(target, keys, key)
+    const char *name = has_bit(keys, backends + key - 1)
                            ? torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)key)
                            : NULL;
     if (name && !is_understood(name) && !string_equals(name, expected))
@@ -61,7 +62,7 @@ const char *torch_keys_unexpected(struct target *target, uint64_t keys, const ch
   return NULL;
 }
 
-const char *torch_keys_names(struct target *target, uint64_t keys) {
+static const char *spell_keys(struct target *target, uint64_t keys) {
   struct text names = text_create(&target->arena);
   int end = key_named(target, "EndOfFunctionalityKeys");
   for (int key = 1; key < end; key++) {
@@ -80,4 +81,24 @@ const char *torch_keys_names(struct target *target, uint64_t keys) {
   if (end > 0 && keys != low_bits(keys, (unsigned)(backend_count(target) + end - 1)))
     torch_invalid(target, "0x%" PRIx64 " is not a set of dispatch keys", keys);
   return names.data;
+}
+
+/* Spelling is the slowest part of reading a tensor, and a program has only a few sets. */
+const char *torch_keys_names(struct target *target, uint64_t keys) {
+  static const char MEMO_KEY;
+  enum { KEPT = 32 };
+  struct spelled {
+    uint64_t keys;
+    const char *names;
+  };
+  void **memo = target_memo(target, &MEMO_KEY);
+  struct spelled *first = *memo = *memo ? *memo : ARENA_NEW(&target->lasting, struct spelled, KEPT),
+                 *each = first;
+  for (; each < first + KEPT && each->names; each++)
+    if (each->keys == keys)
+      return each->names;
+  const char *names = spell_keys(target, keys);
+  if (each < first + KEPT && target_ok(target))
+    *each = (struct spelled){keys, arena_format(&target->lasting, "%s", names)};
+  return names;
 }

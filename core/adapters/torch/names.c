@@ -59,3 +59,14 @@ const char *torch_device_name(struct target *target, uint64_t device) {
     torch_invalid(target, "the device at 0x%" PRIx64 " is damaged", device);
   return index < 0 ? name : arena_format(&target->arena, "%s:%" PRId64, name, index);
 }
+
+bool torch_is_device_name(struct target *target, const char *name) {
+  const struct layout_type *kinds = torch_enum(target, T_DEVICE_TYPE);
+  size_t length = strcspn(name, ":");
+  bool is_kind = false;
+  for (int i = 0; i < kinds->enumerator_count; i++)
+    is_kind |= kinds->enumerators[i] && strncasecmp(kinds->enumerators[i], name, length) == 0 &&
+               !kinds->enumerators[i][length];
+  const char *index = name + length + 1;
+  return is_kind && (!name[length] || (*index && !index[strspn(index, "0123456789")]));
+}

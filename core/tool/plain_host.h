@@ -1,0 +1,18 @@
+/* The host for a core or a process with no debugger. It knows no types and no expressions. */
+#pragma once
+
+#include "target/core_file.h"
+#include "tensorloupe.h"
+
+#include <signal.h>
+
+struct plain_host {
+  struct tl_target identity;
+  const struct process_mapping *mappings; /* of a process */
+  const struct thread *thread;            /* the selected one; may be null */
+};
+
+/* The signal that asked for the work to stop, or 0. */
+extern volatile sig_atomic_t plain_host_interruption;
+
+struct tl_host plain_host_callbacks(struct plain_host *host);
