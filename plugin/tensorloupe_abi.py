@@ -99,3 +99,7 @@ CALLBACKS = {
 
 class Callbacks(ctypes.Structure):
     _fields_ = (("size", ctypes.c_size_t), ("context", c_void_p), *CALLBACKS.items())
+
+
+class Branch(ctypes.Structure):
+    _fields_ = (("path", c_char_p), ("depth", c_uint32), ("limit", c_uint32))

@@ -19,6 +19,7 @@ from tensorloupe_abi import (
     TRACE_DISABLE,
     TRACE_STOP,
     VALUE_MAX,
+    Branch,
     Callbacks,
     Frame,
     MemberInfo,
@@ -28,7 +29,12 @@ from tensorloupe_abi import (
 )
 from tensorloupe_host import Hit, Host, LoupeError, Member, NativeType
 
-LIBRARY = Path(__file__).resolve().parent.parent / "build" / "libtensorloupe.so"
+HOME = Path(__file__).resolve().parent.parent
+IS_INSTALLED = (HOME / "tensorloupe").is_file()
+LIBRARY = HOME / ("" if IS_INSTALLED else "build") / "libtensorloupe.so"
+REMEDY = (
+    "install tensorloupe and its dependencies again" if IS_INSTALLED else f'run "make" in {HOME}'
+)
 
 
 def notify(line: str) -> None:
@@ -57,7 +63,7 @@ class Session(Generic[NativeType]):
         try:
             self._library = ctypes.CDLL(str(LIBRARY))
         except OSError as error:
-            raise LoupeError(f'{error}: run "make" in {LIBRARY.parent.parent}') from None
+            raise LoupeError(f"{error}: {REMEDY}") from None
         self._library.tl_session_create.restype = c_void_p
         for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
@@ -79,6 +85,13 @@ class Session(Generic[NativeType]):
             return self._request(self._library.tl_format, arguments)
         except LoupeError as error:
             return f"<{error}>"
+
+    def children(self, native: NativeType, place: int | bytes, path: bytes, limit: int) -> str:
+        def arguments() -> list[Any]:
+            value, branch = self._fill(Value(), native, place), Branch(path, len(path), limit)
+            return [ctypes.byref(value), ctypes.byref(branch)]
+
+        return self._request(self._library.tl_children, arguments)
 
     def prints(self, type_name: str) -> int:
         return int(self._library.tl_prints(self._session, _fit(type_name, NAME_MAX)))

@@ -14,18 +14,20 @@ from tensorloupe_abi import PRINTS_POINTERS_TOO, PRINTS_VALUES
 from tensorloupe_binding import Session, notify
 from tensorloupe_host import LoupeError
 from tensorloupe_lldb_host import LldbHost, locate, on_trace, peel
+from tensorloupe_tree import ALL, NODE_BYTES, Node, Tree, decode
 
 del sys.path[0]
 
 __all__ = ["on_trace"]  # LLDB finds it by name, through this module
 
 CATEGORY = "tensorloupe"
+CARRIER = f"unsigned __int128[{NODE_BYTES // 16}]"
 NAMED = (
     lldb.eTypeClassClass | lldb.eTypeClassStruct | lldb.eTypeClassUnion | lldb.eTypeClassEnumeration
 )
 # An IDE's request for a summary looks just like the user's, so the program is recognised instead.
 UNDER_IDE = os.path.basename(os.readlink("/proc/self/exe")).startswith(
-    ("lldb-dap", "lldb-vscode", "codelldb")
+    ("lldb-dap", "lldb-vscode", "codelldb", "LLDBFrontend")
 )
 
 # Importing this file again runs it again, in the same namespace.
@@ -35,7 +37,8 @@ _loaded: dict[str, Any] = globals().get("_loaded", {})
 def _session(context: lldb.SBExecutionContext) -> Session[lldb.SBType]:
     if not _loaded:
         host = LldbHost()
-        _loaded.update(session=Session(host), host=host)
+        created = Session(host)
+        _loaded.update(session=created, host=host, tree=Tree(created))
     _loaded["host"].context = context
     session: Session[lldb.SBType] = _loaded["session"]
     return session
@@ -53,11 +56,71 @@ def _is_alone(value: lldb.SBValue) -> bool:
     return bool(own.GetID() == value.GetNonSyntheticValue().GetStaticValue().GetID())
 
 
-def summarize(value: lldb.SBValue, _namespace: Any) -> str:
+def _session_at(value: lldb.SBValue) -> Session[lldb.SBType]:
     frame = value.GetFrame()
-    session = _session(lldb.SBExecutionContext(frame if frame.IsValid() else value.GetProcess()))
+    return _session(lldb.SBExecutionContext(frame if frame.IsValid() else value.GetProcess()))
+
+
+def _node_in(value: lldb.SBValue) -> Node | None:
+    data = value.GetNonSyntheticValue().GetData()
+    return decode(data.ReadRawData(lldb.SBError(), 0, NODE_BYTES) or b"")
+
+
+def summarize_node(value: lldb.SBValue, _namespace: Any) -> str:
+    node = _node_in(value)
+    return node.text if node else ""
+
+
+class Children:
+    """LLDB's provider of synthetic children, for a printed value or a node below one."""
+
+    def __init__(self, value: lldb.SBValue, _namespace: Any) -> None:
+        self._value = value
+        self._found: list[tuple[str, bytes]] = []
+
+    def _ask(self, limit: int) -> int:
+        _session_at(self._value)
+        try:
+            if self._value.GetTypeName() == CARRIER:
+                node = _node_in(self._value)
+            else:
+                native, place = locate(self._value)
+                node = _loaded["tree"].root(native.GetName(), native, place)
+        except LoupeError:
+            return 0
+        count, self._found = (
+            _loaded["tree"].children(node, limit) if node and node.expands else (0, [])
+        )
+        return int(count)
+
+    def update(self) -> bool:
+        self._found = []
+        return False
+
+    def num_children(self) -> int:
+        return self._ask(0)
+
+    def has_children(self) -> bool:
+        return self.num_children() > 0
+
+    def get_child_index(self, name: str) -> int:
+        self._ask(ALL)
+        return next((i for i, (own, _) in enumerate(self._found) if own == name), -1)
+
+    def get_child_at_index(self, index: int) -> lldb.SBValue | None:
+        if index >= len(self._found):
+            self._ask(ALL if index else 1)  # lldb-dap looks at the first child of every variable
+        if index >= len(self._found):
+            return None
+        (name, raw), data, target = self._found[index], lldb.SBData(), self._value.GetTarget()
+        data.SetDataWithOwnership(lldb.SBError(), raw, lldb.eByteOrderLittle, 8)
+        carrier = target.GetBasicType(lldb.eBasicTypeUnsignedInt128).GetArrayType(NODE_BYTES // 16)
+        return self._value.CreateValueFromData(name, data, carrier)
+
+
+def summarize(value: lldb.SBValue, _namespace: Any) -> str:
     try:
-        return session.format(*locate(value), _is_alone(value))
+        return _session_at(value).format(*locate(value), _is_alone(value))
     except LoupeError as error:
         return f"<{error}>"
     except KeyboardInterrupt:
@@ -88,6 +151,19 @@ def _register_summaries(debugger: lldb.SBDebugger) -> None:
         )
         summary = lldb.SBTypeSummary.CreateWithFunctionName(f"{__name__}.summarize", always | flags)
         category.AddTypeSummary(types, summary)
+        if UNDER_IDE:
+            options = lldb.eTypeOptionCascade | flags & lldb.eTypeOptionSkipPointers
+            category.AddTypeSynthetic(
+                types, lldb.SBTypeSynthetic.CreateWithClassName(f"{__name__}.Children", options)
+            )
+    if UNDER_IDE:
+        nodes = lldb.SBTypeNameSpecifier(CARRIER)
+        category.AddTypeSummary(
+            nodes, lldb.SBTypeSummary.CreateWithFunctionName(f"{__name__}.summarize_node", always)
+        )
+        category.AddTypeSynthetic(
+            nodes, lldb.SBTypeSynthetic.CreateWithClassName(f"{__name__}.Children")
+        )
 
 
 class Command:

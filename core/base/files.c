@@ -21,6 +21,13 @@ bool files_write(struct arena *arena, const char *path, const char *content, str
   return output_file_close(&file);
 }
 
+int files_open_regular(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode)
+             ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+             : -1;
+}
+
 const char *files_read(struct arena *arena, const char *path, size_t limit, size_t *size,
                        struct error *error) {
   AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

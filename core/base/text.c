@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>
 
 struct text text_create(struct arena *arena) {
   enum { FIRST_CAPACITY = 128 };
@@ -76,15 +78,15 @@ void text_add_indented(struct text *text, const char *string, size_t indent, boo
 }
 
 void text_add_printable(struct text *text, const char *start, size_t length) {
-  const unsigned char *bytes = (const unsigned char *)start;
-  for (size_t i = 0; i < length; i++) {
-    bool c1_control = bytes[i] == 0xc2 && i + 1 < length && (bytes[i + 1] & 0xe0) == 0x80;
-    if (c1_control)
-      text_format(text, "\\x%02x", bytes[++i]);
-    else if (bytes[i] < ' ' || bytes[i] == 0x7f)
-      text_format(text, "\\x%02x", bytes[i]);
-    else
-      text_add_span(text, start + i, 1);
+  for (size_t at = 0, size; at < length; at += size) {
+    wchar_t character;
+    size = mbrtowc(&character, start + at, length - at, &(mbstate_t){0});
+    if (size <= length - at && iswprint((wint_t)character))
+      text_add_span(text, start + at, size);
+    else {
+      text_format(text, "\\x%02x", (unsigned char)start[at]);
+      size = 1;
+    }
   }
 }
 

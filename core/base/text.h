@@ -24,7 +24,7 @@ void text_cut(struct text *text, size_t length);
 /* Adds `string` with `indent` spaces before each line; before empty lines only if asked. */
 void text_add_indented(struct text *text, const char *string, size_t indent, bool empty_lines_too);
 
-/* Adds bytes that came from outside, with control characters spelled as `\xNN`. */
+/* Adds bytes that came from outside, with all but printable characters spelled as `\xNN`. */
 void text_add_printable(struct text *text, const char *start, size_t length);
 char *string_printable(struct arena *arena, const char *string);
 

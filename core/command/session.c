@@ -1,6 +1,7 @@
 /* The public interface. Each entry point is one request. */
 #include "adapters/registry.h"
 #include "base/numbers.h"
+#include "command/children.h"
 #include "command/command.h"
 #include "command/functions.h"
 #include "command/help.h"
@@ -62,6 +63,8 @@ struct tl_session *tl_session_create(const struct tl_host *host) {
     free(session);
     return NULL;
   }
+  locale_t with_unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", session->locale);
+  session->locale = with_unicode ? with_unicode : session->locale;
   target_init(&session->target, host, &session->out_of_memory);
   session->settings = options_initial();
   return session;
@@ -89,27 +92,42 @@ int tl_was_partial(const struct tl_session *session) {
   return session->target.is_partial;
 }
 
-struct format_input {
-  const struct tl_value *value;
-  bool alone;
-};
-
-static void handle_value(struct request *request, const void *input) {
-  const struct format_input *wanted = input;
-  struct target *target = request->target;
-  struct value value = value_from_host(target, wanted->value);
+static struct item read_value(struct target *target, const struct tl_value *given) {
+  struct value value = value_from_host(target, given);
   bool is_pointer = value.type->kind == TL_TYPE_POINTER;
   if (is_pointer)
     value = value_target(target, value);
   const struct printer *printer = registry_printer(target, value.type);
-  if (!printer) {
+  if (!printer)
     error_set(&target->error, ERROR_REFUSED, "no printer for %s", value.type->name);
-    return;
-  }
-  bool is_null = is_pointer && value.address == 0 && target_ok(target);
-  struct item item = is_null ? item_from_text("<null>") : item_read(target, printer->read, value);
+  if (!printer || (is_pointer && value.address == 0 && target_ok(target)))
+    return item_from_text("<null>");
+  struct item item = item_read(target, printer->read, value);
   if (target->error.kind == ERROR_DESCRIPTION && error_clear(&target->error))
     item = item_from_text(arena_format(&target->arena, "<%s>", target->error.message));
+  return item;
+}
+
+struct value_input {
+  const struct tl_value *value;
+  bool alone;
+  const struct tl_branch *branch;
+};
+
+static void handle_children(struct request *request, const void *input) {
+  const struct value_input *wanted = input;
+  children_report(request, read_value(request->target, wanted->value), wanted->branch);
+}
+
+enum tl_status tl_children(struct tl_session *session, const struct tl_value *value,
+                           const struct tl_branch *branch, const char **text) {
+  return serve(session, handle_children, &(struct value_input){value, false, branch}, text);
+}
+
+static void handle_value(struct request *request, const void *input) {
+  const struct value_input *wanted = input;
+  struct target *target = request->target;
+  struct item item = read_value(target, wanted->value);
   struct print_options options = options_for_printing(request->settings);
   if (wanted->alone && request->settings->numbers[OPTION_FULL]) {
     show_item(request, &item, NULL, true);
@@ -120,7 +138,7 @@ static void handle_value(struct request *request, const void *input) {
 
 enum tl_status tl_format(struct tl_session *session, const struct tl_value *value, int alone,
                          const char **text) {
-  return serve(session, handle_value, &(struct format_input){value, alone != 0}, text);
+  return serve(session, handle_value, &(struct value_input){value, alone != 0, NULL}, text);
 }
 
 struct hit_input {
@@ -164,12 +182,16 @@ enum tl_status tl_complete(struct tl_session *session, const char *line, const c
   return serve(session, handle_completion, line, text);
 }
 
-enum tl_printer tl_prints(struct tl_session *session, const char *type_name) {
-  if (!session->busy) {
-    if (setjmp(session->out_of_memory))
-      return TL_PRINTS_NOTHING;
+static void refresh_registry(struct tl_session *session) {
+  locale_t host_locale = uselocale(session->locale);
+  if (!setjmp(session->out_of_memory))
     registry_of(&session->target);
-  }
+  uselocale(host_locale);
+}
+
+enum tl_printer tl_prints(struct tl_session *session, const char *type_name) {
+  if (!session->busy)
+    refresh_registry(session);
   const struct registry *registry = session->target.registry;
   const struct registry_entry *entry = registry ? registry_match(registry, type_name) : NULL;
   if (!entry || entry->printer.scope == SCOPE_COMMANDS ||

@@ -147,6 +147,18 @@ TL_EXPORT int tl_was_partial(const struct tl_session *session);
 TL_EXPORT enum tl_status tl_format(struct tl_session *session, const struct tl_value *value,
                                    int alone, const char **text);
 
+/* A node of the tree that an IDE expands a value into: the positions that lead to it, and how many
+ * of its children to describe. No node has more than 150. */
+struct tl_branch {
+  const uint8_t *path;
+  uint32_t depth, limit;
+};
+
+/* `text` receives JSON: the `count` of the node's children, and `children[{name, text, expands}]`.
+ */
+TL_EXPORT enum tl_status tl_children(struct tl_session *session, const struct tl_value *value,
+                                     const struct tl_branch *branch, const char **text);
+
 enum { TL_TRACE_STOP = 1, TL_TRACE_DISABLE = 2 };
 
 /* Call it with the thread that hit the breakpoint selected. `text` is to be printed, unless it is

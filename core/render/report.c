@@ -77,7 +77,7 @@ json_object *report_number(struct arena *arena, enum number_kind kind, union num
   return pair;
 }
 
-static void add_value(json_object *value, struct text *text) {
+void report_add_value(json_object *value, struct text *text) {
   if (!json_object_is_type(value, json_type_array)) {
     text_add(text, value ? json_object_get_string(value) : "?");
     return;
@@ -85,7 +85,7 @@ static void add_value(json_object *value, struct text *text) {
   text_add(text, "[");
   for (size_t i = 0; i < json_object_array_length(value); i++) {
     text_add(text, i ? ", " : "");
-    add_value(json_object_array_get_idx(value, i), text);
+    report_add_value(json_object_array_get_idx(value, i), text);
   }
   text_add(text, "]");
 }
@@ -99,6 +99,6 @@ void report_render(json_object *report, struct text *text) {
     if (!entry.val)
       continue;
     text_format(text, "%s%-*s  ", text->length ? "\n" : "", (int)width, entry.key);
-    add_value(entry.val, text);
+    report_add_value(entry.val, text);
   }
 }

@@ -15,3 +15,4 @@ json_object *report_number(struct arena *arena, enum number_kind kind, union num
 
 /* A line for each key, with the values lined up. */
 void report_render(json_object *report, struct text *text);
+void report_add_value(json_object *value, struct text *text);

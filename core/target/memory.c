@@ -1,6 +1,7 @@
 #include "target/memory.h"
 
 #include "base/cleanup.h"
+#include "base/files.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "target/core_file.h"
@@ -8,7 +9,6 @@
 #include "target/modules.h"
 #include "target/process.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -100,7 +100,7 @@ static size_t read_mapped_file(struct target *target, enum purpose purpose, uint
                          : modules_file_of(target, mapping);
   if (!path)
     return 0;
-  AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  AUTO_CLOSE int file = files_open_regular(path);
   uint64_t into = address - mapping->address;
   ssize_t count =
       pread(file, buffer, MIN(size, mapping->size - into), (off_t)(mapping->offset + into));

@@ -1,13 +1,13 @@
 #include "target/modules.h"
 
 #include "base/cleanup.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "target/core_file.h"
 #include "target/host.h"
 #include "target/memory.h"
 #include "target/symbols.h"
 
-#include <fcntl.h>
 #include <link.h>
 #include <string.h>
 
@@ -129,7 +129,7 @@ static bool verify_file(struct target *target, const struct module *module) {
   if (count >= SELFMAG && memcmp(dumped, ELFMAG, SELFMAG) != 0)
     return false;
   const char *name = string_printable(&target->arena, module->path);
-  AUTO_CLOSE int file = open(module->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  AUTO_CLOSE int file = files_open_regular(module->path);
   ssize_t available = pread(file, on_disk, sizeof on_disk, 0);
   if (available < SELFMAG)
     return target_fail(target, ERROR_NOT_IN_CORE,

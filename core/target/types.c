@@ -11,7 +11,8 @@
 enum { NESTING_LIMIT = 24, MEMBER_LIMIT = 4096 };
 
 static const char *copy_name(struct target *target, const char *name) {
-  return arena_copy(&target->arena, name, strnlen(name, TL_NAME_MAX));
+  return string_printable(&target->arena,
+                          arena_copy(&target->arena, name, strnlen(name, TL_NAME_MAX)));
 }
 
 struct type *type_from_handle(struct target *target, tl_type handle) {
@@ -173,7 +174,7 @@ bool value_evaluate(struct target *target, const char *expression, struct value 
   if (!target_ok(target))
     return false;
   if (!HOST_CALL(target, &call, evaluate, expression, &result))
-    return target_refuse(target, "%s", call.message);
+    return target_refuse(target, "%s", string_printable(&target->arena, call.message));
   *value = value_from_host(target, &result);
   return true;
 }

@@ -3,7 +3,9 @@
 import functools
 import json
 import os
+import re
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -38,6 +40,11 @@ def pytest_generate_tests(metafunc):
         other = metafunc.config.option.libraries
         prefixes = {"system": "/usr", **({"newer": other} if other else {})}
         metafunc.parametrize("prefix", prefixes.values(), ids=list(prefixes), scope="module")
+    if "protocol" in metafunc.fixturenames:
+        # GDB 13 has no DAP. The matrix has rows with GDB 18.
+        banner = subprocess.check_output([metafunc.config.option.gdb, "--version"], text=True)
+        has_dap = int(re.search(r"(\d+)\.\d\S*\n", banner)[1]) >= 14
+        metafunc.parametrize("protocol", ["mi", "lldb-dap", *["gdb-dap"] * has_dap])
     if "back_end" in metafunc.fixturenames:
         metafunc.parametrize(
             "back_end", ["lazy", "xla"] if metafunc.config.option.xla else ["lazy"]

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import resource
 import subprocess
 import time
@@ -91,3 +92,9 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.01)
+
+
+def footprint(pid):
+    """What changes if a stopped process runs any code, or has memory mapped into it."""
+    switches = re.findall(r".*ctxt_switches.*", Path(f"/proc/{pid}/status").read_text())
+    return switches, Path(f"/proc/{pid}/maps").read_text()

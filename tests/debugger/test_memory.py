@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from cores import cut_short
-from programs import dump_core, gcore, wait_until
+from programs import dump_core, footprint, gcore, wait_until
 
 INPUT = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])"
 
@@ -80,13 +80,7 @@ def test_nothing_runs_and_nothing_is_mapped(start, program):
     with start() as debugger:
         debugger.launch([program])
         debugger.select("kernel")
-        process = Path(f"/proc/{debugger.pid()}")
-
-        def footprint():
-            switches = re.findall(r".*ctxt_switches.*", (process / "status").read_text())
-            return switches, (process / "maps").read_text()
-
-        before = footprint()
+        before = footprint(debugger.pid())
         for expression in (
             "input",
             "outputs[one + 1]",
@@ -98,7 +92,7 @@ def test_nothing_runs_and_nothing_is_mapped(start, program):
                 assert debugger.run(f"tensor {command} {expression}")
         assert debugger.alone("local") and debugger.run("bt")
         assert debugger.error("tensor print outputs[count_call()]")
-        assert footprint() == before
+        assert footprint(debugger.pid()) == before
 
 
 def test_before_between_and_after_runs(start, program):
