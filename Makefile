@@ -3,6 +3,7 @@
 # make demo         crashes a small PyTorch program and prints its tensors from the core
 # make test         unit tests, then real PyTorch in GDB and LLDB
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
+# make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
 # make lint         clang-format, clang-tidy, ruff and mypy; make format fixes the layout
 # make bench        speed, as ratios to PyTorch and to plain reading; PYTHON=... picks the PyTorch
 # make docs         regenerates the command reference
@@ -30,13 +31,19 @@ CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tables.o
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(CORE_SOURCES) $(UNIT_SOURCES))
 
-C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/unit/*.[ch])
-CPP_FILES = $(wildcard scripts/*.cpp tests/programs/*.cpp tests/programs/*.h)
+FUZZ_SOURCES := $(CORE_SOURCES) core/tool/plain_host.c $(wildcard tests/fuzz/*.c)
+FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/fuzz/%.o)
+FUZZ_WRAPPED := open child_run output_file_open catalog_find \
+	memory_read memory_read_data memory_unsigned memory_word
+FUZZ ?= --seconds 300
+
+C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/*/*.[ch])
+CPP_FILES = $(wildcard scripts/*.cpp tests/*/*.cpp)
 LINTERS := $(BUILD)/linters/bin
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: all deps demo test test-matrix bench lint format docs clean FORCE
+.PHONY: all deps demo test test-matrix fuzz bench lint format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
 $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
@@ -47,6 +54,13 @@ $(BUILD)/tensorloupe: $(TOOL_OBJECTS) $(CORE_OBJECTS)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/tables.o
 	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $$(pkg-config --libs check) $(LIBRARIES)
+
+$(BUILD)/fuzz/fuzzer: $(FUZZ_OBJECTS) $(BUILD)/tables.o
+	clang $(SANITIZE) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(LIBRARIES)
+
+$(BUILD)/fuzz/%.o: %.c
+	@mkdir -p $(@D)
+	clang $(LANGUAGE) -MMD -MP -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link -c -o $@ $<
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
@@ -93,6 +107,11 @@ test-matrix:
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
 	"$$(scripts/deps.sh --pytest)" scripts/matrix.py --lldb="$$(scripts/deps.sh --lldb)" $(MATRIX)
 
+fuzz:
+	@scripts/deps.sh build demo test fuzz
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/fuzz/fuzzer
+	PYTHONPATH=tests/debugger python3 tests/fuzz/fuzz.py --python="$$(scripts/deps.sh --python)" $(FUZZ)
+
 bench:
 	@scripts/deps.sh build demo test
 	@$(MAKE) -s -j$(JOBS) all
@@ -124,4 +143,4 @@ docs: $(BUILD)/tensorloupe
 clean:
 	rm -rf $(BUILD)
 
--include $(CORE_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(CORE_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)

@@ -1,7 +1,7 @@
 #!/bin/sh
 # deps.sh GROUP...: installs with apt what those groups lack, or names it on other systems.
-# The groups are build, demo, test, matrix and lint. With --python, --pytest, --pip or --lldb, prints the
-# program to use.
+# The groups are build, demo, test, matrix, fuzz and lint. With --python, --pytest, --pip or --lldb,
+# prints the program to use.
 set -eu
 
 missing=
@@ -74,6 +74,10 @@ for group in "$@"; do
         ;;
     matrix)
         need python3-venv "$(python_with pytest || echo /usr/bin/python3)" -c "import ensurepip"
+        ;;
+    fuzz)
+        need clang has clang
+        need libclang-rt-dev sh -c 'ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer*'
         ;;
     lint)
         need clang-format has clang-format

@@ -119,13 +119,16 @@ static bool leads_on(struct target *target, struct frame frame) {
   return is_good;
 }
 
-/* As far as the frame could reach, if no other lay above it. */
-static uint64_t limit_of(const struct regions *regions, const struct frame *frame) {
-  uint64_t sp = frame->registers.values[RSP];
+/* The words that the frame could own, if no other lay above it. */
+static struct address_range reach_of(const struct regions *regions, const struct frame *frame,
+                                     uint64_t below) {
+  uint64_t sp = frame->registers.values[RSP] & ~UINT64_C(7);
   /* After an overflow, the pointer is just below the stack. */
   const struct address_range *stack = regions_find(regions, sp);
   stack = stack ? stack : regions_find(regions, sp + PAGE_BYTES);
-  return stack ? MIN(stack->end, sp + FRAME_BYTES_LIMIT) : sp;
+  return stack ? (struct address_range){MAX(stack->start, sp - below),
+                                        MIN(stack->end, sp + FRAME_BYTES_LIMIT)}
+               : (struct address_range){0};
 }
 
 static enum unwound find_caller(struct target *target, const struct regions *regions,
@@ -135,34 +138,34 @@ static enum unwound find_caller(struct target *target, const struct regions *reg
   enum unwound result = step(target, frame);
   if (result == UNWOUND_TO_THE_END || (result == UNWOUND && is_sound(target, frame)))
     return result;
-  uint64_t word, end = limit_of(regions, inner);
-  for (uint64_t slot = inner->registers.values[RSP] & ~UINT64_C(7);
-       slot < end && target_keep_going(target, "unwinding", 0); slot += sizeof word) {
-    word = memory_word(target, slot);
+  struct address_range reach = reach_of(regions, inner, 0);
+  for (uint64_t word, slot = reach.start;
+       slot < reach.end && memory_read(target, slot, &word, sizeof word) &&
+       target_keep_going(target, "unwinding", 0);
+       slot += sizeof word) {
     *frame = (struct frame){
         {.values = {[RSP] = slot + sizeof word, [RIP] = word}, 1U << RSP | 1U << RIP},
         .is_guess = true};
-    if (!error_clear(&target->error) && leads_on(target, *frame))
+    if (leads_on(target, *frame))
       return UNWOUND;
   }
+  error_clear(&target->error);
   return NOT_UNWOUND;
 }
 
 static void divide_stack(struct target *target, const struct regions *regions,
                          struct frames *frames, bool is_whole) {
   for (struct frame *frame = frames->items; frame < frames->items + frames->count; frame++) {
-    uint64_t sp = frame->registers.values[RSP], end = limit_of(regions, frame);
     struct signal_context context;
+    bool is_last = frame + 1 == frames->items + frames->count;
     if (ends_handler(target, frame->registers.values[RIP])) {
-      end = sp;
       if (read_context(target, frame, &context) && context.trap == PAGE_FAULT)
         frames->fault = context.fault;
-    } else if (frame + 1 < frames->items + frames->count)
-      end = MIN(end, frame[1].registers.values[RSP]);
-    else if (is_whole)
-      end = sp;
-    bool has_red_zone = frame->was_interrupted && end > sp;
-    frame->slots = (struct address_range){(sp - (has_red_zone ? RED_ZONE : 0)) & ~UINT64_C(7), end};
+    } else if (!is_last || !is_whole) {
+      frame->slots = reach_of(regions, frame, frame->was_interrupted ? RED_ZONE : 0);
+      frame->slots.end =
+          MIN(frame->slots.end, is_last ? UINT64_MAX : frame[1].registers.values[RSP]);
+    }
   }
 }
 

@@ -2,10 +2,10 @@
 
 import argparse
 import json
-import struct
 import tempfile
 from pathlib import Path
 
+from cores import offset_of
 from debuggers import Gdb, Lldb
 from programs import Torch, dump_core
 
@@ -20,15 +20,7 @@ PLAIN_PRINT = {
 
 def offset_in_core(core, address):
     with core.open("rb") as file:
-        header = file.read(64)
-        file.seek(struct.unpack_from("<Q", header, 32)[0])
-        table = file.read(56 * struct.unpack_from("<H", header, 56)[0])
-    segments = struct.iter_unpack("<IIQQQQQQ", table)
-    return next(
-        at + address - start
-        for _, _, at, start, _, size, _, _ in segments
-        if 0 <= address - start < size
-    )
+        return offset_of(file.read(1 << 20), address)
 
 
 def measure(debugger, facts, core):

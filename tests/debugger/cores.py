@@ -1,4 +1,4 @@
-"""Damaging cores."""
+"""Rearranging and damaging cores."""
 
 import struct
 
@@ -6,24 +6,38 @@ PROGRAM_HEADER = struct.Struct("<IIQQQQQQ")
 PT_LOAD, PT_NOTE = 1, 4
 
 
-def cut_short(core, address, output):
-    """Copies the core as the kernel lays it out, notes first, up to the bytes of `address`."""
-    data = core.read_bytes()
+def program_headers(data):
+    """Kind, flags, offset, address, 0, size in the file, size in memory, alignment."""
     (table,), (count,) = struct.unpack_from("<Q", data, 32), struct.unpack_from("<H", data, 56)
-    headers = [
+    return [
         list(PROGRAM_HEADER.unpack_from(data, table + i * PROGRAM_HEADER.size))
         for i in range(count)
     ]
-    position, pieces, end = 64 + count * PROGRAM_HEADER.size, [], None
+
+
+def rebuild(data, headers):
+    """A core with those segments, laid out as the kernel does: notes first."""
+    position, pieces = 64 + len(headers) * PROGRAM_HEADER.size, []
     for header in sorted(headers, key=lambda header: (header[0] != PT_NOTE, header[3])):
-        kind, _, offset, start, _, size, _, _ = header
-        if kind == PT_LOAD and start <= address < start + size:
-            end = position + address - start
-        pieces.append(data[offset : offset + size])
-        header[2], position = position, position + size
+        pieces.append(data[header[2] : header[2] + header[5]])
+        header[2], position = position, position + header[5]
     head = bytearray(data[:64])
     struct.pack_into("<QQ", head, 32, 64, 0)
     struct.pack_into("<HH", head, 60, 0, 0)
-    whole = b"".join([head, *(PROGRAM_HEADER.pack(*header) for header in headers), *pieces])
-    output.write_bytes(whole[:end])
+    return b"".join([head, *(PROGRAM_HEADER.pack(*header) for header in headers), *pieces])
+
+
+def offset_of(data, address):
+    return next(
+        offset + address - start
+        for kind, _, offset, start, _, size, _, _ in program_headers(data)
+        if kind == PT_LOAD and 0 <= address - start < size
+    )
+
+
+def cut_short(core, address, output):
+    """Copies the core up to the bytes of `address`."""
+    data = core.read_bytes()
+    data = rebuild(data, program_headers(data))
+    output.write_bytes(data[: offset_of(data, address)])
     return output

@@ -2,8 +2,56 @@
 
 import contextlib
 import re
+from pathlib import Path
 
 from debuggers import without_address
+from programs import SOURCES, ask, build, linking
+
+
+def described(compiler):
+    return [build("described.cpp", compiler, "-std=c++17")]
+
+
+def eigen(compiler, prefix):
+    return [build("eigen.cpp", compiler, "-std=c++17", f"-I{prefix}/include/eigen3")]
+
+
+def dlpack(compiler, prefix):
+    return [build("dlpack.cpp", compiler, "-std=c++17", f"-I{prefix}/include")]
+
+
+def opencv(compiler, prefix):
+    headers = max(Path(prefix, "include").glob("opencv[0-9]"))
+    flags = ["-std=c++17", f"-I{headers}", *linking(f"{prefix}/lib", "-lopencv_core")]
+    return [build("opencv.cpp", compiler, *flags)]
+
+
+def ggml(compiler, prefix):
+    flags = ["-std=c++17", f"-I{prefix}/include", f'-DBACK_ENDS="{prefix}/bin"']
+    return [build("ggml.cpp", compiler, *flags, *linking(f"{prefix}/lib", "-lggml", "-lggml-base"))]
+
+
+def numpy(compiler, python):
+    folders = ask(
+        python, "[sysconfig.get_path('include'), numpy.get_include()]", "sysconfig, numpy"
+    )
+    extension = build(
+        "arrays.cpp", compiler, "-shared", "-fPIC", *(f"-I{each}" for each in folders)
+    )
+    return [python, SOURCES / "arrays.py", extension]
+
+
+def paddle(compiler, python):
+    where = "importlib.util.find_spec('paddle').submodule_search_locations[0]"
+    package = ask(python, where, "importlib.util")
+    compatible = f"{package}/include/paddle/phi/api/include/compat"
+    flags = ["-std=c++17", "-shared", "-fPIC", f"-I{package}/include", f"-I{compatible}"]
+    flags += linking(f"{package}/libs", "-lphi_core", "-lcommon", "-Wl,--disable-new-dtags")
+    return [python, SOURCES / "in_paddle.py", build("paddle.cpp", compiler, *flags)]
+
+
+# Each builds a scene's program, and gives its command line.
+PROGRAMS = {each.__name__: each for each in (described, eigen, dlpack, opencv, ggml, numpy, paddle)}
 
 
 class Scene:

@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 from debuggers import ROOT
-from programs import SOURCES, build
+from programs import SOURCES
+from scenes import described
 
 DESCRIPTIONS = SOURCES / "described.yaml"
 IMAGE = "types:\n  - match: Image<*>\n    data: pixels\n    shape: [height, width]\n"
@@ -15,7 +16,7 @@ VALUES = "[[0., 1., 2.],\n [3., 4., 5.]]"
 
 
 def test_each_feature(scene_of, compiler, mode, tmp_path):
-    with scene_of(build("described.cpp", compiler, "-std=c++17")) as scene:
+    with scene_of(*described(compiler)) as scene:
         debugger = scene.debugger
         assert "height = 2" in scene.alone("image")
         assert debugger.run(f"tensor types load {DESCRIPTIONS}").startswith("added 5 types from")
@@ -34,7 +35,7 @@ def test_each_feature(scene_of, compiler, mode, tmp_path):
 
 @pytest.fixture(scope="module")
 def argv(scratch):
-    return [build("described.cpp", "g++", "-std=c++17"), scratch("described") / "expected"]
+    return [*described("g++"), scratch("described") / "expected"]
 
 
 @pytest.fixture(scope="module")

@@ -1,13 +1,10 @@
 """ggml, against its own decoding."""
 
-from programs import build, linking
+from scenes import ggml
 
 
 def test_ggml(scene_of, compiler, mode, request, tmp_path):
-    prefix = request.config.option.libraries
-    flags = ["-std=c++17", f"-I{prefix}/include", f'-DBACK_ENDS="{prefix}/bin"']
-    flags += linking(f"{prefix}/lib", "-lggml", "-lggml-base")
-    with scene_of(build("ggml.cpp", compiler, *flags)) as scene:
+    with scene_of(*ggml(compiler, request.config.option.libraries)) as scene:
         scene.check_values()
         scene.check_printing()
         scene.check_commands("q4", tmp_path)

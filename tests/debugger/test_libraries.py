@@ -1,15 +1,10 @@
 """Eigen, DLPack, OpenCV and NumPy, each against what the library itself reads."""
 
-from pathlib import Path
-
-import pytest
-from programs import SOURCES, ask, build, linking
+from scenes import dlpack, eigen, numpy, opencv
 
 
 def test_eigen(scene_of, compiler, prefix, mode, tmp_path):
-    with scene_of(
-        build("eigen.cpp", compiler, "-std=c++17", f"-I{prefix}/include/eigen3")
-    ) as scene:
+    with scene_of(*eigen(compiler, prefix)) as scene:
         debugger = scene.debugger
         scene.check_values()
         scene.check_printing()
@@ -26,7 +21,7 @@ def test_eigen(scene_of, compiler, prefix, mode, tmp_path):
 
 
 def test_dlpack(scene_of, compiler, prefix, mode, tmp_path):
-    with scene_of(build("dlpack.cpp", compiler, "-std=c++17", f"-I{prefix}/include")) as scene:
+    with scene_of(*dlpack(compiler, prefix)) as scene:
         scene.check_values()
         scene.check_printing()
         scene.check_commands("managed", tmp_path)
@@ -41,9 +36,7 @@ def test_dlpack(scene_of, compiler, prefix, mode, tmp_path):
 
 
 def test_opencv(scene_of, compiler, prefix, tmp_path):
-    headers = max(Path(prefix, "include").glob("opencv[0-9]"))
-    flags = ["-std=c++17", f"-I{headers}", *linking(f"{prefix}/lib", "-lopencv_core")]
-    with scene_of(build("opencv.cpp", compiler, *flags)) as scene:
+    with scene_of(*opencv(compiler, prefix)) as scene:
         scene.check_values()
         scene.check_printing()
         scene.check_commands("floats", tmp_path)
@@ -52,16 +45,8 @@ def test_opencv(scene_of, compiler, prefix, tmp_path):
         assert scene.debugger.json("tensor layout")["framework"] == "OpenCV"
 
 
-@pytest.fixture(scope="session")
-def extension(torch):
-    folders = ask(
-        torch.python, "[sysconfig.get_path('include'), numpy.get_include()]", "sysconfig, numpy"
-    )
-    return build("arrays.cpp", "g++", "-shared", "-fPIC", *(f"-I{folder}" for folder in folders))
-
-
-def test_numpy(scene_of, torch, extension, mode, tmp_path):
-    with scene_of(torch.python, SOURCES / "arrays.py", extension) as scene:
+def test_numpy(scene_of, torch, mode, tmp_path):
+    with scene_of(*numpy("g++", torch.python)) as scene:
         debugger, count = scene.debugger, len(scene.expected) - 2
         scene.check_values()
         scene.check_printing()

@@ -3,7 +3,8 @@
 import json
 import subprocess
 
-from programs import SOURCES, ask, build, linking
+from programs import SOURCES
+from scenes import paddle
 
 OPTIONS = {
     "--message hello": {"message": "hello"},
@@ -32,13 +33,7 @@ def test_the_block_is_paddles(zoo, request, tmp_path):
 
 
 def test_paddles_tensors(scene_of, compiler, request, tmp_path):
-    where = "importlib.util.find_spec('paddle').submodule_search_locations[0]"
-    package = ask(request.config.option.paddle, where, "importlib.util")
-    compatible = f"{package}/include/paddle/phi/api/include/compat"
-    flags = ["-std=c++17", "-shared", "-fPIC", f"-I{package}/include", f"-I{compatible}"]
-    flags += linking(f"{package}/libs", "-lphi_core", "-lcommon", "-Wl,--disable-new-dtags")
-    extension = build("paddle.cpp", compiler, *flags)
-    with scene_of(request.config.option.paddle, SOURCES / "in_paddle.py", extension) as scene:
+    with scene_of(*paddle(compiler, request.config.option.paddle)) as scene:
         scene.check_values()
         scene.check_printing()
         scene.check_commands("turned", tmp_path)

@@ -69,14 +69,15 @@ static void search_frame(struct finder *finder, const struct frame *frame) {
     if (i != RSP && frame->registers.known >> i & 1 &&
         (found = consider(finder, frame->registers.values[i])))
       found->place = REGISTER_NAMES[i];
-  for (uint64_t slot = frame->slots.start; slot < frame->slots.end && target_ok(target);
-       slot += sizeof slot) {
+  for (uint64_t word, slot = frame->slots.start;
+       slot < frame->slots.end && memory_read(target, slot, &word, sizeof word);
+       slot += sizeof word) {
     int64_t offset = (int64_t)(slot - frame->registers.values[RSP]);
-    uint64_t word = memory_word(target, slot);
-    if (!error_clear(&target->error) && (found = consider(finder, word)))
+    if ((found = consider(finder, word)))
       found->place =
           arena_format(&target->arena, "sp%c0x%llx", offset < 0 ? '-' : '+', llabs(offset));
   }
+  error_clear(&target->error); /* the stack may be cut off the core */
 }
 
 struct reference **references_find(struct target *target, const struct census *census,

@@ -1,0 +1,176 @@
+"""Fuzzes everything that tensorloupe parses. Inputs in found/ once broke it, and always run."""
+
+import argparse
+import json
+import os
+import random
+import shutil
+import struct
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from cores import PT_NOTE, program_headers, rebuild
+from debuggers import ROOT, Gdb
+from programs import SOURCES, Torch, build, dump_core
+from scenes import PROGRAMS
+
+HERE = Path(__file__).resolve().parent
+WORK = ROOT / "build/fuzz/work"
+# Runs in the short pass, and the largest input.
+TARGETS = {
+    "memory": (20000, 192),
+    "commands": (20000, 400),
+    "cores": (3000, 40000),
+    "tables": (300, 20000),
+    "descriptions": (1000, 2000),
+    "npy": (10000, 400),
+}
+
+
+def record(name, argv, function, subjects=lambda: [], prelude="help"):
+    with Gdb("gdb") as debugger:
+        debugger.launch(argv)
+        debugger.select(function)
+        arguments = str(WORK / f"snapshot-{name}"), subjects(), prelude
+        debugger.python(
+            f"__import__('runpy').run_path('{HERE}/recorder.py')['record'](*{arguments!r})"
+        )
+
+
+def record_programs(torch, options):
+    expected = WORK / "expected"
+
+    def listed():
+        return [line.split("\t")[0] for line in expected.read_text().splitlines()]
+
+    def kinds():
+        groups = json.loads((WORK / "expected.json").read_text())["groups"]
+        return [case["expression"] for group in groups.values() for case in group.values()]
+
+    record("zoo", torch.script("zoo.py", WORK), "hold", kinds)
+    record("operator", [torch.build("operator.cpp")], "kernel")
+    record(
+        "described",
+        [*PROGRAMS["described"]("g++"), expected],
+        "scene",
+        prelude=f"types load {SOURCES}/described.yaml",
+    )
+    libraries = {
+        "eigen": "/usr",
+        "dlpack": "/usr",
+        "opencv": "/usr",
+        "numpy": torch.python,
+        "ggml": options.libraries,
+        "paddle": options.paddle,
+    }
+    for name, place in libraries.items():
+        if place:
+            record(name, [*PROGRAMS[name]("g++", place), expected], "scene", listed)
+
+
+def small_core():
+    """Of the stack, it keeps only the pages in use."""
+    program = build(HERE / "tiny.cpp", "g++", "-nostdlib", "-static", "-Wl,-z,noseparate-code")
+    script = 'echo 0x3f > /proc/$$/coredump_filter; exec env -i "$0"'
+    core = dump_core(["sh", "-c", script, shutil.copy(program, WORK / "tiny")], WORK)
+    data, headers = core.read_bytes(), []
+    core.unlink()
+    for kind, flags, offset, start, _, size, _, _ in program_headers(data):
+        skipped = max(size - 3 * 4096, 0) * (kind != PT_NOTE)
+        headers.append(
+            [kind, flags, offset + skipped, start + skipped, 0, size - skipped, size - skipped, 4]
+        )
+    return rebuild(data, headers)
+
+
+def npy(header, payload):
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + payload
+
+
+def seeds():
+    generator = random.Random(1)
+    return {
+        "memory": [
+            bytes(generator.randrange(256) for _ in range(4 + 11 * (i % 3))) for i in range(3000)
+        ],
+        "commands": (HERE / "commands.txt").read_bytes().splitlines(),
+        "cores": [small_core()],
+        "tables": [path.read_bytes() for path in sorted(ROOT.glob("core/layout/tables/torch-*"))],
+        "descriptions": [
+            (SOURCES / "described.yaml").read_bytes(),
+            b"disable: &a [Eigen]\n---\ntypes: {match: [Blob, x], data: 'ptr|a[1]', shape: [$1.$2], byte_offset: 3}",
+        ],
+        "npy": [
+            npy(b"{'descr': '>f4', 'fortran_order': True, 'shape': (2, 3), }", bytes(range(24))),
+            npy(b"{'descr': '|b1', 'shape': ()}", b"\1"),
+        ],
+    }
+
+
+def fuzz(target, inputs, seconds):
+    folder = WORK / target
+    (folder / "corpus").mkdir(parents=True, exist_ok=True)
+    for path in WORK.glob("snapshot-*"):
+        if not (folder / path.name).exists():
+            (folder / path.name).symlink_to(path)
+    for number, data in enumerate(
+        [*inputs, *map(Path.read_bytes, sorted(HERE.glob(f"found/{target}-*")))]
+    ):
+        (folder / f"corpus/seed-{number}").write_bytes(data)
+    runs, size = TARGETS[target]
+    line = [
+        WORK.parent / "fuzzer",
+        "corpus",
+        f"-max_len={size}",
+        "-malloc_limit_mb=1100",
+        "-rss_limit_mb=4000",
+        f"-artifact_prefix={folder}/{target}-",
+    ]
+    line += (
+        [f"-max_total_time={seconds}", "-timeout=10"]
+        if seconds
+        else [f"-runs={runs}", "-seed=1", "-timeout=120"]
+    )
+    env = {
+        **os.environ,
+        "FUZZ_TARGET": target,
+        "XDG_CONFIG_HOME": str(folder),
+        "XDG_CACHE_HOME": str(folder),
+    }
+    done = subprocess.run(
+        line, cwd=folder, env=env, capture_output=True, text=True, errors="replace"
+    )
+    lines = done.stderr.splitlines()
+    report = (
+        [line for line in lines if "corp: " not in line][-60:] if done.returncode else lines[-1:]
+    )
+    print(f"{target}:", "\n".join(report), flush=True)
+    return done.returncode == 0
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", help=f"default: all of {', '.join(TARGETS)}")
+    parser.add_argument(
+        "--seconds", type=int, default=0, help="for each; 0 is a short, seeded pass"
+    )
+    parser.add_argument("--python", required=True, help="a Python that has PyTorch")
+    parser.add_argument("--libraries", help="a prefix with ggml")
+    parser.add_argument("--paddle", help="a Python that has Paddle")
+    parser.add_argument("--resume", action="store_true", help="keep the snapshots and the corpus")
+    options = parser.parse_args()
+    if not options.resume:
+        shutil.rmtree(WORK, ignore_errors=True)
+        WORK.mkdir(parents=True)
+        record_programs(Torch(options.python), options)
+    inputs = seeds()
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = pool.map(
+            lambda name: fuzz(name, inputs[name], options.seconds), options.targets or TARGETS
+        )
+        return int(not all(list(results)))
+
+
+sys.exit(main())

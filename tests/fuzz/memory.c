@@ -1,0 +1,170 @@
+/* Changes words of real objects, among those that their adapter reads, then runs a command. */
+#include "target/memory.h"
+#include "base/numbers.h"
+#include "fuzz.h"
+#include "snapshot.h"
+
+#include <glob.h>
+#include <string.h>
+
+enum { SNAPSHOT_LIMIT = 16, SUBJECT_LIMIT = 1024, WORD_LIMIT = 512, CHANGE_LIMIT = 16 };
+
+struct subject {
+  const char *expression;
+  uint64_t words[WORD_LIMIT];
+  size_t word_count;
+};
+
+struct __attribute__((packed)) input {
+  uint8_t snapshot, command;
+  uint16_t subject;
+  struct __attribute__((packed)) change {
+    uint16_t word;
+    uint8_t kind;
+    uint64_t value;
+  } changes[CHANGE_LIMIT];
+};
+
+static struct snapshot snapshots[SNAPSHOT_LIMIT];
+static struct subject subjects[SNAPSHOT_LIMIT][SUBJECT_LIMIT], *watched;
+static size_t snapshot_count;
+
+static void note_read(uint64_t address, size_t size) {
+  for (uint64_t word = address / 8 * 8; watched && word < address + MIN(size, 64); word += 8) {
+    size_t i = 0;
+    while (i < watched->word_count && watched->words[i] != word)
+      i++;
+    if (i == watched->word_count && i < WORD_LIMIT)
+      watched->words[watched->word_count++] = word;
+  }
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+bool __real_memory_read(struct target *, uint64_t, void *, size_t);
+bool __wrap_memory_read(struct target *target, uint64_t address, void *buffer, size_t size) {
+  note_read(address, size);
+  return __real_memory_read(target, address, buffer, size);
+}
+
+uint64_t __real_memory_unsigned(struct target *, uint64_t, size_t);
+uint64_t __wrap_memory_unsigned(struct target *target, uint64_t address, size_t size) {
+  note_read(address, size);
+  return __real_memory_unsigned(target, address, size);
+}
+
+uint64_t __wrap_memory_word(struct target *target, uint64_t address) {
+  return __wrap_memory_unsigned(target, address, sizeof address);
+}
+
+bool __real_memory_read_data(struct target *, uint64_t, void *, size_t);
+bool __wrap_memory_read_data(struct target *target, uint64_t address, void *buffer, size_t size) {
+  note_read(address, size);
+  return __real_memory_read_data(target, address, buffer, size);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+static void open_snapshots(void) {
+  glob_t found;
+  REQUIRE(glob("snapshot-*.json", 0, NULL, &found) == 0, "run fuzz.py");
+  for (; snapshot_count < MIN(found.gl_pathc, SNAPSHOT_LIMIT); snapshot_count++) {
+    struct snapshot *snapshot = &snapshots[snapshot_count];
+    *strrchr(found.gl_pathv[snapshot_count], '.') = '\0';
+    snapshot_open(snapshot, found.gl_pathv[snapshot_count]);
+    for (size_t i = 0; i < MIN(snapshot_subject_count(snapshot), SUBJECT_LIMIT); i++) {
+      struct subject *subject = &subjects[snapshot_count][i];
+      subject->expression = snapshot_subject(snapshot, i);
+      fuzz_run(snapshot->session,
+               fuzz_format("print %s", subject->expression)); /* learns the layout */
+      watched = subject;
+      fuzz_run(snapshot->session, fuzz_format("print %s", subject->expression));
+      fuzz_run(snapshot->session, fuzz_format("graph %s", subject->expression));
+      watched = NULL;
+    }
+  }
+  globfree(&found);
+}
+
+static uint64_t changed(const struct snapshot *snapshot, const struct subject *subject,
+                        uint64_t old, struct change change) {
+  uint64_t other = subject->words[change.value % subject->word_count], bit = UINT64_C(1)
+                                                                             << change.value % 64;
+  const unsigned char *copied = snapshot_at(snapshot, other);
+  unsigned shift = change.value / 256 % 8 * 8;
+  const uint64_t choices[] = {change.value,
+                              change.value % 70,
+                              old + (uint64_t)(int8_t)change.value,
+                              old ^ bit,
+                              bit,
+                              bit - 1,
+                              0 - bit,
+                              other,
+                              copied ? *(const uint64_t *)copied : 0,
+                              (old & ~(UINT64_C(255) << shift)) | change.value % 256 << shift};
+  return choices[change.kind % COUNT_OF(choices)];
+}
+
+static void look_as_a_debugger(const struct snapshot *snapshot, const char *expression,
+                               uint8_t way) {
+  struct tl_value value;
+  const char *text;
+  if (!snapshot_value(snapshot, expression, &value))
+    return;
+  tl_format(snapshot->session, &value, way & 1, &text);
+  fuzz_check_text(text);
+  if (tl_children(snapshot->session, &value,
+                  &(struct tl_branch){(uint8_t[]){way % 9, 0}, way % 3U, 8}, &text) == TL_OK)
+    fuzz_check_json(text);
+}
+
+static void look(const struct snapshot *snapshot, const char *expression, uint8_t way) {
+  static const char *const COMMANDS[][2] = {{"print", ""},
+                                            {"info", " --json"},
+                                            {"stats", ""},
+                                            {"graph", " --dot"},
+                                            {"graph", ""},
+                                            {"find", " > 1 --json"},
+                                            {"print", "[-1]"},
+                                            {"print", "[..., ::2, None]"},
+                                            {"print", "[[0, -1]]"},
+                                            {"print", " --style flat"},
+                                            {"print", " --style paddle"},
+                                            {"print", ".grad"},
+                                            {"plot", " --color off"},
+                                            {"save", " x.safetensors"},
+                                            {"set", " = 1"}};
+  const char *const *command = COMMANDS[way % COUNT_OF(COMMANDS)];
+  if (way >= 192)
+    look_as_a_debugger(snapshot, expression, way);
+  else if (way >= 180)
+    fuzz_run(snapshot->session,
+             fuzz_format((way & 1) ? "diff %s, %s" : "set %s = %s", expression, expression));
+  else if (way >= 178)
+    fuzz_run(snapshot->session, way & 1 ? "list --nonfinite --json" : "list");
+  else
+    fuzz_run(snapshot->session, fuzz_format("%s %s%s", command[0], expression, command[1]));
+}
+
+void fuzz_memory(const uint8_t *data, size_t size) {
+  if (!snapshot_count)
+    open_snapshots();
+  struct input input = {0};
+  memcpy(&input, data, size = MIN(size, sizeof input));
+  const struct snapshot *snapshot = &snapshots[input.snapshot % snapshot_count];
+  const struct subject *subject =
+      &subjects[snapshot - snapshots]
+               [input.subject % MIN(snapshot_subject_count(snapshot), SUBJECT_LIMIT)];
+  size_t count = subject->word_count
+                     ? (size - MIN(size, offsetof(struct input, changes))) / sizeof(struct change)
+                     : 0;
+  uint64_t *places[CHANGE_LIMIT], originals[CHANGE_LIMIT], unsaved = 0;
+  for (size_t i = 0; i < count; i++) {
+    places[i] = (uint64_t *)snapshot_at(
+        snapshot, subject->words[input.changes[i].word % subject->word_count]);
+    places[i] = places[i] ? places[i] : &unsaved;
+    originals[i] = *places[i];
+    *places[i] = changed(snapshot, subject, originals[i], input.changes[i]);
+  }
+  look(snapshot, subject->expression, input.command);
+  while (count-- > 0)
+    *places[count] = originals[count];
+}

@@ -1,0 +1,159 @@
+#include "snapshot.h"
+
+#include "base/numbers.h"
+#include "fuzz.h"
+#include "target/target.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FACT(owner, key) json_object_object_get(((const struct snapshot *)(owner))->facts, key)
+#define AT(array, index) json_object_array_get_idx(array, index)
+#define NUMBER(array, index) json_object_get_int64(AT(array, index))
+#define COPY_TEXT(buffer, array, index)                                                            \
+  snprintf(buffer, sizeof(buffer), "%s", json_object_get_string(AT(array, index)))
+
+static bool answer(struct tl_call *call, bool is_known) {
+  call->status = is_known ? TL_OK : TL_FAILED;
+  return is_known;
+}
+
+unsigned char *snapshot_at(const struct snapshot *snapshot, uint64_t address) {
+  const uint64_t *page = bsearch(&(uint64_t){address / PAGE_BYTES}, snapshot->pages,
+                                 snapshot->page_count, sizeof *page, compare_words);
+  return page ? snapshot->bytes + (page - snapshot->pages) * PAGE_BYTES + address % PAGE_BYTES
+              : NULL;
+}
+
+bool snapshot_value(const struct snapshot *snapshot, const char *expression,
+                    struct tl_value *value) {
+  json_object *found = json_object_object_get(FACT(snapshot, "values"), expression);
+  if (found)
+    *value = (struct tl_value){(tl_type)NUMBER(found, 0), .address = (uint64_t)NUMBER(found, 1)};
+  return found;
+}
+
+static void identify(struct tl_call *call, struct tl_target *target) {
+  target->kind = TL_TARGET_REMOTE;
+  target->generation = ((const struct snapshot *)call->context)->generation;
+  answer(call, true);
+}
+
+static void describe_module(struct tl_call *call, uint32_t index, struct tl_module *module) {
+  json_object *modules = FACT(call->context, "modules"),
+              *found = modules ? AT(modules, index) : NULL;
+  if (!answer(call, found))
+    return;
+  module->base = (uint64_t)NUMBER(found, 0);
+  COPY_TEXT(module->path, found, 1);
+}
+
+static void read_memory(struct tl_call *call, uint64_t address, void *buffer, uint64_t size) {
+  for (uint64_t done = 0, count; done < size; done += count) {
+    const unsigned char *bytes = snapshot_at(call->context, address + done);
+    if (!answer(call, bytes))
+      return;
+    count = MIN(size - done, PAGE_BYTES - (address + done) % PAGE_BYTES);
+    memcpy((char *)buffer + done, bytes, count);
+  }
+}
+
+static void check_readable(struct tl_call *call, uint64_t address) {
+  answer(call, snapshot_at(call->context, address));
+}
+
+static void write_memory(struct tl_call *call, uint64_t address, const void *bytes, uint64_t size) {
+  (void)bytes, (void)size;
+  check_readable(call, address);
+}
+
+static void evaluate(struct tl_call *call, const char *expression, struct tl_value *value) {
+  answer(call, snapshot_value(call->context, expression, value));
+}
+
+static void find_type(struct tl_call *call, const char *name, tl_type *type) {
+  answer(call, *type = json_object_get_uint64(
+                   json_object_object_get(FACT(call->context, "names"), name)));
+}
+
+static json_object *type_of(const struct tl_call *call, tl_type type) {
+  char key[24];
+  snprintf(key, sizeof key, "%" PRIu64, type);
+  return json_object_object_get(FACT(call->context, "types"), key);
+}
+
+static void describe_type(struct tl_call *call, tl_type type, struct tl_type_info *info) {
+  json_object *found = type_of(call, type);
+  if (!answer(call, found))
+    return;
+  *info = (struct tl_type_info){(int32_t)NUMBER(found, 0),
+                                (uint32_t)json_object_array_length(AT(found, 4)),
+                                (uint64_t)NUMBER(found, 2), .target = (tl_type)NUMBER(found, 3)};
+  COPY_TEXT(info->name, found, 1);
+}
+
+static void describe_member(struct tl_call *call, tl_type type, uint32_t index,
+                            struct tl_member *member) {
+  json_object *found = AT(AT(type_of(call, type), 4), index);
+  *member = (struct tl_member){(tl_type)NUMBER(found, 1), NUMBER(found, 2),
+                               (uint32_t)NUMBER(found, 3), .is_base = (int32_t)NUMBER(found, 4)};
+  COPY_TEXT(member->name, found, 0);
+  answer(call, true);
+}
+
+static void describe_argument(struct tl_call *call, tl_type type, uint32_t index,
+                              tl_type *argument) {
+  char key[48];
+  snprintf(key, sizeof key, "%" PRIu64 ",%" PRIu32, type, index);
+  answer(call, *argument = json_object_get_uint64(
+                   json_object_object_get(FACT(call->context, "arguments"), key)));
+}
+
+/* Only the first pages, where the heap is, which keeps `list` quick. */
+static void describe_region(struct tl_call *call, uint32_t index, struct tl_region *region) {
+  enum { PAGES_LISTED = 16 };
+  const struct snapshot *snapshot = call->context;
+  if (answer(call, index < MIN(snapshot->page_count, PAGES_LISTED)))
+    *region = (struct tl_region){snapshot->pages[index] * PAGE_BYTES,
+                                 (snapshot->pages[index] + 1) * PAGE_BYTES, true};
+}
+
+/* Whatever takes long must ask, and then stop. */
+static void interrupt(struct tl_call *call) {
+  call->status = TL_INTERRUPTED;
+}
+
+void snapshot_restart(struct snapshot *snapshot) {
+  tl_session_destroy(snapshot->session);
+  snapshot->session = tl_session_create(&(struct tl_host){
+      sizeof(struct tl_host), snapshot, identify, describe_module, read_memory, check_readable,
+      evaluate, find_type, describe_type, describe_member, interrupt, .write_memory = write_memory,
+      .describe_argument = describe_argument, .describe_region = describe_region});
+}
+
+void snapshot_open(struct snapshot *snapshot, const char *path) {
+  snapshot->facts = json_object_from_file(fuzz_format("%s.json", path));
+  REQUIRE(snapshot->facts, path);
+  snapshot->page_count = json_object_array_length(FACT(snapshot, "pages"));
+  snapshot->pages = calloc(snapshot->page_count, sizeof *snapshot->pages);
+  snapshot->bytes = calloc(snapshot->page_count, PAGE_BYTES);
+  for (size_t i = 0; i < snapshot->page_count; i++)
+    snapshot->pages[i] = (uint64_t)NUMBER(FACT(snapshot, "pages"), i);
+  FILE *file = fopen(fuzz_format("%s.bin", path), "rb");
+  REQUIRE(file && fread(snapshot->bytes, PAGE_BYTES, snapshot->page_count, file) ==
+                      snapshot->page_count,
+          path);
+  fclose(file);
+  snapshot_restart(snapshot);
+  fuzz_run(snapshot->session, json_object_get_string(FACT(snapshot, "prelude")));
+}
+
+size_t snapshot_subject_count(const struct snapshot *snapshot) {
+  return json_object_array_length(FACT(snapshot, "subjects"));
+}
+
+const char *snapshot_subject(const struct snapshot *snapshot, size_t number) {
+  return json_object_get_string(AT(FACT(snapshot, "subjects"), number));
+}
