@@ -1,5 +1,7 @@
 # make              builds the library and the executable
 # make deps         installs what building needs
+# make install      into PREFIX (/usr/local), under DESTDIR if that is set; make uninstall undoes it
+# make dist         a source tarball and a .deb, in build/dist
 # make demo         crashes a small PyTorch program and prints its tensors from the core
 # make test         unit tests, then real PyTorch in GDB and LLDB
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
@@ -9,6 +11,7 @@
 # make docs         regenerates the command reference
 
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 TABLES ?= $(sort $(wildcard core/layout/tables/*.json))
 EIGEN := core/adapters/described/eigen.yaml
@@ -43,7 +46,7 @@ LINTERS := $(BUILD)/linters/bin
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: all deps demo test test-matrix fuzz bench lint format docs clean FORCE
+.PHONY: all deps install uninstall dist demo test test-matrix fuzz bench lint format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
 $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
@@ -86,6 +89,26 @@ $(BUILD)/tables.o: $(BUILD)/tables.s $(TABLES) $(EIGEN)
 deps:
 	@scripts/deps.sh build
 
+# Everything finds its parts beside itself, so the installed tree can be moved.
+ROOT = $(DESTDIR)$(PREFIX)
+install: all
+	install -D -t "$(ROOT)/lib/tensorloupe" $(BUILD)/tensorloupe $(BUILD)/libtensorloupe.so
+	install -D -m 644 -t "$(ROOT)/lib/tensorloupe/plugin" plugin/*.py
+	install -D -m 644 -t "$(ROOT)/include" core/include/tensorloupe.h
+	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe" README.md
+	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe/docs" docs/*
+	test -d "$(ROOT)/bin" || install -d "$(ROOT)/bin"
+	ln -sf ../lib/tensorloupe/tensorloupe "$(ROOT)/bin/tensorloupe"
+
+uninstall:
+	rm -rf "$(ROOT)/lib/tensorloupe" "$(ROOT)/share/doc/tensorloupe"
+	rm -f "$(ROOT)/bin/tensorloupe" "$(ROOT)/include/tensorloupe.h"
+
+dist:
+	@scripts/deps.sh build dist
+	@$(MAKE) -s -j$(JOBS) all
+	@scripts/dist.sh $(BUILD)
+
 demo:
 	@scripts/deps.sh build demo
 	@$(MAKE) -s -j$(JOBS) all
@@ -96,7 +119,7 @@ $(BUILD)/safetensors:
 	"$$(scripts/deps.sh --pip)" -m pip install -q --root-user-action ignore --no-deps --target $@ safetensors==0.8.0
 
 test:
-	@scripts/deps.sh build demo test
+	@scripts/deps.sh build demo test dist
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/safetensors
 	$(BUILD)/unit-tests
 	"$$(scripts/deps.sh --pytest)" -m pytest -q tests/debugger \
@@ -105,7 +128,8 @@ test:
 test-matrix:
 	@scripts/deps.sh build demo test matrix
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
-	"$$(scripts/deps.sh --pytest)" scripts/matrix.py --lldb="$$(scripts/deps.sh --lldb)" $(MATRIX)
+	"$$(scripts/deps.sh --pytest)" scripts/matrix.py $(MATRIX) \
+		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 fuzz:
 	@scripts/deps.sh build demo test fuzz

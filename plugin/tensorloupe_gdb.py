@@ -1,4 +1,9 @@
-"""tensorloupe for GDB: `source` this file, as often as you like."""
+# tensorloupe for GDB: `source` this file, as often as you like.
+# A GDB that has no Python takes it for its own commands, and gets as far as the `if`. \
+"""
+echo tensorloupe: this GDB has no Python: install one that has, such as Debian's or conda-forge's\n
+if 0
+"""
 
 import importlib
 import os

@@ -1,6 +1,6 @@
 #!/bin/sh
 # deps.sh GROUP...: installs with apt what those groups lack, or names it on other systems.
-# The groups are build, demo, test, matrix, fuzz and lint. With --python, --pytest, --pip or --lldb,
+# The groups are build, dist, demo, test, matrix, fuzz and lint. With --python, --pytest, --pip or --lldb,
 # prints the program to use.
 set -eu
 
@@ -68,12 +68,16 @@ for group in "$@"; do
         need libdlpack-dev has_header dlpack/dlpack.h
         need libopencv-core-dev has_header opencv4/opencv2/core/version.hpp
         need python3-dev sh -c 'ls /usr/include/python3*/Python.h'
+        need locales test -e /usr/share/i18n/locales/de_DE
         need python3-pip python_with pip
         need python3-pytest python_with pytest
         need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"
         ;;
     matrix)
         need python3-venv "$(python_with pytest || echo /usr/bin/python3)" -c "import ensurepip"
+        ;;
+    dist)
+        need dpkg-dev has dpkg-shlibdeps
         ;;
     fuzz)
         need clang has clang

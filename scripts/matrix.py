@@ -53,9 +53,11 @@ GDB = Environment("gdb18", "conda", ("gdb=18.1",))
 LLDB = Environment("lldb21", "conda", ("lldb=21",))
 PADDLE = Environment("paddle", "pip", ("paddlepaddle==3.3.1", "setuptools"))
 LIBRARIES = Environment(
-    "libraries", "conda", ("llama.cpp=*=cpu*", "libopencv=5.0", "eigen=5.0", "dlpack")
+    "libraries", "conda", ("llama.cpp=9222=cpu*", "libopencv=5.0", "eigen=5.0", "dlpack")
 )
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
+
+SAME_FOR_EVERY_ROW = ("test_install.py", "test_structure.py")
 
 # One row for each minor release. conda-forge has no 2.2, 2.11, 2.15 or 2.16.
 ROWS = {
@@ -93,8 +95,10 @@ def install(environment: Environment) -> None:
     (folder / "installed").touch()
 
 
-def run_row(row: Row, lldb: str) -> bool:
+def run_row(row: Row, lldb: str, system_python: str) -> bool:
     options = [f"--python={row.torch.program('python')}", f"--lldb={lldb}"]
+    options.append(f"--other-python={system_python}")
+    options += [f"--ignore=tests/debugger/{name}" for name in SAME_FOR_EVERY_ROW]
     if row.new_debuggers:
         options += [f"--gdb={GDB.program('gdb')}", f"--lldb={LLDB.program('lldb')}"]
     if row.with_libraries:
@@ -115,6 +119,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(ROWS)}")
     parser.add_argument("--lldb", default="lldb", help="the system's LLDB")
+    parser.add_argument("--python", required=True, help="one that has the system's PyTorch")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(unknown)}")
@@ -126,7 +131,11 @@ def main() -> int:
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"cannot install: {error}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return int(not all(list(pool.map(lambda row: run_row(row, arguments.lldb), rows))))
+        return int(
+            not all(
+                list(pool.map(lambda row: run_row(row, arguments.lldb, arguments.python), rows))
+            )
+        )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@
 #include <link.h>
 #include <string.h>
 
-static struct module *module_at(struct target *target, struct module **list, uint64_t base) {
+static struct module *module_at(struct target *target, uint64_t base) {
+  struct module **list = &target->modules;
   while (*list && (*list)->base != base)
     list = &(*list)->next;
   if (!*list) {
@@ -19,6 +20,12 @@ static struct module *module_at(struct target *target, struct module **list, uin
     (*list)->base = base;
   }
   return *list;
+}
+
+static void name_module(struct target *target, uint64_t base, const char *path) {
+  struct module *module = module_at(target, base);
+  if (!string_equals(module->path, path))
+    module->path = arena_copy(&target->lasting, path, strlen(path));
 }
 
 /* Connected to gdbserver, LLDB knows only the executable. The loader's own list has the rest. */
@@ -31,7 +38,7 @@ static void add_from_loader(struct target *target, struct module *executable) {
         target, memory_word(target, entry + offsetof(struct link_map, l_name)), TL_PATH_MAX);
     uint64_t base = memory_word(target, entry + offsetof(struct link_map, l_addr));
     if (*path && target_ok(target))
-      module_at(target, &executable, base)->path = arena_copy(&target->lasting, path, strlen(path));
+      name_module(target, base, path);
     entry = memory_word(target, entry + offsetof(struct link_map, l_next));
   }
   error_clear(&target->error);
@@ -55,29 +62,29 @@ static const char *file_for(struct target *target, const char *path) {
 }
 
 struct module *modules_list(struct target *target) {
-  if (target->modules || !target_require_stopped(target))
+  if (target->modules_are_current || !target_require_stopped(target))
     return target->modules;
-  struct module *list = NULL;
   /* A debugger knows where it found each file, but loses modules when a core is cut short. */
   for (size_t i = 0; target->core && i < target->core->mapping_count; i++) {
     const struct core_mapping *mapping = &target->core->mappings[i];
     if (mapping->offset == 0) {
-      struct module *module = module_at(target, &list, mapping->address);
+      struct module *module = module_at(target, mapping->address);
       module->mapped_path = mapping->path;
       module->path = file_for(target, mapping->path);
     }
   }
   struct tl_call call;
   struct tl_module found = {0};
-  for (uint32_t i = 0; HOST_CALL(target, &call, describe_module, i, &found); i++)
-    module_at(target, &list, found.base)->path =
-        arena_copy(&target->lasting, found.path, strnlen(found.path, sizeof found.path));
-  if (list && !list->next && !target->core) {
-    add_from_loader(target, list);
-    return list; /* not kept: the debugger will not notice when more are loaded */
+  uint32_t count = 0;
+  for (; HOST_CALL(target, &call, describe_module, count, &found); count++) {
+    found.path[sizeof found.path - 1] = '\0';
+    name_module(target, found.base, found.path);
   }
-  if (target_ok(target))
-    target->modules = list;
+  target->modules_are_current = target_ok(target);
+  /* Such a debugger will not notice when more are loaded. */
+  target->modules_may_grow = count == 1 && !target->core;
+  if (target->modules_may_grow)
+    add_from_loader(target, target->modules);
   return target->modules;
 }
 

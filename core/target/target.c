@@ -45,6 +45,7 @@ static void forget_process(struct target *target) {
   arena_clear(&target->lasting);
   target->core = NULL;
   target->modules = NULL;
+  target->modules_are_current = false;
   target->classes = NULL;
   target->memos = NULL;
 }
@@ -110,6 +111,7 @@ void target_begin_request(struct target *target) {
   for (int i = 0; i < CACHE_LINE_COUNT; i++)
     target->cache[i].filled = false;
   target->is_partial = false;
+  target->modules_are_current &= !target->modules_may_grow;
   target->types = NULL;
   target->from_disk = false;
   target->file_from_disk = NULL;

@@ -25,6 +25,7 @@ struct target {
   bool direct; /* a local process, read without the host */
   struct core_file *core;
   struct module *modules;
+  bool modules_are_current, modules_may_grow;
   struct class_info *classes;
 
   /* Kept for one request. */

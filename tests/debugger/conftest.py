@@ -17,6 +17,7 @@ from scenes import open_scene
 
 def pytest_addoption(parser):
     parser.addoption("--python", default=sys.executable, help="a Python that has PyTorch")
+    parser.addoption("--other-python", help="one with another release, to debug beside it")
     parser.addoption("--gdb", default="gdb")
     parser.addoption("--lldb", default="lldb")
     parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")

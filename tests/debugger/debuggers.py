@@ -135,6 +135,9 @@ class Gdb(Debugger):
         self.run(f"file {program}")
         self.run(f"target remote 127.0.0.1:{port}")
 
+    def poke(self, address, word):
+        self.run(f"set *(unsigned long *){address:#x} = {word:#x}")
+
     def resume(self):
         self.run("continue")
 
@@ -185,6 +188,9 @@ class Lldb(Debugger):
     def connect(self, program, port):
         self.run(f"target create {program}")
         self.run(f"gdb-remote 127.0.0.1:{port}")
+
+    def poke(self, address, word):
+        self.run(f"memory write --size 8 {address:#x} {word:#x}")
 
     def resume(self):
         self.run("process continue")

@@ -50,6 +50,8 @@ def record_programs(torch, options):
         return [case["expression"] for group in groups.values() for case in group.values()]
 
     record("zoo", torch.script("zoo.py", WORK), "hold", kinds)
+    deferred = [f"tensors[{i}]" for i in range(5)]
+    record("lazy", torch.script("deferred.py", "lazy", expected), "hold", lambda: deferred)
     record("operator", [torch.build("operator.cpp")], "kernel")
     record(
         "described",
@@ -72,7 +74,9 @@ def record_programs(torch, options):
 
 def small_core():
     """Of the stack, it keeps only the pages in use."""
-    program = build(HERE / "tiny.cpp", "g++", "-nostdlib", "-static", "-Wl,-z,noseparate-code")
+    program = build(
+        HERE / "tiny.cpp", "g++", "-nostdlib", "-static", "-Wl,-z,noseparate-code,--eh-frame-hdr"
+    )
     script = 'echo 0x3f > /proc/$$/coredump_filter; exec env -i "$0"'
     core = dump_core(["sh", "-c", script, shutil.copy(program, WORK / "tiny")], WORK)
     data, headers = core.read_bytes(), []

@@ -126,6 +126,8 @@ static void look(const struct snapshot *snapshot, const char *expression, uint8_
                                             {"print", "[-1]"},
                                             {"print", "[..., ::2, None]"},
                                             {"print", "[[0, -1]]"},
+                                            {"print", "[[True, False]]"},
+                                            {"plot", " --out x.png"},
                                             {"print", " --style flat"},
                                             {"print", " --style paddle"},
                                             {"print", ".grad"},

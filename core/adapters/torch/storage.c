@@ -11,6 +11,11 @@ static bool is_on(const char *device, const char *kind) {
   return strcspn(device, ":") == strlen(kind) && string_starts_with(device, kind);
 }
 
+static const char *as_wrapper_subclass(const struct torch_impl *impl) {
+  return arena_format(&impl->target->arena, "<wrapper subclass: %s>",
+                      impl->tensor->kind ? impl->tensor->kind : "unknown");
+}
+
 static const char *why_unreadable(const struct torch_impl *impl, const struct tensor *tensor,
                                   uint64_t storage, uint64_t start, int64_t available) {
   struct target *target = impl->target;
@@ -20,8 +25,7 @@ static const char *why_unreadable(const struct torch_impl *impl, const struct te
     torch_invalid(target, "its offset and strides overflow");
   bool is_subclass = torch_keys_have(target, impl->keys, "Python");
   if (is_subclass && start == 0 && (tensor_count(tensor) > 0 || available > 0))
-    return arena_format(&target->arena, "<wrapper subclass: %s>",
-                        tensor->kind ? tensor->kind : "unknown");
+    return as_wrapper_subclass(impl);
   if (tensor->shape_only || tensor->all_zeros || tensor_count(tensor) == 0)
     return NULL;
   if (needed > available)
@@ -113,7 +117,7 @@ static const char *why_opaque(const struct torch_impl *impl, const char *expecte
                 torch_read(target, impl->address, F_IMPL_CUSTOM_DEVICE)))
     what = is_subclass ? impl->tensor->kind : class_name(impl->class_info);
   if (what && is_subclass && storage && !torch_read(target, storage, F_STORAGE_DATA))
-    return arena_format(&target->arena, "<wrapper subclass: %s>", impl->tensor->kind);
+    return as_wrapper_subclass(impl);
   if (what && !key && !is_subclass && impl->tensor->reason)
     return impl->tensor->reason;
   return what ? arena_format(&target->arena, "<opaque: %s>", what) : NULL;
