@@ -12,13 +12,14 @@ from tensorloupe_host import LoupeError
 
 
 class Command(gdb.Command):
-    def __init__(self, session: Session[gdb.Type], name: str, prefix: str) -> None:
-        self.__doc__ = session.run(f"help {prefix}")
-        self._session, self._prefix = session, prefix
+    def __init__(self, finder: PrinterFinder, name: str, prefix: str) -> None:
+        self._finder, self._session, self._prefix = finder, finder.session, prefix
+        self.__doc__ = self._session.run(f"help {prefix}")
         super().__init__(name, gdb.COMMAND_DATA)
 
     def invoke(self, argument: str, from_tty: bool) -> None:
         self.dont_repeat()
+        self._finder.forget_verdicts()
         try:
             text = self._session.run(f"{self._prefix} {argument}")
         except LoupeError as error:
@@ -50,9 +51,10 @@ class Function(gdb.Function):
 
 def _register() -> None:
     session = Session(GdbHost())
-    PrinterFinder(session).register()
+    finder = PrinterFinder(session)
+    finder.register()
     for name, prefix in [("tensor", ""), *session.aliases()]:
-        Command(session, name, prefix)
+        Command(finder, name, prefix)
     for number, (name, summary) in enumerate(session.functions()):
         Function(session, number, name, summary)
 

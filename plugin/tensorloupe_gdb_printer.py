@@ -8,12 +8,14 @@ from typing import Any, Iterator
 import gdb
 from tensorloupe_abi import PRINTS_POINTERS_TOO, PRINTS_VALUES
 from tensorloupe_binding import Session
-from tensorloupe_gdb_host import REFERENCES, for_terminal, locate, peel
+from tensorloupe_gdb_host import REFERENCES, for_terminal, locate
 from tensorloupe_host import LoupeError
 from tensorloupe_tree import ALL, NODE_BYTES, Node, Tree, decode
 
-SCALARS = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_FLT)
-NAMED = (gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION, gdb.TYPE_CODE_ENUM)
+SCALARS = {gdb.TYPE_CODE_INT, gdb.TYPE_CODE_FLT}
+NAMED = {gdb.TYPE_CODE_STRUCT, gdb.TYPE_CODE_UNION, gdb.TYPE_CODE_ENUM}
+SEEN_THROUGH = {gdb.TYPE_CODE_TYPEDEF, *REFERENCES}
+POINTER, ARRAY = gdb.TYPE_CODE_PTR, gdb.TYPE_CODE_ARRAY
 
 
 class Printer:
@@ -84,7 +86,10 @@ class PrinterFinder:
     def __init__(self, session: Session[gdb.Type]) -> None:
         self.session, self.tree = session, Tree(session)
         self._history_seen = gdb.history_count()
+        self._verdicts: dict[str, int] = {}
         gdb.events.before_prompt.connect(lambda *_: self._catch_up())
+        for event in (gdb.events.before_prompt, gdb.events.stop):
+            event.connect(lambda *_: self.forget_verdicts())
         gdb.events.new_objfile.connect(lambda _: self.register())
 
     def register(self) -> None:
@@ -92,6 +97,10 @@ class PrinterFinder:
         for objfile in (first for space in gdb.progspaces() for first in space.objfiles()[:1]):
             if self not in objfile.pretty_printers:
                 objfile.pretty_printers.append(self)
+
+    def forget_verdicts(self) -> None:
+        """A command may have loaded types, or changed to a folder that has its own."""
+        self._verdicts.clear()
 
     def _catch_up(self) -> None:
         self._history_seen = gdb.history_count()
@@ -109,20 +118,28 @@ class PrinterFinder:
 
     def __call__(self, value: gdb.Value) -> Printer | None:
         native = value.type
-        if native.code in SCALARS:
+        code = native.code
+        if code in SCALARS:
             return None
-        if native.code == gdb.TYPE_CODE_ARRAY and native.sizeof == NODE_BYTES:
-            node = _node_in(value)
-            return Printer(self, value, node) if node else None
-        native, name = peel(native)
-        if native.code in REFERENCES:
-            native, name = peel(native.target())
-        needed = PRINTS_VALUES
-        if native.code == gdb.TYPE_CODE_PTR:
-            (native, name), needed = peel(native.target()), PRINTS_POINTERS_TOO
-        if native.code in NAMED and name and self.session.prints(name) >= needed:
-            return Printer(self, value)
-        return None
+        needed, alias = PRINTS_VALUES, None
+        while code not in NAMED:
+            if code == POINTER and needed == PRINTS_VALUES:
+                needed, alias = PRINTS_POINTERS_TOO, None
+            elif code in SEEN_THROUGH:
+                alias = native.name
+            elif code == ARRAY and needed == PRINTS_VALUES and native.sizeof == NODE_BYTES:
+                node = _node_in(value)
+                return Printer(self, value, node) if node else None
+            else:
+                return None
+            native = native.target()
+            code = native.code
+        name = native.name or alias or ""
+        try:
+            verdict = self._verdicts[name]
+        except KeyError:
+            verdict = self._verdicts[name] = self.session.prints(name)
+        return Printer(self, value) if verdict >= needed else None
 
 
 def _bare_name(native: gdb.Type) -> str:

@@ -13,8 +13,8 @@ HERE = Path(__file__).resolve().parent
 GIB = 1 << 30
 REPEATS = 7
 PLAIN_PRINT = {
-    "gdb": "print -elements unlimited -repeats unlimited -- not_tensors",
-    "lldb": "target variable --show-all-children not_tensors",
+    "gdb": "print -elements unlimited -repeats unlimited -- {}",
+    "lldb": "target variable --show-all-children {}",
 }
 
 
@@ -33,9 +33,10 @@ def measure(debugger, facts, core):
         return f"tensor stats {facts[name]['expression']} --json"
 
     debugger.select("hold")
-    unloaded = seconds(PLAIN_PRINT[debugger.name], 21)
+    others = {name: PLAIN_PRINT[debugger.name].format(name) for name in ("integers", "structs")}
+    unloaded = {name: seconds(line, 21) for name, line in others.items()}
     debugger.load_plugin()
-    loaded = seconds(PLAIN_PRINT[debugger.name], 21)
+    loaded = {name: seconds(line, 21) for name, line in others.items()}
     first = seconds(f"tensor print {facts['2x3']['expression']}", 1)
     for name in ("float32", "bfloat16"):
         data = int(debugger.json(f"tensor info {facts[name]['expression']}")["data"], 16)
@@ -50,7 +51,8 @@ def measure(debugger, facts, core):
         ours = seconds(f"tensor print {facts[name]['expression']}", 201)
         yield f"print, {name}: times faster than repr", f">= {goal}", facts[name]["seconds"] / ours
     yield "first print: milliseconds", "<= 100", 1000 * first
-    yield "10,000 other values: loaded over not", "<= 1.2", loaded / unloaded
+    for name in others:
+        yield f"10,000 {name}: loaded over not", "<= 1.2", loaded[name] / unloaded[name]
     if not core:
         yield (
             "stats: 10 GiB over 1 GiB",

@@ -45,9 +45,8 @@ def test_each_word_of_a_real_tensor_is_corrupted_in_turn(start, torch, route):
     with start() as debugger:
         debugger.launch([torch.build("operator.cpp")])
         debugger.select("kernel")
-        debugger.python(
-            f"exec({COUNT_READS.format(debugger.name) if route == 'counted' else 'reads = []'!r}, globals())"
-        )
+        counting = COUNT_READS.format(debugger.name) if route == "counted" else "reads = []"
+        debugger.python(f"exec({counting!r}, globals())")
         whole, info = debugger.alone("custom"), debugger.json("tensor info custom")
         impl, storage = int(info["address"], 16), int(info["storage"], 16)
         node = int(debugger.json("tensor graph custom")["nodes"][0]["address"], 16)

@@ -237,3 +237,13 @@ def test_config_is_followed_by_the_debuggers_own_print(kernel):
         kernel.run("tensor config full on")
     assert kernel.alone("input").endswith(INPUT)
     assert "no setting" in kernel.error("tensor config colour on")
+
+
+def test_finding_tensors_on_a_device_and_from_a_variable(kernel):
+    info = kernel.json("tensor info cuda")
+    listing = kernel.json("tensor list --device cuda")
+    assert [row["address"] for row in listing["tensors"]] == [info["address"]]
+    assert listing["devices"] == {"cuda:1": {"count": 1, "bytes": info["storage_bytes"]}}
+    assert info["address"] in kernel.run(f"tensor whose {info['data']}")
+    assert kernel.json("tensor list --device cuda --nonfinite")["unchecked"] == 1
+    assert [1, 1] in [row["index"] for row in kernel.json("tensor whose data + 4")["tensors"]]

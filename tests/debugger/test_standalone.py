@@ -189,13 +189,16 @@ def test_being_interrupted_lets_the_process_go(hung, number):
     process, _ = hung
     endless = "torch.zeros(2**20).as_strided((2**19, 2**19), (1, 1))"
     address = evaluate(process, f"hex(globals().setdefault('endless', {endless})._cdata)")
+    evaluate(process, "heard.clear()")
     line = [TOOL, "pid", str(process.pid), "stats", address]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as reader:
         assert "% (Ctrl-C stops)" in reader.stderr.readline() and states(process) == {"t"}
         assert "is being debugged by" in tool("pid", process.pid, "list", status=1).stderr
+        process.send_signal(signal.SIGUSR1)
         reader.send_signal(number)
         assert reader.wait() == (-number if number == signal.SIGKILL else 128 + number)
     assert evaluate(process, "globals().pop('endless').dim()") == "2"
+    wait_until(lambda: evaluate(process, "len(heard)") == "1")
 
 
 def test_the_guide(torch, tmp_path):

@@ -104,7 +104,8 @@ def seeds():
         "tables": [path.read_bytes() for path in sorted(ROOT.glob("core/layout/tables/torch-*"))],
         "descriptions": [
             (SOURCES / "described.yaml").read_bytes(),
-            b"disable: &a [Eigen]\n---\ntypes: {match: [Blob, x], data: 'ptr|a[1]', shape: [$1.$2], byte_offset: 3}",
+            b"disable: &a [Eigen]\n---\n"
+            b"types: {match: [Blob, x], data: 'ptr|a[1]', shape: [$1.$2], byte_offset: 3}",
         ],
         "npy": [
             npy(b"{'descr': '>f4', 'fortran_order': True, 'shape': (2, 3), }", bytes(range(24))),

@@ -3,7 +3,9 @@
 
 #include <csignal>
 
-int not_tensors[10000]; // for the benchmark to print
+// For the benchmark to print.
+int integers[10000];
+struct Point { short x, y; } structs[10000];
 
 static void hold(const at::Tensor *tensors, int signal) {
   volatile int one = 1; // a variable for index expressions

@@ -5,6 +5,7 @@ import faulthandler
 import gc
 import json
 import os
+import signal
 import sys
 import threading
 from pathlib import Path
@@ -75,6 +76,8 @@ def forbid(address):
 
 
 if ending == "hang":
+    heard = []
+    signal.signal(signal.SIGUSR1, lambda *_: heard.append(True))
     threading.Thread(target=threading.Event().wait, daemon=True).start()
     print("waiting", flush=True)
     for line in sys.stdin:
