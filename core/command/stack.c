@@ -75,8 +75,10 @@ static void add_function(struct text *text, const char *function) {
   size_t start = text->length, length = 0;
   for (int depth = 0; function[length]; length++) {
     depth += (function[length] == '<') - (function[length] == '>');
-    if (depth == 0 && length > 0 && function[length] == '(' &&
-        !string_starts_with(function + length, "(anonymous"))
+    bool is_in_name = string_starts_with(function + length, "(anonymous") ||
+                      (length >= strlen("operator") &&
+                       string_starts_with(function + length - strlen("operator"), "operator()"));
+    if (depth == 0 && length > 0 && function[length] == '(' && !is_in_name)
       break;
   }
   text_add_span(text, function, length);

@@ -158,7 +158,10 @@ static void divide_stack(struct target *target, const struct regions *regions,
   for (struct frame *frame = frames->items; frame < frames->items + frames->count; frame++) {
     struct signal_context context;
     bool is_last = frame + 1 == frames->items + frames->count;
-    if (ends_handler(target, frame->registers.values[RIP])) {
+    if (!is_last && frame[1].registers.values[RSP] == frame->registers.values[RSP])
+      frame->registers.known =
+          1U << RSP | 1U << RIP; /* it is inlined, so the rest are its caller's */
+    else if (ends_handler(target, frame->registers.values[RIP])) {
       if (read_context(target, frame, &context) && context.trap == PAGE_FAULT)
         frames->fault = context.fault;
     } else if (!is_last || !is_whole) {
