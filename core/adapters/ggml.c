@@ -129,7 +129,7 @@ struct item ggml_item(struct target *target, struct value value) {
   tensor->reason = reason;
   if (reason)
     tensor->form = FORM_OPAQUE;
-  else if (dtype->packing) {
+  else if (dtype && dtype->packing) {
     tensor->quantization = ARENA_NEW(&target->arena, struct quantization, 1);
     tensor->quantization->scale = 1;
   }

@@ -59,12 +59,10 @@ static enum tl_status serve(struct tl_session *session, request_handler *handle,
 
 struct tl_session *tl_session_create(const struct tl_host *host) {
   struct tl_session *session = calloc(1, sizeof *session);
-  if (!session || !(session->locale = newlocale(LC_ALL_MASK, "C", (locale_t)0))) {
+  if (!session || !(session->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0))) {
     free(session);
     return NULL;
   }
-  locale_t with_unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", session->locale);
-  session->locale = with_unicode ? with_unicode : session->locale;
   target_init(&session->target, host, &session->out_of_memory);
   session->settings = options_initial();
   return session;

@@ -73,7 +73,7 @@ static void run_on_threads(struct progress *progress, struct plain_host *host,
   struct tl_session *session = wanted > 0 && !threads ? NULL : tl_session_create(&callbacks);
   if (!session)
     add_result(progress, 0, STATUS_FAILED,
-               threads ? "out of memory" : "it has no such thread: see --thread all");
+               threads ? CANNOT_START : "it has no such thread: see --thread all");
   for (host->thread = threads; session && !plain_host_interruption;
        host->thread = host->thread->next) {
     const char *text;

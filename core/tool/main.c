@@ -38,7 +38,7 @@ static int print_reference(int count, char **arguments, struct arena *arena, str
 
 static int print_help(int count, char **arguments, struct arena *arena, struct error *error) {
   struct tl_session *session = tl_session_create(&(struct tl_host){.size = sizeof(struct tl_host)});
-  const char *text = "out of memory";
+  const char *text = CANNOT_START;
   if (session && tl_run(session, arena_format(arena, "help %s", count > 1 ? arguments[1] : ""),
                         &text) == TL_OK)
     puts(text);

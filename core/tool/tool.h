@@ -6,6 +6,8 @@
 
 enum exit_status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_PARTIAL, STATUS_SIGNALLED = 128 };
 
+#define CANNOT_START "cannot start: it needs the C.UTF-8 locale, and some memory"
+
 /* An error that is left set is printed. */
 typedef int tool_command(int count, char **arguments, struct arena *arena, struct error *error);
 

@@ -64,8 +64,8 @@ bool __wrap_memory_read_data(struct target *target, uint64_t address, void *buff
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static void open_snapshots(void) {
-  glob_t found;
-  REQUIRE(glob("snapshot-*.json", 0, NULL, &found) == 0, "run fuzz.py");
+  glob_t found = {0};
+  glob("snapshot-*.json", 0, NULL, &found);
   for (; snapshot_count < MIN(found.gl_pathc, SNAPSHOT_LIMIT); snapshot_count++) {
     struct snapshot *snapshot = &snapshots[snapshot_count];
     *strrchr(found.gl_pathv[snapshot_count], '.') = '\0';
@@ -86,8 +86,8 @@ static void open_snapshots(void) {
 
 static uint64_t changed(const struct snapshot *snapshot, const struct subject *subject,
                         uint64_t old, struct change change) {
-  uint64_t other = subject->words[change.value % subject->word_count], bit = UINT64_C(1)
-                                                                             << change.value % 64;
+  uint64_t other = subject->words[change.value % subject->word_count];
+  uint64_t bit = UINT64_C(1) << change.value % 64;
   const unsigned char *copied = snapshot_at(snapshot, other);
   unsigned shift = change.value / 256 % 8 * 8;
   const uint64_t choices[] = {change.value,
@@ -149,6 +149,7 @@ static void look(const struct snapshot *snapshot, const char *expression, uint8_
 void fuzz_memory(const uint8_t *data, size_t size) {
   if (!snapshot_count)
     open_snapshots();
+  REQUIRE(snapshot_count > 0, "run fuzz.py");
   struct input input = {0};
   memcpy(&input, data, size = MIN(size, sizeof input));
   const struct snapshot *snapshot = &snapshots[input.snapshot % snapshot_count];

@@ -5,7 +5,9 @@
 
 // For the benchmark to print.
 int integers[10000];
-struct Point { short x, y; } structs[10000];
+struct Point {
+  short x, y;
+} structs[10000];
 
 static void hold(const at::Tensor *tensors, int signal) {
   volatile int one = 1; // a variable for index expressions

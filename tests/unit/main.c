@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "fake.h"
 
+#include <locale.h>
 #include <string.h>
 
 struct target *target;
@@ -28,6 +29,7 @@ int main(void) {
                {"views", add_view_tests},     {"analysis", add_analysis_tests},
                {"cores", add_core_tests},     {"layouts", add_layout_tests},
                {"torch", add_torch_tests},    {"commands", add_command_tests}};
+  setlocale(LC_CTYPE, "C.UTF-8"); /* as in a session */
   Suite *suite = suite_create("tensorloupe");
   for (size_t i = 0; i < COUNT_OF(FILES); i++) {
     TCase *tests = tcase_create(FILES[i].name);

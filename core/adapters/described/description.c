@@ -111,6 +111,8 @@ static bool check_choice(struct checking *checking, const struct yaml_node *node
 }
 
 static void check_match(struct checking *checking, const struct yaml_node *match) {
+  if (!match)
+    return;
   if (match->kind != YAML_LIST || match->count == 0 || match->count > RANK_LIMIT)
     check_text(checking, match, "match");
   for (const struct yaml_node *name = match->first; name; name = name->next)

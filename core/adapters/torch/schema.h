@@ -167,7 +167,6 @@
   X(OPTIONAL_ENGAGED, OPTIONAL, "~_M_engaged|init_") \
   X(OPTIONAL_VALUE, OPTIONAL, "~_M_value|~value_") \
   X(MAYBE_OWNED_TENSOR, MAYBE_OWNED, "own_") \
-  X(INTERNED_SYMBOLS, INTERNED, "sym_to_info_") \
   X(SYMBOL_QUALIFIED, SYMBOL, "qual_name._M_dataplus._M_p") \
   X(SYMBOL_UNQUALIFIED, SYMBOL, "unqual_name._M_dataplus._M_p") \
   X(COO_SPARSE_RANK, COO, "sparse_dim_") \
