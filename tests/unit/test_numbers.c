@@ -63,7 +63,7 @@ END_TEST
 
 START_TEST(control_characters_stay_text) {
   ck_assert_str_eq(string_printable(&target->arena, "a\033[2J\n\xc2\x9b\xc3\xa9"),
-                   "a\\x1b[2J\\x0a\\x9b\xc3\xa9");
+                   "a\\x1b[2J\\x0a\\xc2\\x9b\xc3\xa9");
 }
 END_TEST
 
