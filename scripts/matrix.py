@@ -39,6 +39,15 @@ class Row(NamedTuple):
             *[PADDLE, LIBRARIES] * self.with_libraries,
         ]
 
+    def left_to_make_test(self) -> list[str]:
+        if self.new_debuggers:
+            return [*SAME_FOR_EVERY_ROW]
+        return [
+            *SAME_FOR_EVERY_ROW,
+            *ABOUT_THE_DEBUGGER,
+            *["libraries"] * (not self.with_libraries),
+        ]
+
 
 def conda(release: str) -> Environment:
     numpy = "numpy<2" if release.startswith(("1.", "2.0.", "2.1.")) else "numpy"
@@ -57,7 +66,9 @@ LIBRARIES = Environment(
 )
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
-SAME_FOR_EVERY_ROW = ("test_install.py", "test_structure.py")
+# `make test` has run these, and another PyTorch does not change them.
+SAME_FOR_EVERY_ROW = ("install", "structure")
+ABOUT_THE_DEBUGGER = ("changing", "described", "hostile", "ides", "loading", "memory")
 
 # One row for each minor release. conda-forge has no 2.2, 2.11, 2.15 or 2.16.
 ROWS = {
@@ -98,7 +109,7 @@ def install(environment: Environment) -> None:
 def run_row(row: Row, lldb: str, system_python: str) -> bool:
     options = [f"--python={row.torch.program('python')}", f"--lldb={lldb}"]
     options.append(f"--other-python={system_python}")
-    options += [f"--ignore=tests/debugger/{name}" for name in SAME_FOR_EVERY_ROW]
+    options += [f"--ignore=tests/debugger/test_{name}.py" for name in row.left_to_make_test()]
     if row.new_debuggers:
         options += [f"--gdb={GDB.program('gdb')}", f"--lldb={LLDB.program('lldb')}"]
     if row.with_libraries:

@@ -72,7 +72,8 @@ def test_the_generator_names_what_is_wrong(torch, arguments, env, message):
         *(places.get(a, a) for a in arguments),
     ]
     failed = subprocess.run(line, env={**os.environ, **env}, capture_output=True, text=True)
-    assert failed.returncode == 1 and message in failed.stderr and failed.stderr.count("\n") == 1
+    assert message in failed.stderr and failed.stderr.count("\n") == 1
+    assert failed.returncode == (2 if "is not an option" in message else 1)
 
 
 def test_each_shipped_table_has_its_own_fingerprint_and_every_field_that_all_others_have():

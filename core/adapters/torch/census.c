@@ -90,7 +90,6 @@ static bool settle_error(struct target *target, struct census *census) {
 }
 
 static bool read_entry(struct target *target, struct census *census, struct census_entry *entry) {
-
   const struct tensor *tensor = torch_tensor_read(target, entry->address);
   if (!tensor->dtype)
     error_clear_if_wild(&target->error);
@@ -111,6 +110,38 @@ static bool read_entry(struct target *target, struct census *census, struct cens
                       ? last
                       : arena_format(&target->results, "%s", tensor->device);
   return true;
+}
+
+static bool is_misfit(const struct census_entry *entry) {
+  return entry->storage && !entry->is_view &&
+         (uint64_t)entry->count * (uint64_t)entry->dtype->size != entry->bytes;
+}
+
+static int compare_storages(const void *a, const void *b) {
+  return COMPARE(((const struct census_entry *)a)->storage,
+                 ((const struct census_entry *)b)->storage);
+}
+
+/* A freed tensor's parts look live again once their memory holds another tensor's. That storage
+ * then has more users than references, and the extra ones are those that it was not made for. */
+static void drop_stale_users(struct target *target, struct census *census) {
+  struct census_entry *entries = census->entries, *end = entries + census->count, *kept = entries;
+  qsort(entries, census->count, sizeof *entries, compare_storages);
+  for (struct census_entry *first = entries, *next; first < end; first = next) {
+    int64_t misfits = 0;
+    for (next = first; next < end && next->storage == first->storage; next++)
+      misfits += is_misfit(next);
+    bool are_stale =
+        misfits > 0 && misfits < next - first &&
+        next - first - misfits >= torch_require_live(target, first->storage, "storage");
+    are_stale &= target_ok(target);
+    settle_error(target, census);
+    for (; first < next; first++)
+      if (!are_stale || !is_misfit(first))
+        *kept++ = *first;
+  }
+  census->count = (size_t)(kept - entries);
+  qsort(entries, census->count, sizeof *entries, compare_words);
 }
 
 bool census_take(struct target *target, int threads, struct census *census) {
@@ -135,6 +166,8 @@ bool census_take(struct target *target, int threads, struct census *census) {
     census->count += is_live;
     target_release(target, mark);
   }
+  if (target_ok(target))
+    drop_stale_users(target, census);
   for (const struct census_entry *entry = census->entries; entry < census->entries + census->count;
        entry++) {
     struct census_entry *gradient = census_find(census, entry->grad);
