@@ -61,9 +61,12 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/tables.o
 $(BUILD)/fuzz/fuzzer: $(FUZZ_OBJECTS) $(BUILD)/tables.o
 	clang $(SANITIZE) -fsanitize=fuzzer $(FUZZ_WRAPPED:%=-Wl,--wrap=%) -o $@ $^ $(LIBRARIES)
 
+# Tracing the PNG compressor would take nine tenths of the fuzzer's time.
+$(BUILD)/fuzz/%.o: COVERAGE := -fsanitize=fuzzer-no-link
+$(BUILD)/fuzz/core/render/stb.o: COVERAGE := -O2 -fno-sanitize=all
 $(BUILD)/fuzz/%.o: %.c
 	@mkdir -p $(@D)
-	clang $(LANGUAGE) -MMD -MP -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link -c -o $@ $<
+	clang $(LANGUAGE) -MMD -MP -O1 -g $(SANITIZE) $(COVERAGE) -c -o $@ $<
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

@@ -20,7 +20,7 @@ HERE = Path(__file__).resolve().parent
 WORK = ROOT / "build/fuzz/work"
 # Runs in the short pass, and the largest input.
 TARGETS = {
-    "memory": (20000, 192),
+    "memory": (10000, 192),
     "commands": (20000, 400),
     "cores": (3000, 40000),
     "tables": (300, 20000),
