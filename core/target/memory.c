@@ -89,7 +89,7 @@ static size_t read_mapped_file(struct target *target, enum purpose purpose, uint
                                void *buffer, size_t size) {
   const struct core_mapping *mapping = core_file_mapping(target->core, address);
   const struct core_segment *segment = core_file_segment(target->core, address);
-  if (!mapping || purpose == FOR_OBJECT)
+  if (!mapping || purpose == FOR_OBJECT || (segment && !segment->readable))
     return 0;
   /* What was dumped and then cut off may have differed from the file. */
   bool was_dumped = segment && address - segment->address < segment->dumped;
@@ -104,6 +104,9 @@ static size_t read_mapped_file(struct target *target, enum purpose purpose, uint
   uint64_t into = address - mapping->address;
   ssize_t count =
       pread(file, buffer, MIN(size, mapping->size - into), (off_t)(mapping->offset + into));
+  /* The gap between a library's segments can reach past the end of its file. */
+  if (count == 0 && purpose == FOR_CONSTANT && !segment)
+    return target_fail(target, ERROR_UNMAPPED, "0x%" PRIx64 " is not mapped", address);
   if (count <= 0) {
     error_set(&target->error, ERROR_NOT_IN_CORE, "mapped from %s, which cannot be read now",
               string_printable(&target->arena, path));

@@ -30,16 +30,28 @@ static bool add_class(struct target *target, struct class_info *info, const char
   return name != NULL;
 }
 
+/* A page that was left out of a core has not been relocated, so its file has the same bytes. */
+static uint64_t read_pointer(struct target *target, uint64_t address) {
+  if (!target_ok(target))
+    return 0;
+  uint64_t word = memory_word(target, address);
+  if (target->error.kind == ERROR_NOT_IN_CORE && target->error.is_in_file) {
+    error_clear(&target->error);
+    memory_read_constant(target, address, &word, sizeof word);
+  }
+  return word;
+}
+
 static bool add_typeinfo(struct target *target, struct class_info *info, uint64_t typeinfo) {
   return add_class(target, info,
-                   memory_string(target, memory_word(target, typeinfo + NAME_AT), TL_NAME_MAX));
+                   memory_string(target, read_pointer(target, typeinfo + NAME_AT), TL_NAME_MAX));
 }
 
 static uint64_t first_base(struct target *target, uint64_t typeinfo) {
-  uint64_t word = memory_word(target, typeinfo + BASE_AT);
+  uint64_t word = read_pointer(target, typeinfo + BASE_AT);
   /* With several bases, this word holds their flags and count instead of a pointer. */
   bool several = (uint32_t)word < 4 && word >> 32 >= 1 && word >> 32 <= LINEAGE_LIMIT;
-  return several ? memory_word(target, typeinfo + BASES_AT) : word;
+  return several ? read_pointer(target, typeinfo + BASES_AT) : word;
 }
 
 /* A core that is cut short has lost its vtables, but the library's symbols still name them. */
@@ -66,7 +78,7 @@ const struct class_info *rtti_class_of(struct target *target, uint64_t object) {
     if (known->vtable == info.vtable)
       return known;
 
-  uint64_t typeinfo = memory_word(target, info.vtable - TYPEINFO_BEFORE_VTABLE);
+  uint64_t typeinfo = read_pointer(target, info.vtable - TYPEINFO_BEFORE_VTABLE);
   while (info.depth < LINEAGE_LIMIT && add_typeinfo(target, &info, typeinfo))
     typeinfo = first_base(target, typeinfo);
   if (info.depth == 0 && target->error.kind == ERROR_NOT_IN_CORE)

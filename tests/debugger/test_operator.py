@@ -219,6 +219,7 @@ def test_freed_and_unconstructed_objects_are_invalid(kernel):
     shown = [
         without_address(kernel.alone(name)) for name in ("unconstructed", "unconstructed_sizes")
     ]
+    shown.append(kernel.run("tensor print reused"))
     shown += [kernel.run(f"tensor print freed[{i}]") for i in range(64)]
     assert [text for text in shown if not re.fullmatch("<invalid: .+>", text)] == []
 

@@ -152,6 +152,9 @@ static void kernel(const at::Tensor &input, const std::vector<at::Tensor> &outpu
   std::memset(noise, 0xa5, sizeof noise);
   auto &unconstructed = *reinterpret_cast<at::Tensor *>(noise);
   auto &unconstructed_sizes = *reinterpret_cast<at::IntArrayRef *>(noise);
+  std::vector<void (*)()> callbacks(64,
+                                    std::abort); // a core leaves out the code that they point to
+  auto *reused = reinterpret_cast<c10::TensorImpl *>(callbacks.data());
   std::array<at::Tensor, 64> freed;
   for (auto &tensor : freed)
     tensor = at::ones({5});

@@ -69,6 +69,18 @@ START_TEST(a_read_may_span_segments_but_not_holes) {
 }
 END_TEST
 
+START_TEST(a_gap_in_a_mapped_file_is_not_read_from_it) {
+  make_image();
+  image.segments[0].p_flags = 0;
+  image.segments[0].p_filesz = 0;
+  ck_assert(open_image(sizeof image, 0));
+  target->core->mappings = &(struct core_mapping){WHOLE, PAGE, 0, "/proc/self/exe"};
+  target->core->mapping_count = 1;
+  target->from_disk = true;
+  ck_assert_str_eq(why_not(WHOLE), "<invalid: 0x1000 is not mapped>");
+}
+END_TEST
+
 START_TEST(other_files_are_refused) {
   make_image();
   ck_assert(!open_image(sizeof image, 1234));
@@ -91,6 +103,7 @@ END_TEST
 
 void add_core_tests(TCase *tests) {
   tcase_add_test(tests, a_read_may_span_segments_but_not_holes);
+  tcase_add_test(tests, a_gap_in_a_mapped_file_is_not_read_from_it);
   tcase_add_test(tests, other_files_are_refused);
   tcase_add_test(tests, a_cut_anywhere_never_gives_wrong_bytes);
 }
