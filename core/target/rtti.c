@@ -36,8 +36,11 @@ static uint64_t read_pointer(struct target *target, uint64_t address) {
     return 0;
   uint64_t word = memory_word(target, address);
   if (target->error.kind == ERROR_NOT_IN_CORE && target->error.is_in_file) {
+    struct error left_out = target->error;
     error_clear(&target->error);
     memory_read_constant(target, address, &word, sizeof word);
+    if (target->error.kind == ERROR_NOT_IN_CORE)
+      target->error = left_out; /* a stray pointer is no reason to ask for a library */
   }
   return word;
 }

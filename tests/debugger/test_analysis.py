@@ -164,7 +164,7 @@ def test_saved_files_load_bit_for_bit(zoo, torch, scratch):
             else:
                 assert zoo.debugger.run(line).startswith("saved ")
                 files.append(path)
-    line = [torch.python, SOURCES / "check_saved.py", zoo.folder / "subjects.pt", *files]
+    line = [torch.python, SOURCES / "check_saved.py", zoo.folder / "subjects.pickle", *files]
     env = {**os.environ, "PYTHONPATH": str(ROOT / "build/safetensors")}
     verdicts = subprocess.run(line, env=env, check=True, stdout=subprocess.PIPE, text=True).stdout
     assert verdicts.splitlines() == [f"{path.name} True" for path in files]

@@ -111,12 +111,13 @@ def test_a_core_that_is_cut_short_gives_what_is_left(dead_run, tmp_path):
 def test_a_core_from_elsewhere(torch, tmp_path, coredump_filter):
     copy = Path(shutil.copy((torch.libraries / "libc10.so").resolve(), tmp_path))
     script = f'echo {coredump_filter} > /proc/$$/coredump_filter; LD_PRELOAD={copy} exec "$0"'
-    core = dump_core(["sh", "-c", script, torch.build("minimal.cpp")], tmp_path)
+    program = torch.build("minimal.cpp")
+    core = dump_core(["sh", "-c", script, program], tmp_path)
     listing = tool_json("core", core, "list")
     assert [row["shape"] for row in listing["tensors"]] == [[2]]
 
     root = tmp_path / "root"
-    for name in set(re.findall(rb"/[\w./+-]+\.so[\w.]*(?=\0)", core.read_bytes())):
+    for name in {bytes(program), *re.findall(rb"/[\w./+-]+\.so[\w.]*(?=\0)", core.read_bytes())}:
         library, link = Path(name.decode()), root / name.decode()[1:]
         if (
             library != copy

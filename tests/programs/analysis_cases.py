@@ -1,6 +1,7 @@
 """Tensors for stats, find, diff, plot and save, with PyTorch's figures in float64."""
 
 import math
+import pickle
 import sys
 from pathlib import Path
 
@@ -149,17 +150,23 @@ def comparisons(add):
     return cases
 
 
+def stored_form(tensor):
+    raw = tensor.reshape(-1).view(torch.uint8).numpy().tobytes() if tensor.numel() else b""
+    return str(tensor.dtype).replace("torch.", ""), tensor.element_size(), list(tensor.shape), raw
+
+
 def build(add, _tensors):
     torch.manual_seed(0)
     cases, saved = {}, {}
     for name, tensor in subjects().items():
-        values = saved[name] = plain(tensor).contiguous()
+        values = plain(tensor).contiguous()
+        saved[name] = stored_form(values)
         cases[name] = {
             "expression": add(tensor),
             "stats": figures(values),
             "find": findings(values),
         }
-    torch.save(saved, Path(sys.argv[2], "subjects.pt"))
+    Path(sys.argv[2], "subjects.pickle").write_bytes(pickle.dumps(saved))
     rows, columns = torch.meshgrid(
         torch.linspace(0, 1, 60), torch.linspace(0, 1, 90), indexing="ij"
     )
