@@ -58,7 +58,8 @@ class Run:
         assert (
             listing["total_bytes"] == listing["devices"]["cpu"]["bytes"] == sum(storages.values())
         )
-        assert listing["devices"]["meta"] == {"count": 1, "bytes": 0}
+        metas = sum(row["device"] == "meta" for row in rows.values())  # PyTorch may keep its own
+        assert listing["devices"]["meta"] == {"count": metas, "bytes": 0}
 
     def check_stack(self, stack, operator, *names):
         assert stack["operators"][-1] == operator

@@ -179,9 +179,11 @@ def test_a_stopped_process_stays_stopped(hung):
     process, run = hung
     process.send_signal(signal.SIGSTOP)
     wait_until(lambda: states(process) == {"T"})
-    run.check_listing(tool_json("pid", process.pid, "list"))
-    wait_until(lambda: states(process) == {"T"})
-    process.send_signal(signal.SIGCONT)
+    try:
+        run.check_listing(tool_json("pid", process.pid, "list"))
+        wait_until(lambda: states(process) == {"T"})
+    finally:
+        process.send_signal(signal.SIGCONT)  # or the next test would wait for ever
     assert evaluate(process, "1 + 1") == "2"
 
 
