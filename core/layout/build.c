@@ -4,44 +4,60 @@
 
 #include <inttypes.h>
 
-static const char *keep(struct target *target, const char *string) {
+static const char *lasting_copy(struct target *target, const char *string) {
   return string ? string_printable(&target->lasting, string) : NULL;
+}
+
+/* Looks for a stored table, and gives `build` its layout unless the program's memory contradicts
+ * it. Returns the table for the caller to release, or null if none was accepted. */
+static json_object *adopt_stored_table(struct target *target, const struct framework *framework,
+                                       const struct build_identity *identity, struct build *build) {
+  if (!identity->library)
+    return NULL;
+  const struct schema *schema = &framework->schema;
+  AUTO_JSON json_object *table = catalog_find(&target->arena, schema, identity, &build->origin);
+  build->library = identity->library->path;
+  build->fingerprint = framework_fingerprint(&target->arena, identity);
+  if (!table)
+    return NULL;
+
+  const char *release = layout_table_string(table, "release");
+  build->release = string_printable(&target->arena, release ? release : "unknown");
+  if (!framework->fits(target, layout_create(&target->arena, schema, table), identity->library)) {
+    build->origin =
+        arena_format(&target->arena, "the program's memory contradicts %s", build->origin);
+    return NULL;
+  }
+  build->layout = layout_create(&target->lasting, schema, table);
+  return json_object_get(table);
+}
+
+/* Lays the debugger's types over `table`, and gives `build` the result if it fits the program. */
+static void adopt_debugger_types(struct target *target, const struct framework *framework,
+                                 const struct build_identity *identity, json_object *table,
+                                 struct build *build) {
+  const struct schema *schema = &framework->schema;
+  uint64_t root_size = type_find(target, schema->types[0].name)->size;
+  bool is_other_release = identity->root_size && root_size != identity->root_size;
+  if (root_size == 0 || is_other_release)
+    return;
+  layout_table_describe(table, target, schema);
+  if (!framework->fits(target, layout_create(&target->arena, schema, table), identity->library))
+    return;
+  if (build->layout)
+    build->origin =
+        arena_format(&target->arena, "the debugger's types, and for the rest %s", build->origin);
+  else
+    build->origin = "the debugger's types";
+  build->layout = layout_create(&target->lasting, schema, table);
 }
 
 static void choose_layout(struct target *target, const struct framework *framework,
                           const struct build_identity *identity, struct build *build) {
-  const struct schema *schema = &framework->schema;
-  AUTO_JSON json_object *table = NULL;
-  if (identity->library) {
-    table = catalog_find(&target->arena, schema, identity, &build->origin);
-    build->library = identity->library->path;
-    build->fingerprint = framework_fingerprint(&target->arena, identity);
-  }
-  if (table) {
-    const char *release = layout_table_string(table, "release");
-    build->release = string_printable(&target->arena, release ? release : "unknown");
-    build->layout = layout_create(&target->arena, schema, table);
-    if (!framework->fits(target, build->layout, identity->library)) {
-      build->layout = NULL;
-      build->origin =
-          arena_format(&target->arena, "the program's memory contradicts %s", build->origin);
-    }
-  }
-  AUTO_JSON json_object *merged = build->layout ? json_object_get(table) : layout_table_create();
-  if (build->layout)
-    build->layout = layout_create(&target->lasting, schema, table);
-
-  uint64_t size = type_find(target, schema->types[0].name)->size;
-  if (size == 0 || (identity->root_size && size != identity->root_size))
-    return;
-  layout_table_describe(merged, target, schema);
-  if (!framework->fits(target, layout_create(&target->arena, schema, merged), identity->library))
-    return;
-  build->origin =
-      build->layout
-          ? arena_format(&target->arena, "the debugger's types, and for the rest %s", build->origin)
-          : "the debugger's types";
-  build->layout = layout_create(&target->lasting, schema, merged);
+  AUTO_JSON json_object *table = adopt_stored_table(target, framework, identity, build);
+  if (!table)
+    table = layout_table_create();
+  adopt_debugger_types(target, framework, identity, table, build);
 }
 
 const struct build *build_of(struct target *target, const struct framework *framework) {
@@ -62,13 +78,17 @@ const struct build *build_of(struct target *target, const struct framework *fram
   /* A miss is not remembered: the user may generate a table in another terminal. */
   if (!build->layout || !target_ok(target))
     return build;
-  struct build *kept = *memo = ARENA_NEW(&target->lasting, struct build, 1);
-  *kept = (struct build){build->layout, keep(target, build->origin), keep(target, build->release),
-                         build->library, keep(target, build->fingerprint)};
+  struct build *kept = ARENA_NEW(&target->lasting, struct build, 1);
+  *memo = kept;
+  *kept = (struct build){.layout = build->layout,
+                         .origin = lasting_copy(target, build->origin),
+                         .release = lasting_copy(target, build->release),
+                         .library = build->library,
+                         .fingerprint = lasting_copy(target, build->fingerprint)};
   return kept;
 }
 
-static void lack_layout(struct target *target) {
+static void report_missing_layout(struct target *target) {
   error_set(&target->error, ERROR_UNKNOWN_LAYOUT, "run \"tensor layout generate\"");
 }
 
@@ -77,7 +97,7 @@ static const struct layout *layout_of(struct target *target, const struct framew
   if (!build->layout && !build->library && build->origin)
     error_set(&target->error, ERROR_UNKNOWN_LAYOUT, "%s", build->origin);
   else if (!build->layout)
-    lack_layout(target);
+    report_missing_layout(target);
   return build->layout;
 }
 
@@ -91,7 +111,7 @@ struct layout_field build_field(struct target *target, const struct framework *f
   const struct layout *layout = layout_of(target, framework);
   if (layout && layout->fields[field].bit_size > 0)
     return layout->fields[field];
-  lack_layout(target);
+  report_missing_layout(target);
   return (struct layout_field){0};
 }
 
@@ -111,15 +131,16 @@ const struct layout_type *build_type(struct target *target, const struct framewo
   const struct layout *layout = layout_of(target, framework);
   if (layout && layout->types[type].size > 0)
     return &layout->types[type];
-  lack_layout(target);
+  report_missing_layout(target);
   return &UNKNOWN;
 }
 
 const char *build_enumerator(struct target *target, const struct framework *framework, int type,
                              uint64_t value) {
   const char *name = layout_enumerator_name(build_type(target, framework, type), (int64_t)value);
-  if (!name)
-    error_set(&target->error, ERROR_INVALID, "%" PRIu64 " is not a %s", value,
-              framework->schema.types[type].name);
-  return name ? name : "";
+  if (name)
+    return name;
+  error_set(&target->error, ERROR_INVALID, "%" PRIu64 " is not a %s", value,
+            framework->schema.types[type].name);
+  return "";
 }

@@ -16,32 +16,41 @@ const char *catalog_user_path(struct arena *arena, const struct schema *schema,
                                       schema->framework, identity->build));
 }
 
-static bool describes(json_object *table, const char *fingerprint) {
+static bool is_table_for(json_object *table, const char *fingerprint) {
   return json_object_get_int(json_object_object_get(table, "format")) == LAYOUT_FORMAT &&
          string_equals(layout_table_string(table, "fingerprint"), fingerprint);
 }
 
+static json_object *find_built_in(const char *fingerprint) {
+  for (const char *text = embedded_tables; *text; text += strlen(text) + 1) {
+    if (!strstr(text, fingerprint)) /* much cheaper than parsing every table */
+      continue;
+    json_object *table = json_tokener_parse(text);
+    if (is_table_for(table, fingerprint))
+      return table;
+    json_object_put(table);
+  }
+  return NULL;
+}
+
 json_object *catalog_find(struct arena *arena, const struct schema *schema,
                           const struct build_identity *identity, const char **origin) {
-  const char *path = catalog_user_path(arena, schema, identity), *remark = "";
+  const char *path = catalog_user_path(arena, schema, identity);
   const char *fingerprint = framework_fingerprint(arena, identity);
+  const char *remark = "";
   if (path && access(path, F_OK) == 0) {
-    json_object *table = json_object_from_file(path);
-    if (describes(table, fingerprint)) {
+    json_object *generated = json_object_from_file(path);
+    if (is_table_for(generated, fingerprint)) {
       *origin = arena_format(arena, "%s, generated for this build", path);
-      return table;
+      return generated;
     }
-    json_object_put(table);
+    json_object_put(generated);
     remark = arena_format(arena, " (%s is damaged, or from a newer tensorloupe)", path);
   }
-  for (const char *text = embedded_tables; *text; text += strlen(text) + 1) {
-    json_object *table = strstr(text, fingerprint) ? json_tokener_parse(text) : NULL;
-    if (describes(table, fingerprint)) {
-      *origin = arena_format(arena, "a built-in table, chosen by fingerprint%s", remark);
-      return table;
-    }
-    json_object_put(table);
-  }
-  *origin = arena_format(arena, "no table has this build's fingerprint%s", remark);
-  return NULL;
+  json_object *built_in = find_built_in(fingerprint);
+  if (built_in)
+    *origin = arena_format(arena, "a built-in table, chosen by fingerprint%s", remark);
+  else
+    *origin = arena_format(arena, "no table has this build's fingerprint%s", remark);
+  return built_in;
 }

@@ -1,13 +1,16 @@
-/* Where tables come from: the user's cache folder, then those built into this library. */
+/* Finds the stored layout table for a build: in the user's cache folder first, then among the
+ * tables that are built into this library. */
 #pragma once
 
 #include "layout/framework.h"
 
-/* Where the table generated for exactly this build belongs. Null if there is no cache folder. */
+/* Returns the path, in `arena`, at which a table generated for exactly this build is stored. The
+ * file need not exist. Returns null if the user has no cache folder. */
 const char *catalog_user_path(struct arena *arena, const struct schema *schema,
                               const struct build_identity *identity);
 
-/* Returns a table for the caller to release, or null. `origin` says where it is from, or why
- * there is none. */
+/* Returns the table with this build's fingerprint, which the caller releases with json_object_put,
+ * or null if there is none. Either way `*origin` receives a phrase for the user, in `arena`, that
+ * says where the table came from or why there is none. */
 json_object *catalog_find(struct arena *arena, const struct schema *schema,
                           const struct build_identity *identity, const char **origin);

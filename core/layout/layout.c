@@ -5,10 +5,14 @@
 
 #include <string.h>
 
-enum { ENUMERATOR_LIMIT = 1024, BIT_LIMIT = 1 << 20 };
+enum {
+  ENUMERATOR_LIMIT = 1024,
+  NUMBER_LIMIT = 1 << 20, /* a table's offsets and sizes are below this */
+  WORD_BITS = 64,
+};
 
-static const char *const SECTIONS[] = {"sizes", "fields", "enums"};
-enum { SIZES, FIELDS, ENUMS };
+enum section { SIZES, FIELDS, ENUMS };
+static const char *const SECTIONS[] = {[SIZES] = "sizes", [FIELDS] = "fields", [ENUMS] = "enums"};
 
 json_object *layout_table_create(void) {
   json_object *table = json_object_new_object();
@@ -16,14 +20,17 @@ json_object *layout_table_create(void) {
   return table;
 }
 
-static json_object *entry_of(json_object *table, int section, const char *key) {
+static json_object *entry_of(json_object *table, enum section section, const char *key) {
   return json_object_object_get(json_object_object_get(table, SECTIONS[section]), key);
 }
 
-static void enter(json_object *table, int section, const char *key, json_object *value) {
+static void set_entry(json_object *table, enum section section, const char *key,
+                      json_object *value) {
   json_object *entries = json_object_object_get(table, SECTIONS[section]);
-  if (!json_object_is_type(entries, json_type_object))
-    json_object_object_add(table, SECTIONS[section], entries = json_object_new_object());
+  if (!json_object_is_type(entries, json_type_object)) {
+    entries = json_object_new_object();
+    json_object_object_add(table, SECTIONS[section], entries);
+  }
   if (value)
     json_object_object_add(entries, key, value);
   else
@@ -47,11 +54,28 @@ bool layout_field_in(struct target *target, struct type *type, const char *path,
   if (!type_find_member(target, type, path, &member))
     return false;
   uint64_t size = type_from_handle(target, member.type)->size;
-  /* A member's own type may be incomplete. Such members are classes whose first word is read. */
-  *field = (struct layout_field){(uint32_t)member.position, member.bit_size ? member.bit_size
-                                                            : size          ? 8 * (uint32_t)size
-                                                                            : 64};
+  field->bit_offset = (uint32_t)member.position;
+  if (member.bit_size)
+    field->bit_size = member.bit_size;
+  else if (size)
+    field->bit_size = 8 * (uint32_t)size;
+  else /* A member of incomplete type is a class, of which only the first word is ever read. */
+    field->bit_size = WORD_BITS;
   return true;
+}
+
+/* Enters the fields of `type`, which is the schema's `type_id`. A path may fail only because a type
+ * along it is incomplete, so an earlier entry is never removed. */
+static void describe_fields(json_object *table, struct target *target, const struct schema *schema,
+                            int type_id, struct type *type) {
+  for (size_t f = 0; f < schema->field_count; f++) {
+    const struct schema_field *wanted = &schema->fields[f];
+    struct layout_field field;
+    if (wanted->type != type_id || !layout_field_in(target, type, wanted->path, &field))
+      continue;
+    int64_t pair[] = {field.bit_offset, field.bit_size};
+    set_entry(table, FIELDS, wanted->key, json_integers(pair, COUNT_OF(pair)));
+  }
 }
 
 void layout_table_describe(json_object *table, struct target *target, const struct schema *schema) {
@@ -61,17 +85,9 @@ void layout_table_describe(json_object *table, struct target *target, const stru
     if (type->size == 0 || type->member_count == 0)
       continue;
     if (type->kind == TL_TYPE_ENUM)
-      enter(table, ENUMS, name, describe_enum(target, type));
-    enter(table, SIZES, name, json_object_new_uint64(type->size));
-    for (size_t f = 0; f < schema->field_count; f++) {
-      const struct schema_field *wanted = &schema->fields[f];
-      struct layout_field field;
-      /* A path may fail only because a type along it is incomplete, so an entry is never removed.
-       */
-      if (wanted->type == (int)t && layout_field_in(target, type, wanted->path, &field))
-        enter(table, FIELDS, wanted->key,
-              json_integers((int64_t[]){field.bit_offset, field.bit_size}, 2));
-    }
+      set_entry(table, ENUMS, name, describe_enum(target, type));
+    set_entry(table, SIZES, name, json_object_new_uint64(type->size));
+    describe_fields(table, target, schema, (int)t, type);
   }
 }
 
@@ -95,52 +111,68 @@ void layout_table_write(json_object *table, struct text *text) {
   text_add(text, "\n");
 }
 
-static const char *string_of(json_object *value) {
+static const char *string_or_null(json_object *value) {
   return json_object_is_type(value, json_type_string) ? json_object_get_string(value) : NULL;
 }
 
 const char *layout_table_string(json_object *table, const char *key) {
-  return string_of(json_object_object_get(table, key));
+  return string_or_null(json_object_object_get(table, key));
 }
 
-static size_t length_of(json_object *array) {
+static size_t array_length(json_object *array) {
   return json_object_is_type(array, json_type_array) ? json_object_array_length(array) : 0;
 }
 
-static uint32_t bounded(json_object *number) {
-  int64_t value = json_object_is_type(number, json_type_int) ? json_object_get_int64(number) : -1;
-  return value >= 0 && value < BIT_LIMIT ? (uint32_t)value : BIT_LIMIT;
+/* Tables come from the user's cache too, so their numbers are checked. */
+static bool parse_number(json_object *json, uint32_t *number) {
+  if (!json_object_is_type(json, json_type_int))
+    return false;
+  int64_t value = json_object_get_int64(json);
+  if (value < 0 || value >= NUMBER_LIMIT)
+    return false;
+  *number = (uint32_t)value;
+  return true;
+}
+
+static struct layout_field parse_field(json_object *pair) {
+  struct layout_field field;
+  if (array_length(pair) == 2 &&
+      parse_number(json_object_array_get_idx(pair, 0), &field.bit_offset) &&
+      parse_number(json_object_array_get_idx(pair, 1), &field.bit_size))
+    return field;
+  return (struct layout_field){0};
+}
+
+static struct layout_type parse_type(struct arena *arena, json_object *table, const char *name) {
+  struct layout_type type = {0};
+  uint32_t size;
+  if (parse_number(entry_of(table, SIZES, name), &size))
+    type.size = size;
+  json_object *names = entry_of(table, ENUMS, name);
+  type.enumerator_count = (int)MIN(array_length(names), ENUMERATOR_LIMIT);
+  type.enumerators = ARENA_NEW(arena, const char *, (size_t)type.enumerator_count);
+  for (int i = 0; i < type.enumerator_count; i++) {
+    const char *enumerator = string_or_null(json_object_array_get_idx(names, (size_t)i));
+    if (enumerator)
+      type.enumerators[i] = string_printable(arena, enumerator);
+  }
+  return type;
 }
 
 struct layout *layout_create(struct arena *arena, const struct schema *schema, json_object *table) {
   struct layout *layout = ARENA_NEW(arena, struct layout, 1);
   layout->fields = ARENA_NEW(arena, struct layout_field, schema->field_count);
   layout->types = ARENA_NEW(arena, struct layout_type, schema->type_count);
-  for (size_t f = 0; f < schema->field_count; f++) {
-    json_object *pair = entry_of(table, FIELDS, schema->fields[f].key);
-    if (length_of(pair) != 2)
-      continue;
-    struct layout_field field = {bounded(json_object_array_get_idx(pair, 0)),
-                                 bounded(json_object_array_get_idx(pair, 1))};
-    if (field.bit_offset < BIT_LIMIT && field.bit_size < BIT_LIMIT)
-      layout->fields[f] = field;
-  }
-  for (size_t t = 0; t < schema->type_count; t++) {
-    struct layout_type *type = &layout->types[t];
-    json_object *names = entry_of(table, ENUMS, schema->types[t].name);
-    type->size = bounded(entry_of(table, SIZES, schema->types[t].name)) % BIT_LIMIT;
-    type->enumerator_count = (int)MIN(length_of(names), ENUMERATOR_LIMIT);
-    type->enumerators = ARENA_NEW(arena, const char *, (size_t)type->enumerator_count);
-    for (int i = 0; i < type->enumerator_count; i++) {
-      const char *name = string_of(json_object_array_get_idx(names, (size_t)i));
-      type->enumerators[i] = name ? string_printable(arena, name) : NULL;
-    }
-  }
+  for (size_t f = 0; f < schema->field_count; f++)
+    layout->fields[f] = parse_field(entry_of(table, FIELDS, schema->fields[f].key));
+  for (size_t t = 0; t < schema->type_count; t++)
+    layout->types[t] = parse_type(arena, table, schema->types[t].name);
   return layout;
 }
 
 uint64_t layout_field_read(struct target *target, struct layout_field field, uint64_t object) {
-  unsigned shift = field.bit_offset % 8, width = MIN(field.bit_size, 64);
+  unsigned shift = field.bit_offset % 8;
+  unsigned width = MIN(field.bit_size, WORD_BITS);
   uint64_t bits = memory_unsigned(target, object + field.bit_offset / 8, (shift + width + 7) / 8);
   return low_bits(bits >> shift, width);
 }
