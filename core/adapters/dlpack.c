@@ -9,96 +9,114 @@
 #include <inttypes.h>
 
 /* DLPack's numbers never change. They are here because a program's header may be older than the
- * library that made the tensor. */
+ * library that made the tensor. Devices 3 and 11 are host memory that CUDA or ROCm has pinned. */
 static const char *const DEVICES[] = {
-    [1] = "cpu", "cuda", "cpu",          "opencl", [7] = "vulkan", "metal",   "vpi",  "rocm",
-    "cpu",       "ext",  "cuda_managed", "oneapi", "webgpu",       "hexagon", "maia", "trn"};
-static const char *const CODES[] = {"int",
-                                    "uint",
-                                    "float",
-                                    "opaque",
-                                    "bfloat",
-                                    "complex",
-                                    "bool",
-                                    "float8_e3m4",
-                                    "float8_e4m3",
-                                    "float8_e4m3b11fnuz",
-                                    "float8_e4m3fn",
-                                    "float8_e4m3fnuz",
-                                    "float8_e5m2",
-                                    "float8_e5m2fnuz",
-                                    "float8_e8m0fnu",
-                                    "float6_e2m3fn",
-                                    "float6_e3m2fn",
-                                    "float4_e2m1fn"};
+    [1] = "cpu",     [2] = "cuda",     [3] = "cpu",           [4] = "opencl",
+    [7] = "vulkan",  [8] = "metal",    [9] = "vpi",           [10] = "rocm",
+    [11] = "cpu",    [12] = "ext",     [13] = "cuda_managed", [14] = "oneapi",
+    [15] = "webgpu", [16] = "hexagon", [17] = "maia",         [18] = "trn",
+};
+static const char *const TYPE_CODES[] = {"int",
+                                         "uint",
+                                         "float",
+                                         "opaque",
+                                         "bfloat",
+                                         "complex",
+                                         "bool",
+                                         "float8_e3m4",
+                                         "float8_e4m3",
+                                         "float8_e4m3b11fnuz",
+                                         "float8_e4m3fn",
+                                         "float8_e4m3fnuz",
+                                         "float8_e5m2",
+                                         "float8_e5m2fnuz",
+                                         "float8_e8m0fnu",
+                                         "float6_e2m3fn",
+                                         "float6_e3m2fn",
+                                         "float4_e2m1fn"};
 enum { FIRST_CODE_OF_FIXED_WIDTH = 6, FLAG_READ_ONLY = 1 };
 
 static const char *name_dtype(struct target *target, uint64_t code, uint64_t bits, uint64_t lanes) {
-  if (code >= COUNT_OF(CODES) || bits == 0 || lanes == 0) {
+  if (code >= COUNT_OF(TYPE_CODES) || bits == 0 || lanes == 0) {
     error_set(&target->error, ERROR_INVALID,
               "a dtype of code %" PRIu64 ", %" PRIu64 " bits and %" PRIu64 " lanes", code, bits,
               lanes);
     return "";
   }
-  return code >= FIRST_CODE_OF_FIXED_WIDTH
-             ? CODES[code]
-             : arena_format(&target->arena, "%s%" PRIu64, CODES[code], bits);
+  if (code >= FIRST_CODE_OF_FIXED_WIDTH)
+    return TYPE_CODES[code];
+  return arena_format(&target->arena, "%s%" PRIu64, TYPE_CODES[code], bits);
+}
+
+/* An element of several lanes is a short vector. It becomes the last of the shape's dimensions. */
+static void fill_lane_dimension(struct raw_shape *shape, int64_t lanes) {
+  int last = shape->rank - 1;
+  for (int d = 0; d < last; d++)
+    shape->strides[d] = saturating_product(shape->strides[d], lanes);
+  shape->sizes[last] = lanes;
+  shape->strides[last] = 1;
+}
+
+static struct tensor *view_elements(struct target *target, struct value value,
+                                    const char *dtype_name, uint64_t bits,
+                                    const struct raw_shape *shape) {
+  const struct dtype *dtype = dtype_named(dtype_name);
+  bool is_known = dtype && 8 * (uint64_t)dtype->size == bits;
+  if (!is_known)
+    dtype = raw_dtype_unknown(target, dtype_name);
+  uint64_t data = raw_member(target, value, "data");
+  uint64_t offset = raw_member(target, value, "byte_offset");
+  struct tensor *tensor = raw_view(target, dtype, data ? data + offset : 0, shape);
+  tensor->storage_offset = (int64_t)(offset / (uint64_t)tensor->dtype->size);
+  if (!is_known)
+    tensor->reason =
+        arena_format(&target->arena, "<opaque: %s elements of %" PRIu64 " bits>", dtype_name, bits);
+  return tensor;
 }
 
 static struct tensor *read_tensor(struct target *target, struct value value) {
-  uint64_t bits = raw_member(target, value, "dtype.bits"),
-           lanes = raw_member(target, value, "dtype.lanes");
+  uint64_t bits = raw_member(target, value, "dtype.bits");
+  uint64_t lanes = raw_member(target, value, "dtype.lanes");
+  int lane_dimensions = lanes > 1 ? 1 : 0;
   struct raw_shape shape = {
-      raw_rank(target, (int64_t)raw_member(target, value, "ndim") + (lanes > 1)),
+      .rank = raw_rank(target, (int64_t)raw_member(target, value, "ndim") + lane_dimensions),
       .order = STRIDES_ROW_MAJOR};
-  const char *name = name_dtype(target, raw_member(target, value, "dtype.code"), bits, lanes);
-  uint64_t device = raw_member(target, value, "device.device_type|ctx.device_type");
-  int rank = raw_rank(target, shape.rank - (lanes > 1));
+  const char *dtype_name = name_dtype(target, raw_member(target, value, "dtype.code"), bits, lanes);
+  uint64_t device_type = raw_member(target, value, "device.device_type|ctx.device_type");
+  size_t array_bytes = (size_t)raw_rank(target, shape.rank - lane_dimensions) * sizeof(int64_t);
   uint64_t strides = raw_member(target, value, "strides");
-  if (device >= COUNT_OF(DEVICES) || !DEVICES[device])
-    error_set(&target->error, ERROR_INVALID, "%" PRIu64 " is not a DLPack device", device);
-  memory_read_constant(target, raw_member(target, value, "shape"), shape.sizes,
-                       (size_t)rank * sizeof(int64_t));
+  if (device_type >= COUNT_OF(DEVICES) || !DEVICES[device_type])
+    error_set(&target->error, ERROR_INVALID, "%" PRIu64 " is not a DLPack device", device_type);
+  memory_read_constant(target, raw_member(target, value, "shape"), shape.sizes, array_bytes);
   if (!target_ok(target))
     return tensor_create(target);
   if (strides) {
     shape.order = STRIDES_IN_ELEMENTS;
-    memory_read_constant(target, strides, shape.strides, (size_t)rank * sizeof(int64_t));
+    memory_read_constant(target, strides, shape.strides, array_bytes);
   }
-  if (lanes > 1) { /* an element is a short vector, which becomes the last axis */
-    for (int d = 0; d < rank; d++)
-      shape.strides[d] = saturating_product(shape.strides[d], (int64_t)lanes);
-    shape.sizes[rank] = (int64_t)lanes;
-    shape.strides[rank] = 1;
-  }
-  const struct dtype *dtype = dtype_named(name);
-  bool is_known = dtype && 8 * (uint64_t)dtype->size == bits;
-  uint64_t data = raw_member(target, value, "data"),
-           offset = raw_member(target, value, "byte_offset");
-  struct tensor *tensor = raw_view(target, is_known ? dtype : raw_dtype_unknown(target, name),
-                                   data ? data + offset : 0, &shape);
-  tensor->storage_offset = (int64_t)(offset / (uint64_t)tensor->dtype->size);
-  if (!is_known)
-    tensor->reason =
-        arena_format(&target->arena, "<opaque: %s elements of %" PRIu64 " bits>", name, bits);
+  if (lanes > 1)
+    fill_lane_dimension(&shape, (int64_t)lanes);
+
+  struct tensor *tensor = view_elements(target, value, dtype_name, bits, &shape);
   int index = (int)raw_member(target, value, "device.device_id|ctx.device_id");
-  return raw_on_device(target, tensor,
-                       string_equals(DEVICES[device], "cpu")
-                           ? "cpu"
-                           : arena_format(&target->arena, "%s:%d", DEVICES[device], index));
+  const char *device = DEVICES[device_type];
+  if (!string_equals(device, "cpu"))
+    device = arena_format(&target->arena, "%s:%d", device, index);
+  return raw_on_device(target, tensor, device);
 }
 
 struct item dlpack_item(struct target *target, struct value value) {
-  struct value version, inner = value;
+  struct value version;
   bool is_versioned = value_member(target, value, "version.major", &version);
   /* Another major version may be laid out in any way. */
   if (is_versioned && value_integer(target, version) != 1)
     error_set(&target->error, ERROR_INVALID,
               "its major version is %" PRId64 ", and only 1 is known",
               value_integer(target, version));
+  struct value inner = value; /* a plain DLTensor has no such member */
   value_member(target, value, "dl_tensor", &inner);
   struct tensor *tensor = read_tensor(target, inner);
-  if (is_versioned && raw_member(target, value, "flags") & FLAG_READ_ONLY)
+  if (is_versioned && (raw_member(target, value, "flags") & FLAG_READ_ONLY))
     tensor->why_read_only = "its producer marked it read-only";
   return item_from_tensor(tensor);
 }

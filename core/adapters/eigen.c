@@ -7,7 +7,12 @@
 
 #include <string.h>
 
-enum { ROWS, COLUMNS, DYNAMIC = -1, ROW_MAJOR = 1, NESTING_LIMIT = 16 };
+enum { ROWS, COLUMNS };
+enum { DYNAMIC = -1, ROW_MAJOR = 1 }; /* Eigen::Dynamic and Eigen::RowMajor */
+enum { NESTING_LIMIT = 16 };
+
+/* The template arguments of Matrix and Array. The number of columns follows that of rows. */
+enum { ARGUMENT_SCALAR = 0, ARGUMENT_ROWS = 1, ARGUMENT_OPTIONS = 3 };
 
 /* A size or stride, which is in the type unless it is in the object. */
 struct extent {
@@ -25,24 +30,48 @@ static bool is_plain(const char *name) {
   return string_starts_with(name, "Eigen::Matrix<") || string_starts_with(name, "Eigen::Array<");
 }
 
-static bool has_word(const char *words, const char *start, size_t length) {
-  for (const char *word = words; *word; word += strcspn(word, "|") + 1)
-    if (strcspn(word, "|") == length && strncmp(word, start, length) == 0)
+/* Whether the first `length` characters of `text` are one of `names`, which ends with null. */
+static bool is_one_of(const char *const *names, const char *text, size_t length) {
+  for (; *names; names++)
+    if (strlen(*names) == length && strncmp(*names, text, length) == 0)
       return true;
   return false;
 }
 
 bool eigen_accepts(const char *name) {
-  static const char VIEWS[] = "Eigen::Map|Eigen::Ref|Eigen::Block|Eigen::VectorBlock|Eigen::"
-                              "Transpose|Eigen::ArrayWrapper|Eigen::MatrixWrapper|";
-  static const char SCALARS[] =
-      "float|double|bool|char|signed char|unsigned char|short|unsigned short|int|unsigned "
-      "int|long|unsigned long|long long|unsigned long "
-      "long|Eigen::half|Eigen::bfloat16|std::complex<float>|std::complex<double>|";
-  while (strchr(name, '<') && has_word(VIEWS, name, strcspn(name, "<")))
+  static const char *const VIEWS[] = {
+      "Eigen::Map",       "Eigen::Ref",          "Eigen::Block",         "Eigen::VectorBlock",
+      "Eigen::Transpose", "Eigen::ArrayWrapper", "Eigen::MatrixWrapper", NULL};
+  static const char *const SCALARS[] = {"float",
+                                        "double",
+                                        "bool",
+                                        "char",
+                                        "signed char",
+                                        "unsigned char",
+                                        "short",
+                                        "unsigned short",
+                                        "int",
+                                        "unsigned int",
+                                        "long",
+                                        "unsigned long",
+                                        "long long",
+                                        "unsigned long long",
+                                        "Eigen::half",
+                                        "Eigen::bfloat16",
+                                        "std::complex<float>",
+                                        "std::complex<double>",
+                                        NULL};
+  /* A view's first template argument is what it views. */
+  while (strchr(name, '<') && is_one_of(VIEWS, name, strcspn(name, "<")))
     name = strchr(name, '<') + 1;
-  const char *scalar = is_plain(name) ? strchr(name, '<') + 1 : "";
-  return has_word(SCALARS, scalar, strcspn(scalar, ","));
+  if (!is_plain(name))
+    return false;
+  const char *scalar = strchr(name, '<') + 1;
+  return is_one_of(SCALARS, scalar, strcspn(scalar, ","));
+}
+
+static int other_dimension(int dimension) {
+  return dimension == ROWS ? COLUMNS : ROWS;
 }
 
 static int64_t argument_of(struct target *target, const struct type *type, int index) {
@@ -53,51 +82,66 @@ static int64_t argument_of(struct target *target, const struct type *type, int i
 }
 
 static struct value member_of(struct target *target, struct value value, const char *path) {
-  struct value member = {type_from_handle(target, 0), 0};
+  struct value member = {.type = type_from_handle(target, 0)};
   if (!value_member(target, value, path, &member))
     raw_lacks_members(target, value.type);
   return member;
 }
 
-/* Of a variable_if_dynamic<Index, N>. */
+/* The template argument at `index` gives the extent, unless it is Dynamic: then `member` does. */
+static struct extent extent_from(struct target *target, struct value value, int index,
+                                 const char *member) {
+  int64_t fixed = argument_of(target, value.type, index);
+  if (fixed == DYNAMIC)
+    return (struct extent){.value = (int64_t)raw_member(target, value, member)};
+  return (struct extent){.value = fixed, .is_fixed = true};
+}
+
+/* The member at `path` is a variable_if_dynamic<Index, N>. */
 static struct extent read_extent(struct target *target, struct value value, const char *path) {
-  struct value holder = member_of(target, value, path);
-  int64_t fixed = argument_of(target, holder.type, 1);
-  return (struct extent){fixed == DYNAMIC ? (int64_t)raw_member(target, holder, "m_value") : fixed,
-                         fixed != DYNAMIC};
+  return extent_from(target, member_of(target, value, path), 1, "m_value");
+}
+
+static bool is_fixed_at(struct extent extent, int64_t value) {
+  return extent.is_fixed && extent.value == value;
 }
 
 /* The dimension along which a Matrix or Array of this type keeps elements together. */
 static int inner_dimension(struct target *target, const struct type *plain) {
-  return argument_of(target, plain, 3) & ROW_MAJOR ? COLUMNS : ROWS;
+  return (argument_of(target, plain, ARGUMENT_OPTIONS) & ROW_MAJOR) ? COLUMNS : ROWS;
 }
 
 static void read_plain(struct target *target, struct value value, struct matrix *matrix) {
-  static const char *const SIZES[] = {"m_storage.m_rows", "m_storage.m_cols"};
-  for (int d = ROWS; d <= COLUMNS; d++) {
-    int64_t fixed = argument_of(target, value.type, 1 + d);
-    matrix->sizes[d] = (struct extent){
-        fixed == DYNAMIC ? (int64_t)raw_member(target, value, SIZES[d]) : fixed, fixed != DYNAMIC};
-  }
+  matrix->sizes[ROWS] = extent_from(target, value, ARGUMENT_ROWS, "m_storage.m_rows");
+  matrix->sizes[COLUMNS] = extent_from(target, value, ARGUMENT_ROWS + 1, "m_storage.m_cols");
   int inner = inner_dimension(target, value.type);
   matrix->strides[inner] = 1;
-  matrix->strides[!inner] = matrix->sizes[inner].value;
-  matrix->data = (struct span){.first = {type_argument(target, value.type, 0), 0}};
+  matrix->strides[other_dimension(inner)] = matrix->sizes[inner].value;
+  matrix->data = (struct span){.first.type = type_argument(target, value.type, ARGUMENT_SCALAR)};
   if (matrix->sizes[ROWS].value && matrix->sizes[COLUMNS].value)
     value_span(target, member_of(target, value, "m_storage.m_data.array|m_storage.m_data"),
                &matrix->data);
 }
 
-/* A stride that is fixed at 0 stands for the natural one. */
+/* Reads the strides of a Map or a Ref. One that is fixed at 0 stands for the natural one. */
 static void read_strides(struct target *target, struct value value, struct matrix *matrix) {
-  struct extent step = read_extent(target, value, "m_stride.m_inner"),
-                leap = read_extent(target, value, "m_stride.m_outer");
+  struct extent inner_stride = read_extent(target, value, "m_stride.m_inner");
+  struct extent outer_stride = read_extent(target, value, "m_stride.m_outer");
   int inner = inner_dimension(target, type_argument(target, value.type, 0));
-  matrix->strides[inner] = step.is_fixed && step.value == 0 ? 1 : step.value;
-  int64_t spread = string_starts_with(value.type->name, "Eigen::Map<") ? matrix->strides[inner] : 1;
-  matrix->strides[!inner] = leap.is_fixed && leap.value == 0
-                                ? saturating_product(matrix->sizes[inner].value, spread)
-                                : leap.value;
+  int outer = other_dimension(inner);
+  matrix->strides[inner] = is_fixed_at(inner_stride, 0) ? 1 : inner_stride.value;
+  if (!is_fixed_at(outer_stride, 0))
+    matrix->strides[outer] = outer_stride.value;
+  else if (string_starts_with(value.type->name, "Eigen::Map<"))
+    matrix->strides[outer] = saturating_product(matrix->sizes[inner].value, matrix->strides[inner]);
+  else
+    matrix->strides[outer] = matrix->sizes[inner].value;
+}
+
+static struct matrix transposed(const struct matrix *matrix) {
+  return (struct matrix){.data = matrix->data,
+                         .sizes = {matrix->sizes[COLUMNS], matrix->sizes[ROWS]},
+                         .strides = {matrix->strides[COLUMNS], matrix->strides[ROWS]}};
 }
 
 static void read_matrix(struct target *target, struct value value, int nesting,
@@ -111,9 +155,7 @@ static void read_matrix(struct target *target, struct value value, int nesting,
     read_matrix(target, inner, nesting + 1, matrix);
   else if (value_member(target, value, "m_matrix", &inner)) { /* a transpose */
     read_matrix(target, inner, nesting + 1, matrix);
-    *matrix = (struct matrix){matrix->data,
-                              {matrix->sizes[COLUMNS], matrix->sizes[ROWS]},
-                              {matrix->strides[COLUMNS], matrix->strides[ROWS]}};
+    *matrix = transposed(matrix);
   } else {
     bool is_block = value_member(target, value, "m_xpr", &inner);
     if (is_block) /* it has the strides of what it was cut from */
@@ -126,21 +168,26 @@ static void read_matrix(struct target *target, struct value value, int nesting,
   }
 }
 
+/* A type that is a vector loses the dimension that is fixed at 1. A 1x1 type keeps both. */
+static struct raw_shape shape_of(const struct matrix *matrix) {
+  struct raw_shape shape = {.order = STRIDES_IN_ELEMENTS};
+  for (int d = ROWS; d <= COLUMNS; d++) {
+    if (is_fixed_at(matrix->sizes[d], 1) && !is_fixed_at(matrix->sizes[other_dimension(d)], 1))
+      continue;
+    shape.sizes[shape.rank] = matrix->sizes[d].value;
+    shape.strides[shape.rank] = matrix->strides[d];
+    shape.rank++;
+  }
+  return shape;
+}
+
 struct item eigen_item(struct target *target, struct value value) {
   struct matrix matrix = {.data.first.type = value.type};
   read_matrix(target, value, 0, &matrix);
   const struct dtype *dtype = raw_dtype_of_type(target, matrix.data.first.type);
   if (!dtype || !target_ok(target))
     return raw_lacks_members(target, value.type);
-  bool is_single[2];
-  for (int d = ROWS; d <= COLUMNS; d++)
-    is_single[d] = matrix.sizes[d].is_fixed && matrix.sizes[d].value == 1;
-  struct raw_shape shape = {.order = STRIDES_IN_ELEMENTS};
-  for (int d = ROWS; d <= COLUMNS; d++)
-    if (!is_single[d] || is_single[!d]) { /* a vector by its type has one dimension */
-      shape.sizes[shape.rank] = matrix.sizes[d].value;
-      shape.strides[shape.rank++] = matrix.strides[d];
-    }
+  struct raw_shape shape = shape_of(&matrix);
   struct tensor *tensor = raw_view(target, dtype, matrix.data.first.address, &shape);
   raw_require_within_span(target, tensor, &matrix.data);
   return item_from_tensor(raw_on_host(target, tensor));

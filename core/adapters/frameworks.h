@@ -3,4 +3,5 @@
 
 #include "layout/framework.h"
 
-extern const struct framework *const FRAMEWORKS[]; /* ends with null; PyTorch is first */
+/* Ends with null. PyTorch comes first. */
+extern const struct framework *const FRAMEWORKS[];

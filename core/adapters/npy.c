@@ -11,62 +11,85 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { HEADER_LIMIT = 1 << 16, MAGIC_BYTES = 6, LENGTH_AT = 8 };
+/* A file starts with six magic bytes, a major and a minor version, and the header's length. */
+enum { MAGIC_BYTES = 6, MAJOR_VERSION_AT = 6, LENGTH_AT = 8 };
+enum { HEADER_LIMIT = 1 << 16 };
+
+static const char DAMAGED_HEADER[] = "has a damaged header";
 
 /* What follows the key in the header, which is a Python dict; empty if it is absent. */
 static const char *value_of(const char *header, const char *key) {
   const char *value = strstr(header, key);
-  return value ? value + strlen(key) + strspn(value + strlen(key), "'\": ") : "";
+  if (!value)
+    return "";
+  value += strlen(key);
+  return value + strspn(value, "'\": ");
 }
 
-/* Returns the rank, or -1. */
+/* Parses a tuple such as `(2, 3)`, or Python 2's `(2L, 3L)`. Returns the rank, or -1. */
 static int parse_shape(const char *text, int64_t *sizes) {
-  if (*text++ != '(')
+  if (*text != '(')
     return -1;
-  for (int rank = 0; rank <= RANK_LIMIT; rank++) {
-    char *end;
+  text++;
+  for (int rank = 0;; rank++) {
     text += strspn(text, "L, ");
     if (*text == ')')
       return rank;
-    if (rank == RANK_LIMIT || (sizes[rank] = strtoll(text, &end, 10)) < 0 || end == text)
-      break;
+    if (rank == RANK_LIMIT)
+      return -1;
+    char *end;
+    sizes[rank] = strtoll(text, &end, 10);
+    if (sizes[rank] < 0 || end == text)
+      return -1;
     text = end;
   }
-  return -1;
 }
 
-/* Returns what is wrong, or null. */
-static const char *describe(struct target *target, uint64_t start, uint64_t size,
-                            struct tensor **array) {
-  char magic[LENGTH_AT];
-  if (size < LENGTH_AT + sizeof(uint32_t) || !memory_read(target, start, magic, sizeof magic) ||
-      memcmp(magic, "\x93NUMPY", MAGIC_BYTES) != 0)
-    return "is not a .npy file";
-  size_t length_size = magic[MAGIC_BYTES] == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
-  uint64_t length = memory_unsigned(target, start + LENGTH_AT, length_size),
-           data = LENGTH_AT + length_size + length;
-  if (length > HEADER_LIMIT || data > size)
-    return "has a damaged header";
-  char *header = arena_alloc(&target->arena, length + 1, 1);
-  memory_read(target, start + data - length, header, length);
+/* Parses a dtype such as `<f4`. Returns null if it is not one of plain numbers. */
+static const struct dtype *parse_dtype(struct arena *arena, const char *text) {
+  const char *letter = text + strspn(text, "<>|=");
+  if (!*letter)
+    return NULL;
+  return raw_dtype_of_letter(arena, *letter, strtoul(letter + 1, NULL, 10));
+}
 
-  const char *description = value_of(header, "descr");
-  const char *letter = description + strspn(description, "<>|=");
-  const struct dtype *dtype =
-      *letter ? raw_dtype_of_letter(&target->arena, *letter, strtoul(letter + 1, NULL, 10)) : NULL;
-  struct raw_shape shape = {.order = *value_of(header, "fortran_order") == 'T'
-                                         ? STRIDES_COLUMN_MAJOR
-                                         : STRIDES_ROW_MAJOR};
+/* Makes `*array` from `header` and the `size` bytes at `data`. Returns what is wrong, or null. */
+static const char *view_elements(struct target *target, const char *header, uint64_t data,
+                                 uint64_t size, struct tensor **array) {
+  const char *dtype_text = value_of(header, "descr");
+  const struct dtype *dtype = parse_dtype(&target->arena, dtype_text);
+  bool is_fortran = *value_of(header, "fortran_order") == 'T';
+  struct raw_shape shape = {.order = is_fortran ? STRIDES_COLUMN_MAJOR : STRIDES_ROW_MAJOR};
   shape.rank = parse_shape(value_of(header, "shape"), shape.sizes);
-  if (shape.rank < 0 || !dtype)
-    return shape.rank < 0 ? "has a damaged header" : "does not hold plain numbers";
-  *array = raw_view(target, dtype, start + data, &shape);
-  (*array)->byte_swapped = *description == '>';
+  if (shape.rank < 0)
+    return DAMAGED_HEADER;
+  if (!dtype)
+    return "does not hold plain numbers";
+  *array = raw_view(target, dtype, data, &shape);
+  (*array)->byte_swapped = *dtype_text == '>';
   if (error_clear(&target->error))
-    return "has a damaged header";
-  return (uint64_t)saturating_product(tensor_count(*array), dtype->size) > size - data
-             ? "is cut short"
-             : NULL;
+    return DAMAGED_HEADER;
+  if ((uint64_t)saturating_product(tensor_count(*array), dtype->size) > size)
+    return "is cut short";
+  return NULL;
+}
+
+/* Makes `*array` from the file's `size` bytes at `start`. Returns what is wrong, or null. */
+static const char *read_file(struct target *target, uint64_t start, uint64_t size,
+                             struct tensor **array) {
+  char prefix[LENGTH_AT];
+  if (size < LENGTH_AT + sizeof(uint32_t) || !memory_read(target, start, prefix, sizeof prefix) ||
+      memcmp(prefix, "\x93NUMPY", MAGIC_BYTES) != 0)
+    return "is not a .npy file";
+  size_t length_size = prefix[MAJOR_VERSION_AT] == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
+  uint64_t header_length = memory_unsigned(target, start + LENGTH_AT, length_size);
+  uint64_t header_at = LENGTH_AT + length_size;
+  uint64_t data_at = header_at + header_length;
+  if (header_length > HEADER_LIMIT || data_at > size)
+    return DAMAGED_HEADER;
+  char *header = arena_alloc(&target->arena, header_length + 1, 1);
+  memory_read(target, start + header_at, header, header_length);
+  return view_elements(target, header, start + data_at, size - data_at, array);
 }
 
 struct tensor *npy_open(struct target *target, const char *path) {
@@ -79,7 +102,7 @@ struct tensor *npy_open(struct target *target, const char *path) {
   uint64_t size =
       fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
   struct tensor *array = NULL;
-  const char *fault = describe(target, memory_lend_file(target, file, size), size, &array);
+  const char *fault = read_file(target, memory_lend_file(target, file, size), size, &array);
   if (fault)
     error_set(&target->error, ERROR_REFUSED, "%s %s", path, fault);
   return target_ok(target) ? array : NULL;

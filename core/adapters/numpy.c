@@ -12,23 +12,30 @@
 struct array {
   uint64_t data;
   int32_t rank;
-  uint64_t sizes, strides, base, descriptor;
+  uint64_t sizes;
+  uint64_t strides;
+  uint64_t base;
+  uint64_t descriptor;
   int32_t flags;
 };
 
 struct descriptor {
   uint64_t scalar_type;
-  char kind, letter, byte_order, flags;
+  char kind;
+  char letter;
+  char byte_order;
+  char flags;
   int32_t number;
 };
 
-enum { FLAG_WRITEABLE = 0x400, FIRST_USER_DTYPE = 256, GIL_HEAD = 16 };
+enum { FLAG_WRITEABLE = 0x400, FIRST_USER_DTYPE = 256, HEAD_SIZE_WITH_GIL = 16 };
 
 /* By number. Those that are missing cannot be decoded, and are named after their scalar type. */
 static const char *const DTYPES[] = {
-    "bool",       "int8",          "uint8", "int16",  "uint16",  "int32",   "uint32",
-    "int64",      "uint64",        "int64", "uint64", "float32", "float64", [14] = "complex64",
-    "complex128", [23] = "float16"};
+    [0] = "bool",     [1] = "int8",       [2] = "uint8",       [3] = "int16",
+    [4] = "uint16",   [5] = "int32",      [6] = "uint32",      [7] = "int64",
+    [8] = "uint64",   [9] = "int64",      [10] = "uint64",     [11] = "float32",
+    [12] = "float64", [14] = "complex64", [15] = "complex128", [23] = "float16"};
 
 static bool find_array(struct target *target, uint64_t address, struct python_object *object) {
   return python_object_at(target, address, object) && python_is_a(target, object, "numpy.ndarray");
@@ -39,30 +46,44 @@ bool numpy_is_array(struct target *target, uint64_t address) {
   return find_array(target, address, &object);
 }
 
+/* Freeing leaves a zero or the allocator's link where the reference count was. */
+static bool is_freed(struct target *target, uint64_t address, const struct python_object *object) {
+  if (object->head != HEAD_SIZE_WITH_GIL) /* without the GIL, the first word is not the count */
+    return false;
+  uint64_t references = memory_word(target, address);
+  return references == 0 || references > UINT32_MAX;
+}
+
+/* Returns null if the elements cannot be decoded. */
+static const struct dtype *decodable_dtype(uint32_t number, const char *scalar_name) {
+  const struct dtype *dtype = NULL;
+  if (number < COUNT_OF(DTYPES))
+    dtype = dtype_named(DTYPES[number]);
+  else if (number >= FIRST_USER_DTYPE) /* such as those of ml_dtypes */
+    dtype = dtype_named(scalar_name);
+  if (dtype && (dtype->is_raw || dtype->is_quantized))
+    return NULL;
+  return dtype;
+}
+
 struct item numpy_item(struct target *target, struct value value) {
   struct python_object object = {0};
   struct array array;
   struct descriptor descriptor;
-  /* Freeing leaves a zero or the allocator's link where the reference count was. */
-  if (!find_array(target, value.address, &object) ||
-      (object.head == GIL_HEAD && memory_word(target, value.address) - 1 >= UINT32_MAX))
+  if (!find_array(target, value.address, &object) || is_freed(target, value.address, &object))
     error_set(&target->error, ERROR_INVALID, "0x%" PRIx64 " is not a live NumPy array",
               value.address);
   memory_read(target, object.body, &array, sizeof array);
   memory_read(target, array.descriptor + object.head, &descriptor, sizeof descriptor);
-  struct raw_shape shape = {raw_rank(target, array.rank), .order = STRIDES_IN_BYTES};
+  struct raw_shape shape = {.rank = raw_rank(target, array.rank), .order = STRIDES_IN_BYTES};
   memory_read(target, array.sizes, shape.sizes, (size_t)shape.rank * sizeof(int64_t));
   memory_read(target, array.strides, shape.strides, (size_t)shape.rank * sizeof(int64_t));
 
   const char *name = python_type_name(target, descriptor.scalar_type, object.head);
-  uint32_t number = (uint32_t)descriptor.number;
-  const struct dtype *dtype = number < COUNT_OF(DTYPES)    ? dtype_named(DTYPES[number])
-                              : number >= FIRST_USER_DTYPE ? dtype_named(name) /* ml_dtypes */
-                                                           : NULL;
-  bool is_known = dtype && !dtype->is_raw && !dtype->is_quantized;
+  const struct dtype *dtype = decodable_dtype((uint32_t)descriptor.number, name);
   struct tensor *tensor =
-      raw_view(target, is_known ? dtype : raw_dtype_unknown(target, name), array.data, &shape);
-  if (!is_known) {
+      raw_view(target, dtype ? dtype : raw_dtype_unknown(target, name), array.data, &shape);
+  if (!dtype) {
     tensor->form = FORM_OPAQUE;
     tensor->reason = arena_format(&target->arena, "<opaque: %s elements>", name);
   }

@@ -3,7 +3,10 @@
 
 #include "tensor/item.h"
 
+/* Reads the ndarray at the value's address as a tensor in the request's arena. The value's type is
+ * not used. Sets the request's error if there is no live array there. */
 item_reader numpy_item;
 
-/* Sets no error if it is not. */
+/* Whether the object at `address` is an ndarray or of a subclass. Any address may be tried: one
+ * that holds no Python object gives false without setting an error. */
 bool numpy_is_array(struct target *target, uint64_t address);

@@ -23,47 +23,75 @@
 enum { OPENCV_TYPES(SCHEMA_TYPE_ID) };
 enum { OPENCV_FIELDS(SCHEMA_FIELD_ID) };
 
-#define READ(field) build_read(target, &opencv_framework, value.address, field)
-
-enum { MAGIC = 0x42ff, DIMENSION_LIMIT = 32, INNER_DIMENSION_LIMIT = 10 };
+/* From the lowest bit up, `flags` holds the depth, the number of channels less one, and a magic
+ * number. The first two share TYPE_BITS. */
+enum { DEPTH_BITS_V4 = 3, DEPTH_BITS_V5 = 5, TYPE_BITS = 12, MAGIC_SHIFT = 16, MAGIC = 0x42ff };
+enum { RANK_LIMIT_V4 = 32, RANK_LIMIT_V5 = 10 };
 
 static const char *const DEPTHS[] = {"uint8",   "int8",    "uint16",  "int16",    "int32",
                                      "float32", "float64", "float16", "bfloat16", "bool",
                                      "uint64",  "int64",   "uint32"};
 
+static uint64_t read_field(struct target *target, uint64_t mat, int field) {
+  return build_read(target, &opencv_framework, mat, field);
+}
+
+/* The address of the sizes or the steps. OpenCV 5 keeps them inside, and OpenCV 4 points to them.
+ */
+static uint64_t array_address(struct target *target, uint64_t mat, int field, bool is_v5) {
+  if (is_v5)
+    return build_address(target, &opencv_framework, mat, field);
+  return read_field(target, mat, field);
+}
+
+static void read_dimensions(struct target *target, uint64_t mat, uint64_t rank, bool is_v5,
+                            struct raw_shape *shape) {
+  uint64_t sizes = array_address(target, mat, F_SIZES, is_v5);
+  uint64_t steps = array_address(target, mat, F_STEPS, is_v5);
+  for (uint64_t d = 0; d < rank; d++) {
+    shape->sizes[d] =
+        (int32_t)memory_unsigned(target, sizes + d * sizeof(int32_t), sizeof(int32_t));
+    shape->strides[d] = (int64_t)memory_word(target, steps + d * sizeof(int64_t));
+  }
+}
+
 struct item opencv_item_mat(struct target *target, struct value value) {
-  bool is_inside = build_has(target, &opencv_framework, F_SHAPE_LAYOUT);
-  unsigned depth_bits = is_inside ? 5 : 3;
-  uint64_t flags = READ(F_FLAGS), rank = READ(F_RANK), data = READ(F_DATA);
-  uint64_t depth = low_bits(flags, depth_bits), channels = (low_bits(flags, 12) >> depth_bits) + 1;
-  if (flags >> 16 != MAGIC || depth >= COUNT_OF(DEPTHS))
+  uint64_t mat = value.address;
+  bool is_v5 = build_has(target, &opencv_framework, F_SHAPE_LAYOUT);
+  uint64_t flags = read_field(target, mat, F_FLAGS);
+  uint64_t rank = read_field(target, mat, F_RANK);
+  uint64_t data = read_field(target, mat, F_DATA);
+  unsigned depth_bits = is_v5 ? DEPTH_BITS_V5 : DEPTH_BITS_V4;
+  uint64_t depth = low_bits(flags, depth_bits);
+  uint64_t channels = (low_bits(flags, TYPE_BITS) >> depth_bits) + 1;
+  if (flags >> MAGIC_SHIFT != MAGIC || depth >= COUNT_OF(DEPTHS))
     error_set(&target->error, ERROR_INVALID, "its flags, 0x%" PRIx64 ", are not a cv::Mat's",
               flags);
-  if (rank > (is_inside ? INNER_DIMENSION_LIMIT : DIMENSION_LIMIT))
+  if (rank > (is_v5 ? RANK_LIMIT_V5 : RANK_LIMIT_V4))
     error_set(&target->error, ERROR_INVALID, "a rank of %" PRIu64, rank);
   if (!target_ok(target))
     return item_from_text("");
 
   const struct dtype *dtype = dtype_named(DEPTHS[depth]);
-  /* With no dimensions it is empty, or in OpenCV 5 a scalar if it has data. */
-  struct raw_shape shape = {rank || data ? (int)rank : 2, .order = STRIDES_IN_BYTES};
-  uint64_t sizes =
-      is_inside ? build_address(target, &opencv_framework, value.address, F_SIZES) : READ(F_SIZES);
-  uint64_t steps =
-      is_inside ? build_address(target, &opencv_framework, value.address, F_STEPS) : READ(F_STEPS);
-  for (uint64_t d = 0; d < rank; d++) {
-    shape.sizes[d] = (int32_t)memory_unsigned(target, sizes + d * sizeof(int32_t), sizeof(int32_t));
-    shape.strides[d] = (int64_t)memory_word(target, steps + d * sizeof(int64_t));
-  }
+  struct raw_shape shape = {.rank = (int)rank, .order = STRIDES_IN_BYTES};
+  /* With no dimensions it is an empty matrix, or in OpenCV 5 a scalar if it has data. */
+  if (rank == 0 && !data)
+    shape.rank = 2;
+  read_dimensions(target, mat, rank, is_v5, &shape);
   if (rank && data && shape.strides[rank - 1] != (int64_t)channels * dtype->size)
     error_set(&target->error, ERROR_INVALID, "its last step is not the size of its elements");
   if (channels > 1) {
     shape.sizes[shape.rank] = (int64_t)channels;
-    shape.strides[shape.rank++] = dtype->size;
+    shape.strides[shape.rank] = dtype->size;
+    shape.rank++;
   }
+
   struct tensor *tensor = raw_view(target, dtype, data, &shape);
-  if (READ(F_LIMIT))
-    raw_require_within(target, tensor, READ(F_START), READ(F_LIMIT) - READ(F_START));
+  uint64_t limit = read_field(target, mat, F_LIMIT);
+  if (limit) {
+    uint64_t start = read_field(target, mat, F_START);
+    raw_require_within(target, tensor, start, limit - start);
+  }
   tensor_add_fact(target, tensor, "channels", FACT_COUNT, (int64_t)channels);
   return item_from_tensor(raw_on_host(target, tensor));
 }
@@ -88,15 +116,20 @@ static bool identify(struct target *target, struct build_identity *identity) {
 }
 
 static bool fits(struct target *target, const struct layout *layout, struct module *library) {
-  (void)target, (void)library;
+  (void)target;
+  (void)library;
   return layout->fields[F_STEPS].bit_size > 0;
 }
 
 const struct framework opencv_framework = {
-    "OpenCV",
-    "libopencv_core",
-    SCHEMA("opencv", OPENCV_TYPES, OPENCV_FIELDS),
-    {"{.,lib,lib64,lib/*}", NULL, "{..,../..}/include{/opencv[0-9],}", "opencv2/core/version.hpp",
-     "#define CV_VERSION_MAJOR", "#define CV_VERSION_MINOR", NULL},
-    identify,
-    fits};
+    .title = "OpenCV",
+    .stem = "libopencv_core",
+    .schema = SCHEMA("opencv", OPENCV_TYPES, OPENCV_FIELDS),
+    .files = {.library_folders = "{.,lib,lib64,lib/*}",
+              .include_folders = "{..,../..}/include{/opencv[0-9],}",
+              .release_files = "opencv2/core/version.hpp",
+              .major = "#define CV_VERSION_MAJOR",
+              .minor = "#define CV_VERSION_MINOR"},
+    .identify = identify,
+    .fits = fits,
+};

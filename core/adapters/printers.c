@@ -10,23 +10,31 @@
 #include "adapters/torch/accessor.h"
 #include "adapters/torch/autograd.h"
 #include "adapters/torch/holders.h"
+#include "adapters/torch/impl.h"
 #include "adapters/torch/small.h"
 #include "base/numbers.h"
 
 /* Paddle ships classes with PyTorch's names. */
 static struct item read_at_tensor(struct target *target, struct value value) {
-  uint64_t word = memory_word(target, value.address);
-  bool is_paddles = word ? paddle_is_tensor(target, word)
-                         : value_member(target, value, "tensor_", &(struct value){0});
-  return (is_paddles ? paddle_item_handle : torch_item_handle)(target, value);
+  uint64_t impl = memory_word(target, value.address);
+  if (impl && paddle_is_tensor(target, impl))
+    return paddle_item_handle(target, value);
+  /* With no object to look at, only the name of a member tells the two apart. */
+  struct value member;
+  if (!impl && value_member(target, value, "tensor_", &member))
+    return paddle_item_handle(target, value);
+  return torch_item_handle(target, value);
 }
 
-#define TORCH(match, read, scope, size)                                                            \
-  { match, "PyTorch", read, scope, size, NULL }
-#define OTHER(match, library, read)                                                                \
-  { match, library, read, SCOPE_POINTERS, 0, NULL }
-#define EIGEN(name)                                                                                \
-  { "Eigen::" name "<*>", "Eigen", eigen_item, SCOPE_POINTERS, 0, eigen_accepts }
+#define TORCH(MATCH, READ, SCOPE, SIZE)                                                            \
+  { .match = (MATCH), .library = "PyTorch", .read = (READ), .scope = (SCOPE), .size = (SIZE) }
+#define OTHER(MATCH, LIBRARY, READ)                                                                \
+  { .match = (MATCH), .library = (LIBRARY), .read = (READ), .scope = SCOPE_POINTERS }
+#define EIGEN(NAME)                                                                                \
+  {                                                                                                \
+    .match = "Eigen::" NAME "<*>", .library = "Eigen", .read = eigen_item,                         \
+    .scope = SCOPE_POINTERS, .accepts = eigen_accepts                                              \
+  }
 
 /* The element types that holders.c can step through. */
 #define CONTAINER(name, read, scope)                                                               \
@@ -105,7 +113,7 @@ static item_reader *reader_for(struct target *target, uint64_t *address) {
     return numpy_item;
   if (python_object_at(target, *address, &python) && python_is_a(target, &python, "Tensor") &&
       paddle_is_tensor(target, memory_word(target, python.body)))
-    *address = python.body;
+    *address = python.body; /* Paddle's Python tensor starts with a handle */
   if (paddle_is_tensor(target, memory_word(target, *address)))
     return paddle_item_handle;
   *address = torch_impl_at(target, *address);
@@ -113,7 +121,7 @@ static item_reader *reader_for(struct target *target, uint64_t *address) {
 }
 
 struct tensor *printers_tensor_at(struct target *target, uint64_t address) {
-  struct value value = {type_from_handle(target, 0), address};
+  struct value value = {.type = type_from_handle(target, 0), .address = address};
   item_reader *read = reader_for(target, &value.address);
   struct item item = read ? read(target, value) : item_from_text("");
   if (item.kind != ITEM_TENSOR)

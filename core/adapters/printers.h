@@ -4,26 +4,31 @@
 #include "base/text.h"
 #include "tensor/item.h"
 
+/* When a printer is used. Each scope includes the ones before it. */
 enum printer_scope {
-  SCOPE_COMMANDS, /* `print` stays the debugger's own */
-  SCOPE_VALUES,
-  SCOPE_POINTERS, /* values, and pointers to them */
+  SCOPE_COMMANDS, /* only by the `tensor` commands: `print` stays the debugger's own */
+  SCOPE_VALUES,   /* when the debugger prints a value of the type */
+  SCOPE_POINTERS, /* when it prints a pointer to one */
 };
 
 struct printer {
-  const char *match; /* a glob on the type's name, without typedefs and qualifiers */
-  const char *library;
+  const char *match;   /* a glob on the type's name, without typedefs and qualifiers */
+  const char *library; /* the name that switches it on and off; null for a user's description */
   item_reader *read;
   enum printer_scope scope;
-  uint64_t size; /* for when the debugger does not know it; 0 if there are no arrays of it */
+  /* The type's size, for stepping through an array when the debugger does not know it; or 0. */
+  uint64_t size;
   bool (*accepts)(const char *name); /* narrows `match`; may be null */
 };
 
-/* Null past the last. */
+/* Returns the built-in printer at `index`, which is static, or null past the last one. */
 const struct printer *printers_built_in(size_t index);
 
-/* The tensor that a bare address stands for, whatever holds it. An error if there is none. */
+/* Reads the tensor at an address whose type is unknown: a PyTorch or Paddle tensor, its handle or
+ * its Python object, or a NumPy array. The result is in the request's arena and is never null. If
+ * there is no tensor there, it has only a `reason`: errors go through tensor_absorb_error. */
 struct tensor *printers_tensor_at(struct target *target, uint64_t address);
 
-/* `tensor.grad`. */
+/* Returns `tensor.grad`: a tensor in the request's arena, or the text `None`. Sets the request's
+ * error to ERROR_REFUSED unless `tensor` is a whole PyTorch tensor. */
 struct item printers_gradient(struct target *target, const struct tensor *tensor);

@@ -10,7 +10,13 @@
 /* sizeof(PyObject), with and without the GIL. Its last word is the type. A type object goes on
  * with a size, then its name. */
 static const uint64_t HEAD_SIZES[] = {16, 32};
-enum { WORD = 8, METACLASS_LIMIT = 8, NAME_LIMIT = 200, BASE_AFTER_HEAD = 240, BASE_LIMIT = 32 };
+enum {
+  WORD = 8,
+  BASE_AFTER_HEAD = 240, /* from the end of a type object's head to its tp_base */
+  METACLASS_LIMIT = 8,
+  BASE_LIMIT = 32,
+  NAME_LIMIT = 200,
+};
 
 /* Whether following types from `type` arrives at the one that is its own. */
 static bool is_type(struct target *target, uint64_t type, uint64_t head) {
@@ -26,8 +32,8 @@ static bool is_type(struct target *target, uint64_t type, uint64_t head) {
 bool python_object_at(struct target *target, uint64_t address, struct python_object *object) {
   for (size_t i = 0; i < COUNT_OF(HEAD_SIZES) && target_ok(target); i++) {
     uint64_t head = HEAD_SIZES[i];
-    *object =
-        (struct python_object){memory_word(target, address + head - WORD), address + head, head};
+    *object = (struct python_object){
+        .type = memory_word(target, address + head - WORD), .body = address + head, .head = head};
     if (is_type(target, object->type, head))
       return true;
     error_clear_if_wild(&target->error);
@@ -41,15 +47,17 @@ static const char *whole_name(struct target *target, uint64_t type, uint64_t hea
 
 bool python_is_a(struct target *target, const struct python_object *object, const char *name) {
   uint64_t type = object->type;
-  for (int i = 0; type && i < BASE_LIMIT;
-       i++, type = memory_word(target, type + object->head + BASE_AFTER_HEAD))
+  for (int i = 0; type && i < BASE_LIMIT; i++) {
     if (string_equals(whole_name(target, type, object->head), name))
       return true;
+    type = memory_word(target, type + object->head + BASE_AFTER_HEAD);
+  }
   return false;
 }
 
 const char *python_type_name(struct target *target, uint64_t type, uint64_t head) {
-  const char *name = whole_name(target, type, head), *dot = strrchr(name, '.');
+  const char *name = whole_name(target, type, head);
+  const char *dot = strrchr(name, '.');
   return dot && dot[1] ? dot + 1 : name;
 }
 

@@ -1,22 +1,28 @@
-/* The little of CPython that is needed, with no help from its headers. */
+/* Recognises CPython's objects and names their types, without its headers or debug information. */
 #pragma once
 
 #include "target/target.h"
 
 struct python_object {
-  uint64_t type;
-  uint64_t body; /* where its own members start */
+  uint64_t type; /* the address of its type object */
+  uint64_t body; /* the address at which its own members start */
   uint64_t head; /* sizeof(PyObject) in this interpreter */
 };
 
-/* False, with no error, if there is no Python object there. */
+/* Fills in `object` if there is a Python object at `address`. Any address may be tried: one that
+ * holds none gives false without setting an error. The request's error is set only if the answer
+ * cannot be known, as when a core lacks the memory. */
 bool python_object_at(struct target *target, uint64_t address, struct python_object *object);
 
-/* Whether its type, or one of that type's bases, has this whole name. */
+/* Whether the object's type, or one of its bases, has exactly this `tp_name`, such as
+ * "numpy.ndarray". A failed read sets the request's error and gives false. */
 bool python_is_a(struct target *target, const struct python_object *object, const char *name);
 
-/* Of a type object, without its module. */
+/* Returns the name, without its module, of the type object at `type`. `head` is that of any
+ * python_object. The name is in the request's arena. A failed read sets the request's error. */
 const char *python_type_name(struct target *target, uint64_t type, uint64_t head);
 
-/* `type(object).__name__`. The low bits of `object` are ignored, as PyTorch tags them. */
+/* Returns `type(object).__name__`, in the request's arena. The low three bits of `object` are
+ * ignored, because PyTorch keeps flags in them. If there is no Python object there, sets the
+ * request's error and returns "". */
 const char *python_class_name(struct target *target, uint64_t object);

@@ -1,6 +1,6 @@
 #include "adapters/raw.h"
 
-#include "adapters/torch/small.h"
+#include "adapters/torch/names.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "target/memory.h"
@@ -8,31 +8,44 @@
 
 #include <inttypes.h>
 
-const struct dtype *raw_dtype_of_name(const char *name) {
-  static const char *const NAMES[][2] = {{"std::complex<float>", "complex64"},
-                                         {"std::complex<double>", "complex128"},
-                                         {"__half", "float16"},
-                                         {"Eigen::half", "float16"},
-                                         {"cv::float16_t", "float16"},
-                                         {"cv::hfloat", "float16"},
-                                         {"phi::dtype::float16", "float16"},
-                                         {"__nv_bfloat16", "bfloat16"},
-                                         {"__bf16", "bfloat16"},
-                                         {"Eigen::bfloat16", "bfloat16"},
-                                         {"phi::dtype::bfloat16", "bfloat16"}};
+/* No address space is larger, and below this the sums of offsets cannot overflow. */
+static const int64_t EXTENT_LIMIT = INT64_C(1) << 57;
+
+/* For the number types that only their names identify. */
+static const struct dtype *dtype_of_type_name(const char *name) {
+  static const struct {
+    const char *type;
+    const char *dtype;
+  } NAMES[] = {
+      {"std::complex<float>", "complex64"},
+      {"std::complex<double>", "complex128"},
+      {"__half", "float16"},
+      {"Eigen::half", "float16"},
+      {"cv::float16_t", "float16"},
+      {"cv::hfloat", "float16"},
+      {"phi::dtype::float16", "float16"},
+      {"__nv_bfloat16", "bfloat16"},
+      {"__bf16", "bfloat16"},
+      {"Eigen::bfloat16", "bfloat16"},
+      {"phi::dtype::bfloat16", "bfloat16"},
+  };
   for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-    if (string_equals(name, NAMES[i][0]))
-      return dtype_named(NAMES[i][1]);
+    if (string_equals(name, NAMES[i].type))
+      return dtype_named(NAMES[i].dtype);
   return NULL;
 }
 
 const struct dtype *raw_dtype_of_letter(struct arena *arena, char letter, uint64_t size) {
-  static const char *const KINDS[][2] = {
-      {"i", "int"}, {"u", "uint"}, {"f", "float"}, {"c", "complex"}};
-  const struct dtype *dtype = letter == 'b' && size == 1 ? dtype_named("bool") : NULL;
+  static const struct {
+    char letter;
+    const char *stem;
+  } KINDS[] = {{'i', "int"}, {'u', "uint"}, {'f', "float"}, {'c', "complex"}};
+  const struct dtype *dtype = NULL;
+  if (letter == 'b' && size == 1)
+    dtype = dtype_named("bool");
   for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-    if (letter == *KINDS[i][0])
-      dtype = dtype_named(arena_format(arena, "%s%" PRIu64, KINDS[i][1], 8 * size));
+    if (letter == KINDS[i].letter)
+      dtype = dtype_named(arena_format(arena, "%s%" PRIu64, KINDS[i].stem, 8 * size));
   return dtype && dtype_numpy_kind(dtype) ? dtype : NULL;
 }
 
@@ -41,8 +54,9 @@ const struct dtype *raw_dtype_of_type(struct target *target, const struct type *
                                  [TL_TYPE_SIGNED] = 'i',
                                  [TL_TYPE_UNSIGNED] = 'u',
                                  [TL_TYPE_FLOAT] = 'f'};
-  if (raw_dtype_of_name(type->name))
-    return raw_dtype_of_name(type->name);
+  const struct dtype *named = dtype_of_type_name(type->name);
+  if (named)
+    return named;
   if (type->kind <= TL_TYPE_FLOAT)
     return raw_dtype_of_letter(&target->arena, LETTERS[type->kind], type->size);
   return torch_dtype_of_type(target, type);
@@ -50,7 +64,7 @@ const struct dtype *raw_dtype_of_type(struct target *target, const struct type *
 
 const struct dtype *raw_dtype_unknown(struct target *target, const char *name) {
   struct dtype *dtype = ARENA_NEW(&target->arena, struct dtype, 1);
-  *dtype = (struct dtype){name, NUMBER_BITS, .size = 1};
+  *dtype = (struct dtype){.name = name, .kind = NUMBER_BITS, .size = 1};
   return dtype;
 }
 
@@ -60,28 +74,51 @@ int raw_rank(struct target *target, int64_t rank) {
   return target_ok(target) ? (int)rank : 0;
 }
 
+static void set_strides(struct target *target, struct tensor *view, const struct raw_shape *shape) {
+  int64_t *strides = view->place.direct.strides;
+  switch (shape->order) {
+  case STRIDES_ROW_MAJOR: /* tensor_over has set these */
+    break;
+  case STRIDES_COLUMN_MAJOR: {
+    int64_t step = view->dtype->size;
+    for (int d = 0; d < shape->rank; d++) {
+      strides[d] = step;
+      step = saturating_product(step, MAX(shape->sizes[d], 1));
+    }
+    break;
+  }
+  case STRIDES_IN_ELEMENTS:
+    if (target_ok(target))
+      tensor_set_strides(target, view, shape->strides);
+    break;
+  case STRIDES_IN_BYTES:
+    for (int d = 0; d < shape->rank; d++)
+      strides[d] = shape->strides[d];
+    break;
+  }
+}
+
+static bool fits_in_address_space(const struct tensor *view) {
+  int64_t start, end;
+  return tensor_extent(view, &start, &end) && start >= -EXTENT_LIMIT && end <= EXTENT_LIMIT &&
+         tensor_count(view) <= EXTENT_LIMIT;
+}
+
 struct tensor *raw_view(struct target *target, const struct dtype *dtype, uint64_t data,
                         const struct raw_shape *shape) {
   struct tensor *view = tensor_over(target, dtype, data, shape->rank, shape->sizes);
-  int64_t start, end, step = dtype->size, *strides = view->place.direct.strides;
-  for (int d = 0; d < shape->rank; d++) {
+  for (int d = 0; d < shape->rank; d++)
     if (shape->sizes[d] < 0)
       error_set(&target->error, ERROR_INVALID, "dimension %d has size %" PRId64, d,
                 shape->sizes[d]);
-    if (shape->order == STRIDES_COLUMN_MAJOR || shape->order == STRIDES_IN_BYTES)
-      strides[d] = shape->order == STRIDES_IN_BYTES ? shape->strides[d] : step;
-    step = saturating_product(step, MAX(shape->sizes[d], 1));
-  }
-  if (target_ok(target) && shape->order == STRIDES_IN_ELEMENTS)
-    tensor_set_strides(target, view, shape->strides);
-  /* No address space is larger, and the sums that follow are safe from overflow below this. */
-  const int64_t limit = INT64_C(1) << 57;
-  if (target_ok(target) && (!tensor_extent(view, &start, &end) || start < -limit || end > limit ||
-                            tensor_count(view) > limit))
+  set_strides(target, view, shape);
+  if (target_ok(target) && !fits_in_address_space(view))
     error_set(&target->error, ERROR_INVALID, "its sizes overflow: %.200s",
               shape_text(&target->arena, shape->rank, shape->sizes));
-  for (int d = 0; d < shape->rank; d++) /* a stride that is never taken may be anything */
-    if (strides[d] < -limit || strides[d] > limit)
+  /* A stride that is never taken may be anything, and would overflow later sums. */
+  int64_t *strides = view->place.direct.strides;
+  for (int d = 0; d < shape->rank; d++)
+    if (strides[d] < -EXTENT_LIMIT || strides[d] > EXTENT_LIMIT)
       strides[d] = 0;
   return view;
 }
@@ -125,8 +162,9 @@ void raw_require_within(struct target *target, struct tensor *view, uint64_t sta
   int64_t first, end;
   if (!has_elements(target, view) || !tensor_extent(view, &first, &end))
     return;
-  uint64_t from = view->data + (uint64_t)first - start, needed = view->data + (uint64_t)end - start;
-  if (from > needed || size > INT64_MAX)
+  uint64_t first_offset = view->data + (uint64_t)first - start; /* wraps if it is before `start` */
+  uint64_t needed = view->data + (uint64_t)end - start;
+  if (first_offset > needed || size > INT64_MAX)
     error_set(&target->error, ERROR_INVALID, "its elements lie outside its storage");
   else if (size > 0 && string_equals(view->device, "cpu") && !memory_is_host(target, start))
     error_set(&target->error, ERROR_INVALID, "its storage at 0x%" PRIx64 " is not in host memory",

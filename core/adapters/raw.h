@@ -1,51 +1,68 @@
-/* From a pointer, sizes and strides to a descriptor. What is wrong is left as the target's error.
- */
+/* The steps that adapters share to turn a pointer, sizes and strides into a descriptor. An adapter
+ * calls raw_view, then raw_require_within if it knows the buffer's size, and last one of
+ * raw_on_host, raw_on_device and raw_anywhere.
+ *
+ * Numbers that make no sense set the request's error to ERROR_INVALID. Each step is safe to call
+ * after an error, so one check at the end is enough. */
 #pragma once
 
 #include "target/containers.h"
 #include "tensor/item.h"
 
-/* The dtype whose elements have this C++ type, or null. */
+/* Returns the dtype whose elements have this C or C++ type, or null if there is none. */
 const struct dtype *raw_dtype_of_type(struct target *target, const struct type *type);
-/* The same for the types that a name alone gives away. */
-const struct dtype *raw_dtype_of_name(const char *name);
 
-/* NumPy's spelling without its byte order: `f` and 4 give float32. Null if there is none. */
+/* Returns the dtype for NumPy's letter and size in bytes: `f` and 4 give float32. Returns null if
+ * there is none. `arena` is only for scratch. */
 const struct dtype *raw_dtype_of_letter(struct arena *arena, char letter, uint64_t size);
 
-/* Stands for elements that cannot be decoded, in a tensor that has a reason in their place. */
+/* Returns a one-byte stand-in called `name`, in the request's arena, for elements that cannot be
+ * decoded. The caller must give the tensor a reason, so that they are never read. */
 const struct dtype *raw_dtype_unknown(struct target *target, const char *name);
 
-/* 0, with an error, if a tensor cannot have so many dimensions. */
+/* Returns `rank` if a tensor can have so many dimensions, and otherwise sets the request's error.
+ * Returns 0 after any error, so the result is always safe to index a raw_shape with. */
 int raw_rank(struct target *target, int64_t rank);
 
 struct raw_shape {
   int rank;
-  int64_t sizes[RANK_LIMIT], strides[RANK_LIMIT];
+  int64_t sizes[RANK_LIMIT];
+  int64_t strides[RANK_LIMIT]; /* unused if `order` is row-major or column-major */
   enum { STRIDES_ROW_MAJOR, STRIDES_COLUMN_MAJOR, STRIDES_IN_ELEMENTS, STRIDES_IN_BYTES } order;
 };
 
-/* Checks the numbers, but not the memory. */
+/* Returns a dense tensor over the elements at `data`, in the request's arena, never null. Sets the
+ * request's error if a size is negative or the extent overflows. It does not look at the memory. */
 struct tensor *raw_view(struct target *target, const struct dtype *dtype, uint64_t data,
                         const struct raw_shape *shape);
 
-/* For a view that is said to be on the host: it is invalid unless the program could read it. */
+/* The next three say where the elements are, and return `view`. They check nothing if it is empty
+ * or already has a reason. */
+
+/* The elements are in host memory. Sets the request's error if the program could not read them. */
 struct tensor *raw_on_host(struct target *target, struct tensor *view);
 
-/* For one that is said to be on `device`, which may be `cpu`. */
+/* The elements are on `device`, a string that the view keeps. For "cpu" this is raw_on_host; any
+ * other gives the view the reason `<on device>`. */
 struct tensor *raw_on_device(struct target *target, struct tensor *view, const char *device);
 
-/* For one whose device nothing says: it is read only if the program could read it too. */
+/* Nothing says where the elements are. If the program could read the first, this is raw_on_host;
+ * otherwise the view gets the device "?" and a reason. */
 struct tensor *raw_anywhere(struct target *target, struct tensor *view);
 
-/* Gives the view a reason if its elements are not all among the `size` bytes at `start`. */
+/* Checks the view against its storage, the `size` bytes at `start`. If the elements run past the
+ * end, the view gets a reason. If they begin before `start`, or a CPU tensor's storage is not in
+ * host memory, sets the request's error. */
 void raw_require_within(struct target *target, struct tensor *view, uint64_t start, uint64_t size);
 
-/* The same for a container, if its size is known. An object that outgrows its own is invalid. */
+/* The same for a container; does nothing if its size is unknown. Running past the end of an array
+ * member, whose size cannot change, sets the request's error too. */
 void raw_require_within_span(struct target *target, struct tensor *view, const struct span *span);
 
-/* The reason for a type whose members the debug information lacks. */
+/* Sets the request's error to ERROR_UNKNOWN_LAYOUT, saying that the debug information lacks the
+ * members of `type`. Returns an empty item for a reader to return. */
 struct item raw_lacks_members(struct target *target, const struct type *type);
 
-/* An integer or pointer member. It is that error if there is none. */
+/* Reads the integer or pointer member at `path` (see type_find_member). If there is no such member,
+ * fails as raw_lacks_members does and returns 0. */
 uint64_t raw_member(struct target *target, struct value value, const char *path);

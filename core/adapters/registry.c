@@ -23,7 +23,8 @@ static void add_entry(struct registry *registry, struct printer printer,
                       const struct description *description) {
   struct registry_entry *entry = ARENA_NEW(&registry->arena, struct registry_entry, 1);
   printer.match = normalized(&registry->arena, printer.match);
-  *entry = (struct registry_entry){registry->entries, printer, description};
+  *entry = (struct registry_entry){
+      .next = registry->entries, .printer = printer, .description = description};
   registry->entries = entry;
 }
 
@@ -32,7 +33,7 @@ static void add_note(struct registry *registry, struct registry_note **list, con
   while (*list)
     list = &(*list)->next;
   *list = ARENA_NEW(&registry->arena, struct registry_note, 1);
-  **list = (struct registry_note){NULL, file, arena_format(&registry->arena, "%s", text)};
+  **list = (struct registry_note){.file = file, .text = arena_format(&registry->arena, "%s", text)};
 }
 
 static void note_problem(struct registry *registry, const char *file, struct error *error) {
@@ -40,7 +41,7 @@ static void note_problem(struct registry *registry, const char *file, struct err
     add_note(registry, &registry->problems, file, error->message);
 }
 
-/* Those from `file`, or else those with `text`. */
+/* Removes the notes that came from `file` or that say `text`. Either may be null. */
 static void remove_notes(struct registry_note **list, const char *file, const char *text) {
   while (*list)
     if (string_equals((*list)->file, file) || (text && strcasecmp((*list)->text, text) == 0))
@@ -60,59 +61,88 @@ static void forget_file(struct registry *registry, const char *file) {
 }
 
 static struct item read_described(struct target *target, struct value value) {
-  return described_read(target, registry_match(target->registry, value.type->name)->description,
-                        value);
+  const struct registry_entry *entry = registry_match(target->registry, value.type->name);
+  return described_read(target, entry->description, value);
 }
 
+/* Where a file may give either one thing or a list of them, these two step through both alike. */
 static const struct yaml_node *first_of(const struct yaml_node *one_or_list) {
   return one_or_list && one_or_list->kind == YAML_LIST ? one_or_list->first : one_or_list;
 }
 
-#define FOR_ONE_OR_EACH(each, node)                                                                \
-  for (const struct yaml_node *(each) = first_of(node); (each);                                    \
-       (each) = (each) == (node) ? NULL : (each)->next)
+static const struct yaml_node *next_of(const struct yaml_node *one_or_list,
+                                       const struct yaml_node *current) {
+  return current == one_or_list ? NULL : current->next;
+}
 
+static bool is_blank(const struct yaml_node *node) {
+  return node->kind == YAML_TEXT && !*node->text;
+}
+
+/* Adds an entry for each name that the description matches. If it is malformed, notes the problem
+ * and returns false. */
+static bool add_description(struct registry *registry, const char *file, const char *library,
+                            const struct yaml_node *node) {
+  struct error error = {0};
+  struct description *description = ARENA_NEW(&registry->arena, struct description, 1);
+  if (!description_parse(description, file, node, &error)) {
+    note_problem(registry, file, &error);
+    return false;
+  }
+  const struct yaml_node *names = description->match;
+  for (const struct yaml_node *name = first_of(names); name; name = next_of(names, name)) {
+    struct printer printer = {
+        .match = name->text, .library = library, .read = read_described, .scope = SCOPE_POINTERS};
+    add_entry(registry, printer, description);
+  }
+  return true;
+}
+
+/* This and the next two `add_` functions return how many descriptions they added. */
 static int add_document(struct registry *registry, const char *file, const char *library,
                         const struct yaml_node *document) {
   struct error error = {0};
-  const struct yaml_node *types = description_get(document, "types"),
-                         *disable = description_get(document, "disable");
-  if (document->kind != YAML_TEXT || *document->text)
+  if (!is_blank(document))
     description_check_keys(file, document, "types, disable", &error);
   note_problem(registry, file, &error);
-  FOR_ONE_OR_EACH(name, disable)
-  if (*name->text)
-    registry_switch(registry, file, name->text, false);
+
+  const struct yaml_node *disable = description_get(document, "disable");
+  for (const struct yaml_node *name = first_of(disable); name; name = next_of(disable, name))
+    if (*name->text)
+      registry_switch(registry, file, name->text, false);
+
+  const struct yaml_node *types = description_get(document, "types");
   int added = 0;
-  FOR_ONE_OR_EACH(entry, types) {
-    struct description *description = ARENA_NEW(&registry->arena, struct description, 1);
-    bool is_blank = entry->kind == YAML_TEXT && !*entry->text;
-    if (!is_blank && description_parse(description, file, entry, &error)) {
-      FOR_ONE_OR_EACH(match, description->match)
-      add_entry(registry,
-                (struct printer){match->text, library, read_described, .scope = SCOPE_POINTERS},
-                description);
+  for (const struct yaml_node *node = first_of(types); node; node = next_of(types, node))
+    if (!is_blank(node) && add_description(registry, file, library, node))
       added++;
-    }
-    note_problem(registry, file, &error);
-  }
   return added;
+}
+
+static bool check_entry_count(const char *file, const struct yaml_node *documents,
+                              struct error *error) {
+  int count = 0;
+  for (const struct yaml_node *document = documents->first; document; document = document->next) {
+    const struct yaml_node *types = description_get(document, "types");
+    count += types ? types->count : 1;
+    if (count > ENTRY_LIMIT)
+      return error_set(error, ERROR_REFUSED, "%s:%d: it has over %d entries", file, document->line,
+                       ENTRY_LIMIT);
+  }
+  return true;
 }
 
 static int add_text(struct registry *registry, const char *file, const char *library,
                     const char *bytes, size_t size) {
   struct error error = {0};
-  const struct yaml_node *stream = yaml_tree_parse(&registry->arena, file, bytes, size, &error);
-  int added = 0, count = 0;
-  FOR_ONE_OR_EACH(document, stream) {
-    const struct yaml_node *types = description_get(document, "types");
-    if ((count += types ? types->count : 1) > ENTRY_LIMIT)
-      error_set(&error, ERROR_REFUSED, "%s:%d: it has over %d entries", file, document->line,
-                ENTRY_LIMIT);
+  const struct yaml_node *documents = yaml_tree_parse(&registry->arena, file, bytes, size, &error);
+  if (!documents || !check_entry_count(file, documents, &error)) {
+    note_problem(registry, file, &error);
+    return 0;
   }
-  FOR_ONE_OR_EACH(document, stream)
-  added += error.kind ? 0 : add_document(registry, file, library, document);
-  note_problem(registry, file, &error);
+  int added = 0;
+  for (const struct yaml_node *document = documents->first; document; document = document->next)
+    added += add_document(registry, file, library, document);
   return added;
 }
 
@@ -127,8 +157,9 @@ static int add_file(struct registry *registry, const char *path, const char **fi
   return bytes ? add_text(registry, *file, NULL, bytes, size) : 0;
 }
 
-/* Nobody asked for this file just now, so what is wrong with it is said unasked, once. */
-static const char *add_standing_file(struct target *target, const char *path) {
+/* Loads a file that the user did not name in a command. No command's output will report its
+ * problems, so they are shown here. Returns its name, or null if there is no such file. */
+static const char *load_automatically(struct target *target, const char *path) {
   const char *file;
   if (!path || access(path, F_OK) != 0)
     return NULL;
@@ -140,51 +171,66 @@ static const char *add_standing_file(struct target *target, const char *path) {
   return file;
 }
 
-static void search_from(struct target *target, const char *folder) {
+static void load_nearest_file(struct target *target, const char *folder) {
   struct registry *registry = target->registry;
   registry->folder = arena_format(&registry->arena, "%s", folder);
   forget_file(registry, registry->nearest_file);
   registry->nearest_file = NULL;
   for (int length = (int)strlen(folder); length >= 0 && !registry->nearest_file; length--)
     if (!folder[length] || folder[length] == '/')
-      registry->nearest_file = add_standing_file(
+      registry->nearest_file = load_automatically(
           target, arena_format(&registry->arena, "%.*s/.tensorloupe.yaml", length, folder));
 }
 
+static void create_registry(struct target *target) {
+  /* The registry lives in its own arena, so the arena is copied in after that first allocation. */
+  struct arena arena = {.out_of_memory = target->arena.out_of_memory};
+  struct registry *registry = ARENA_NEW(&arena, struct registry, 1);
+  registry->arena = arena;
+  target->registry = registry;
+  for (size_t i = 0; printers_built_in(i); i++)
+    add_entry(registry, *printers_built_in(i), NULL);
+  add_text(registry, "built in", "Eigen", embedded_eigen, strlen(embedded_eigen));
+  load_automatically(target, files_user_path(&registry->arena, "XDG_CONFIG_HOME", ".config",
+                                             "tensorloupe/types.yaml"));
+}
+
 struct registry *registry_of(struct target *target) {
-  if (!target->registry) {
-    struct arena arena = {.out_of_memory = target->arena.out_of_memory};
-    struct registry *registry = target->registry = ARENA_NEW(&arena, struct registry, 1);
-    registry->arena = arena;
-    for (size_t i = 0; printers_built_in(i); i++)
-      add_entry(registry, *printers_built_in(i), NULL);
-    add_text(registry, "built in", "Eigen", embedded_eigen, strlen(embedded_eigen));
-    add_standing_file(target, files_user_path(&registry->arena, "XDG_CONFIG_HOME", ".config",
-                                              "tensorloupe/types.yaml"));
-  }
+  if (!target->registry)
+    create_registry(target);
   char folder[PATH_MAX];
   if (getcwd(folder, sizeof folder) && !string_equals(folder, target->registry->folder))
-    search_from(target, folder);
+    load_nearest_file(target, folder);
   return target->registry;
 }
 
 void registry_destroy(struct registry *registry) {
-  struct arena arena = registry ? registry->arena : (struct arena){0};
+  if (!registry)
+    return;
+  struct arena arena = registry->arena; /* a copy, because clearing it frees the registry */
   arena_clear(&arena);
+}
+
+/* If the entry names one type and the debugger knows it, a misfit can be reported on loading. */
+static void check_against_type(struct target *target, const struct registry_entry *entry) {
+  bool is_glob = strpbrk(entry->printer.match, "*?[") != NULL;
+  if (is_glob)
+    return;
+  struct type *type = type_find(target, entry->printer.match);
+  if (type->size == 0)
+    return;
+  struct error misfit = {0};
+  described_check(target, entry->description, type, &misfit);
+  note_problem(target->registry, entry->description->file, &misfit);
 }
 
 int registry_load(struct target *target, const char *path, const char **file) {
   struct registry *registry = registry_of(target);
   int added = add_file(registry, path, file);
-  for (struct registry_entry *entry = registry->entries;
-       entry && entry->description && entry->description->file == *file; entry = entry->next) {
-    struct error misfit = {0};
-    struct type *type =
-        strpbrk(entry->printer.match, "*?[") ? NULL : type_find(target, entry->printer.match);
-    if (type && type->size > 0)
-      described_check(target, entry->description, type, &misfit);
-    note_problem(registry, *file, &misfit);
-  }
+  /* The entries that were just added are at the front of the list. */
+  for (const struct registry_entry *entry = registry->entries;
+       entry && entry->description && entry->description->file == *file; entry = entry->next)
+    check_against_type(target, entry);
   return added;
 }
 
@@ -202,9 +248,9 @@ const struct registry_entry *registry_match(const struct registry *registry,
 }
 
 const struct printer *registry_printer(struct target *target, const struct type *type) {
-  bool is_named = type->kind == TL_TYPE_STRUCT || type->kind == TL_TYPE_ENUM;
-  const struct registry_entry *entry =
-      is_named ? registry_match(registry_of(target), type->name) : NULL;
+  if (type->kind != TL_TYPE_STRUCT && type->kind != TL_TYPE_ENUM)
+    return NULL;
+  const struct registry_entry *entry = registry_match(registry_of(target), type->name);
   return entry ? &entry->printer : NULL;
 }
 
@@ -216,10 +262,13 @@ void registry_switch(struct registry *registry, const char *file, const char *na
 }
 
 bool registry_entry_goes_by(const struct registry_entry *entry, const char *name) {
-  const char *match = entry->printer.match, *library = entry->printer.library;
-  return (library && strcasecmp(library, name) == 0) || string_equals(match, name) ||
-         type_name_matches(name, match) ||
-         (string_starts_with(match, name) && match[strlen(name)] == '<');
+  const char *match = entry->printer.match;
+  const char *library = entry->printer.library;
+  if (library && strcasecmp(library, name) == 0)
+    return true;
+  if (string_equals(match, name) || type_name_matches(name, match))
+    return true;
+  return string_starts_with(match, name) && match[strlen(name)] == '<';
 }
 
 bool registry_is_enabled(const struct registry *registry, const struct registry_entry *entry,

@@ -1,4 +1,5 @@
-/* Every type that has a printer: built in, or described by the user. It lasts for the session. */
+/* Every type that has a printer: built in, or described by the user. The registry lasts for the
+ * session, and everything in it is in its own arena. */
 #pragma once
 
 #include "adapters/described/description.h"
@@ -6,39 +7,56 @@
 
 struct registry_entry {
   struct registry_entry *next;
-  struct printer printer;                /* its glob is in normal form */
-  const struct description *description; /* null if it is written in C */
+  struct printer printer;                /* its glob is in normal form (see type_name.h) */
+  const struct description *description; /* null if the printer is written in C */
 };
 
+/* A piece of text, and the file that it came from. */
 struct registry_note {
   struct registry_note *next;
-  const char *file, *text;
+  const char *file; /* null if it came from a command */
+  const char *text;
 };
 
 struct registry {
   struct arena arena;
-  struct registry_entry *entries; /* the first that matches wins */
-  struct registry_note *problems;
-  struct registry_note *disabled; /* names of libraries, and globs */
-  const char *folder;             /* the working folder that was last searched from */
-  const char *nearest_file;       /* what was found there, or null */
+  struct registry_entry *entries; /* newest first; the first that matches wins */
+  struct registry_note *problems; /* what is wrong with the files that were loaded */
+  struct registry_note *disabled; /* the names that registry_switch has switched off */
+  const char *folder;       /* the working folder when .tensorloupe.yaml was last looked for */
+  const char *nearest_file; /* the one that was found there or above, or null */
 };
 
-/* Loads the built-in types and the user's standing files, when first asked or in a new folder. */
+/* Returns the session's registry, never null. The first call loads the built-in types and the
+ * user's types.yaml. Whenever the working folder has changed, it loads the nearest
+ * .tensorloupe.yaml in place of the last. Problems in those files are shown to the user at once,
+ * and set no error. */
 struct registry *registry_of(struct target *target);
+
+/* Frees the registry and everything in it. `registry` may be null. */
 void registry_destroy(struct registry *registry);
 
-/* Replaces what came from that file before. Returns how many entries it added, and notes what is
- * wrong with the rest among the problems. `file` receives the name that they go by. */
+/* Loads the descriptions at `path`, replacing any that came from that file before, and returns how
+ * many it added. What is wrong with the file goes into `problems`, not into the request's error.
+ * `*file` receives the name, owned by the registry, that its entries and problems carry. */
 int registry_load(struct target *target, const char *path, const char **file);
 
-/* Null if no entry matches. This one allocates nothing, so that it can interrupt a request. */
+/* Returns the entry for the type called `type_name`, in any spelling, or null if none matches. It
+ * allocates nothing, so it is safe to call in the middle of another request. */
 const struct registry_entry *registry_match(const struct registry *registry, const char *type_name);
+
+/* Returns the printer for a struct or enum type, even if it is switched off, or null. */
 const struct printer *registry_printer(struct target *target, const struct type *type);
 
-/* Switching off leaves a type to the debugger's other printers. Commands still read it. `name` is a
- * library, or a glob on entries or types. */
+/* Switches `name` on or off: a library, or a glob on entries or types. A type that is switched off
+ * is left to the debugger's other printers, though commands still read it. `file` is the file that
+ * asks for this, or null; it is not copied. */
 void registry_switch(struct registry *registry, const char *file, const char *name, bool enabled);
+
+/* Whether neither `entry` nor the type called `type_name` has been switched off. */
 bool registry_is_enabled(const struct registry *registry, const struct registry_entry *entry,
                          const char *type_name);
+
+/* Whether `name`, in normal form, refers to `entry`: as its library, as its glob, as a glob that
+ * matches its glob, or as its template's name without the arguments. */
 bool registry_entry_goes_by(const struct registry_entry *entry, const char *name);

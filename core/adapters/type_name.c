@@ -6,14 +6,31 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* Not isalnum, which depends on the locale. */
 static bool is_in_word(char c) {
-  return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || (c >= '0' && c <= '9') || c == '_' || c & 0x80;
+  bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  bool is_beyond_ascii = (unsigned char)c >= 0x80;
+  return is_letter || (c >= '0' && c <= '9') || c == '_' || is_beyond_ascii;
 }
 
-static bool is_noise(const char *word, size_t length) {
-  static const char *const NOISE[] = {"const", "volatile", "struct", "class", "union", "enum"};
-  for (size_t i = 0; i < COUNT_OF(NOISE); i++)
-    if (strlen(NOISE[i]) == length && memcmp(word, NOISE[i], length) == 0)
+static size_t word_length(const char *text) {
+  size_t length = 0;
+  while (is_in_word(text[length]))
+    length++;
+  return length;
+}
+
+/* `3ul` keeps one character. A word that is no integer keeps them all. */
+static size_t length_without_suffix(const char *word, size_t length) {
+  size_t digits = strspn(word, "0123456789");
+  bool is_integer = digits > 0 && digits + strspn(word + digits, "uUlL") == length;
+  return is_integer ? digits : length;
+}
+
+static bool is_dropped_keyword(const char *word, size_t length) {
+  static const char *const KEYWORDS[] = {"const", "volatile", "struct", "class", "union", "enum"};
+  for (size_t i = 0; i < COUNT_OF(KEYWORDS); i++)
+    if (strlen(KEYWORDS[i]) == length && memcmp(word, KEYWORDS[i], length) == 0)
       return true;
   return false;
 }
@@ -21,21 +38,23 @@ static bool is_noise(const char *word, size_t length) {
 void type_name_normalize(const char *name, char *normal) {
   static const char UNNAMED[] = "(anonymous namespace)::";
   char *end = normal;
-  for (size_t length; *name; name += length) {
-    for (length = 0; is_in_word(name[length]);)
-      length++;
-    size_t digits = strspn(name, "0123456789");
-    size_t kept = digits && digits + strspn(name + digits, "uUlL") == length ? digits : length;
-    if (length == 0) {
-      length = string_starts_with(name, UNNAMED)                 ? strlen(UNNAMED)
-               : end == normal && string_starts_with(name, "::") ? 2
-                                                                 : 1;
-      if (length == 1 && *name != ' ')
+  while (*name) {
+    size_t length = word_length(name);
+    if (length > 0) {
+      if (!is_dropped_keyword(name, length)) {
+        if (end > normal && is_in_word(end[-1]))
+          *end++ = ' ';
+        end = mempcpy(end, name, length_without_suffix(name, length));
+      }
+      name += length;
+    } else if (string_starts_with(name, UNNAMED)) {
+      name += strlen(UNNAMED);
+    } else if (end == normal && string_starts_with(name, "::")) {
+      name += strlen("::");
+    } else {
+      if (*name != ' ')
         *end++ = *name;
-    } else if (!is_noise(name, length)) {
-      if (end > normal && is_in_word(end[-1]))
-        *end++ = ' ';
-      end = mempcpy(end, name, kept);
+      name++;
     }
   }
   *end = '\0';
@@ -46,7 +65,10 @@ void type_name_normalize(const char *name, char *normal) {
 static bool is_outermost(const char *name) {
   int depth = 0;
   for (const char *c = name; *c; c++) {
-    depth += (*c == '<') - (*c == '>');
+    if (*c == '<')
+      depth++;
+    else if (*c == '>')
+      depth--;
     if (*c == '>' && depth == 0 && c[1])
       return false;
   }
@@ -54,6 +76,8 @@ static bool is_outermost(const char *name) {
 }
 
 bool type_name_matches(const char *glob, const char *name) {
-  return strncmp(glob, name, strcspn(glob, "*?[\\")) == 0 && fnmatch(glob, name, 0) == 0 &&
-         (is_outermost(name) || !is_outermost(glob));
+  /* Most globs fail on their literal start, which is much cheaper to compare. */
+  if (strncmp(glob, name, strcspn(glob, "*?[\\")) != 0 || fnmatch(glob, name, 0) != 0)
+    return false;
+  return is_outermost(name) || !is_outermost(glob);
 }

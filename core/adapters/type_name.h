@@ -4,9 +4,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Drops qualifiers, keywords, integer suffixes, unnamed namespaces and the spaces that separate no
- * words. It serves for globs too. `normal` needs as much room as `name`. */
+/* Writes the normal form of a type's name, or of a glob on such names, to `normal`, which needs as
+ * much room as `name`. It drops qualifiers, keywords such as `struct`, integer suffixes, unnamed
+ * namespaces, and spaces that separate no words: `const Foo<3ul, int> ` becomes `Foo<3,int>`. */
 void type_name_normalize(const char *name, char *normal);
 
-/* Both are in normal form. */
+/* Whether `name` matches `glob`. Both must be in normal form. A glob for a template, `List<*>`,
+ * does not match a type nested in it, `List<T>::iterator<U>`. */
 bool type_name_matches(const char *glob, const char *name);

@@ -12,20 +12,26 @@ struct checking {
   struct error *error;
 };
 
-#define FAIL(node, ...) DESCRIPTION_FAIL(checking->error, checking->file, node, __VA_ARGS__)
+#define FAIL(checking, node, ...)                                                                  \
+  DESCRIPTION_FAIL((checking)->error, (checking)->file, node, __VA_ARGS__)
 
 const struct yaml_node *description_get(const struct yaml_node *map, const char *key) {
-  for (const struct yaml_node *node = map->kind == YAML_MAP ? map->first : NULL; node;
-       node = node->next->next)
+  if (map->kind != YAML_MAP)
+    return NULL;
+  for (const struct yaml_node *node = map->first; node; node = node->next->next)
     if (string_equals(node->text, key))
       return node->next;
   return NULL;
 }
 
 static bool is_among(const char *keys, const char *key) {
-  for (; *keys; keys += strcspn(keys, ","), keys += strspn(keys, ", "))
-    if (strcspn(keys, ",") == strlen(key) && string_starts_with(keys, key))
+  while (*keys) {
+    size_t length = strcspn(keys, ",");
+    if (length == strlen(key) && string_starts_with(keys, key))
       return true;
+    keys += length;
+    keys += strspn(keys, ", ");
+  }
   return false;
 }
 
@@ -43,73 +49,88 @@ bool description_check_keys(const char *file, const struct yaml_node *map, const
   return true;
 }
 
+/* In the checks below, `what` is the key that `node` is the value of. A null `node` is a key that
+ * was left out, which passes. Only the first failure is kept in the error. */
+
 static bool check_text(struct checking *checking, const struct yaml_node *node, const char *what) {
-  return !node || (*node->text && strlen(node->text) <= TEXT_LIMIT) ||
-         FAIL(node, "%s needs one value, of at most %d characters", what, TEXT_LIMIT);
+  if (node && (!*node->text || strlen(node->text) > TEXT_LIMIT))
+    return FAIL(checking, node, "%s needs one value, of at most %d characters", what, TEXT_LIMIT);
+  return true;
 }
 
 static bool check_term(struct checking *checking, const struct yaml_node *node, const char *what) {
-  for (const char *c = node ? node->text : ""; *c; c++)
-    if (strchr("()+*/%&=,;!?\\\"'", *c))
-      return FAIL(node,
-                  "%s is \"%.80s\": write a member path, a number or a template argument such as "
-                  "$1; nothing is called or calculated",
-                  what, node->text);
+  if (node && strpbrk(node->text, "()+*/%&=,;!?\\\"'"))
+    return FAIL(checking, node,
+                "%s is \"%.80s\": write a member path, a number or a template argument such as "
+                "$1; nothing is called or calculated",
+                what, node->text);
   return check_text(checking, node, what);
 }
 
-static bool require(struct checking *checking, const struct yaml_node *map, const char *key) {
-  return description_get(map, key) || FAIL(map, "%s is missing", key);
+static bool require_key(struct checking *checking, const struct yaml_node *map, const char *key) {
+  if (!description_get(map, key))
+    return FAIL(checking, map, "%s is missing", key);
+  return true;
 }
 
+/* Sizes or strides: one term, a list of terms, or `{array: TERM, count: TERM}`. */
 static bool check_numbers(struct checking *checking, const struct yaml_node *node,
                           const char *what) {
   if (!node || node->kind == YAML_TEXT)
     return check_term(checking, node, what);
   if (node->kind == YAML_MAP)
     return description_check_keys(checking->file, node, "array, count", checking->error) &&
-           require(checking, node, "array") &&
+           require_key(checking, node, "array") &&
            check_term(checking, description_get(node, "array"), "array") &&
            check_term(checking, description_get(node, "count"), "count");
   for (const struct yaml_node *term = node->first; term; term = term->next)
     check_term(checking, term, what);
-  return node->count <= RANK_LIMIT || FAIL(node, "%s has over %d dimensions", what, RANK_LIMIT);
+  if (node->count > RANK_LIMIT)
+    return FAIL(checking, node, "%s has over %d dimensions", what, RANK_LIMIT);
+  return true;
 }
 
-static bool check_meaning(struct checking *checking, const struct yaml_node *node,
+/* One dtype, device or order, written out. `node` is not null. */
+static bool check_setting(struct checking *checking, const struct yaml_node *node,
                           const char *what) {
   const char *text = node->text;
-  const struct dtype *dtype = dtype_spelled(text);
-  if (string_equals(what, "dtype") && *text && *text != '$' && (!dtype || dtype->is_quantized))
-    return FAIL(
-        node,
-        "\"%.80s\" is not a dtype: try float32, bfloat16, int8, or $1 for a template argument",
-        text);
+  if (string_equals(what, "dtype") && *text && *text != '$') {
+    const struct dtype *dtype = dtype_spelled(text);
+    if (!dtype || dtype->is_quantized)
+      return FAIL(
+          checking, node,
+          "\"%.80s\" is not a dtype: try float32, bfloat16, int8, or $1 for a template argument",
+          text);
+  }
   if (string_equals(what, "order") && !string_equals(text, "row") && !string_equals(text, "column"))
-    return FAIL(node, "order is row or column, not \"%.80s\"", text);
+    return FAIL(checking, node, "order is row or column, not \"%.80s\"", text);
   return check_text(checking, node, what);
 }
 
+/* One setting, or `{member: TERM, values: {...}}` to choose among several by a member's value. */
 static bool check_choice(struct checking *checking, const struct yaml_node *node,
                          const char *what) {
-  if (!node || node->kind != YAML_MAP)
-    return !node || check_meaning(checking, node, what);
+  if (!node)
+    return true;
+  if (node->kind != YAML_MAP)
+    return check_setting(checking, node, what);
   const char *keys = string_equals(what, "device") ? "member, values, index" : "member, values";
   if (!description_check_keys(checking->file, node, keys, checking->error) ||
-      !require(checking, node, "member") || !require(checking, node, "values"))
+      !require_key(checking, node, "member") || !require_key(checking, node, "values"))
     return false;
   const struct yaml_node *values = description_get(node, "values");
   if (values->kind != YAML_MAP || values->count > 2 * CASE_LIMIT)
-    return FAIL(values, "values needs up to %d pairs of a number or enumerator and a %s",
+    return FAIL(checking, values, "values needs up to %d pairs of a number or enumerator and a %s",
                 CASE_LIMIT, what);
   for (const struct yaml_node *key = values->first; key; key = key->next->next)
-    if (check_text(checking, key, "each key") && check_meaning(checking, key->next, what) &&
+    if (check_text(checking, key, "each key") && check_setting(checking, key->next, what) &&
         description_get(values, key->text) != key->next)
-      FAIL(key, "%s is given twice", key->text);
+      FAIL(checking, key, "%s is given twice", key->text);
   return check_term(checking, description_get(node, "member"), "member") &&
          check_term(checking, description_get(node, "index"), "index");
 }
 
+/* One type name, or a list of them. */
 static void check_match(struct checking *checking, const struct yaml_node *match) {
   if (!match)
     return;
@@ -119,37 +140,55 @@ static void check_match(struct checking *checking, const struct yaml_node *match
     check_text(checking, name, "match");
 }
 
-bool description_parse(struct description *description, const char *file,
-                       const struct yaml_node *entry, struct error *error) {
-  struct checking *checking = &(struct checking){file, error};
-  if (!description_check_keys(
-          file, entry,
-          "match, data, shape, strides, byte_strides, offset, byte_offset, dtype, device, order",
-          error) ||
-      !require(checking, entry, "match") || !require(checking, entry, "data") ||
-      !require(checking, entry, "shape"))
-    return false;
-#define PART(check, name) check(checking, description->name = description_get(entry, #name), #name)
-  description->file = file;
-  check_match(checking, description->match = description_get(entry, "match"));
-  PART(check_term, data);
-  PART(check_numbers, shape);
-  PART(check_numbers, strides);
-  PART(check_numbers, byte_strides);
-  PART(check_term, offset);
-  PART(check_term, byte_offset);
-  PART(check_choice, dtype);
-  PART(check_choice, device);
-  PART(check_choice, order);
+static void check_each_key(struct checking *checking, const struct description *description) {
+  check_match(checking, description->match);
+  check_term(checking, description->data, "data");
+  check_numbers(checking, description->shape, "shape");
+  check_numbers(checking, description->strides, "strides");
+  check_numbers(checking, description->byte_strides, "byte_strides");
+  check_term(checking, description->offset, "offset");
+  check_term(checking, description->byte_offset, "byte_offset");
+  check_choice(checking, description->dtype, "dtype");
+  check_choice(checking, description->device, "device");
+  check_choice(checking, description->order, "order");
+}
+
+static void check_keys_agree(struct checking *checking, const struct description *description) {
   const struct yaml_node *strides =
       description->strides ? description->strides : description->byte_strides;
-  if (!!description->strides + !!description->byte_strides + !!description->order > 1)
-    FAIL(strides, "give only one of %s", "strides, byte_strides and order");
+  if ((description->strides && description->byte_strides) || (strides && description->order))
+    FAIL(checking, strides, "give only one of %s", "strides, byte_strides and order");
   if (description->offset && description->byte_offset)
-    FAIL(description->byte_offset, "give only one of %s", "offset and byte_offset");
+    FAIL(checking, description->byte_offset, "give only one of %s", "offset and byte_offset");
   if (strides && strides->kind == YAML_LIST && description->shape->kind == YAML_LIST &&
       strides->count != description->shape->count)
-    FAIL(strides, "there are %d strides for %d dimensions", strides->count,
+    FAIL(checking, strides, "there are %d strides for %d dimensions", strides->count,
          description->shape->count);
+}
+
+bool description_parse(struct description *description, const char *file,
+                       const struct yaml_node *entry, struct error *error) {
+  static const char KEYS[] =
+      "match, data, shape, strides, byte_strides, offset, byte_offset, dtype, device, order";
+  struct checking checking = {.file = file, .error = error};
+  if (!description_check_keys(file, entry, KEYS, error) ||
+      !require_key(&checking, entry, "match") || !require_key(&checking, entry, "data") ||
+      !require_key(&checking, entry, "shape"))
+    return false;
+  *description = (struct description){
+      .file = file,
+      .match = description_get(entry, "match"),
+      .data = description_get(entry, "data"),
+      .shape = description_get(entry, "shape"),
+      .strides = description_get(entry, "strides"),
+      .byte_strides = description_get(entry, "byte_strides"),
+      .offset = description_get(entry, "offset"),
+      .byte_offset = description_get(entry, "byte_offset"),
+      .dtype = description_get(entry, "dtype"),
+      .device = description_get(entry, "device"),
+      .order = description_get(entry, "order"),
+  };
+  check_each_key(&checking, description);
+  check_keys_agree(&checking, description);
   return error->kind == ERROR_NONE;
 }

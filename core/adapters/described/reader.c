@@ -10,38 +10,26 @@
 
 enum { ANY_COUNT = -1 };
 
-/* Returns how many numbers there are. `expected` stands in for a count that nothing gives. For
- * strides, an empty container or a null pointer gives ANY_COUNT. */
-static int read_numbers(struct reading *reading, const struct yaml_node *node, int expected,
-                        int64_t *numbers) {
+/* Reads `count` integers from the member `array`, or all that it holds if `count` is ANY_COUNT.
+ * Returns how many there are. If the array `is_optional`, an empty container or a null pointer
+ * gives ANY_COUNT. */
+static int read_array(struct reading *reading, const struct yaml_node *array, struct value value,
+                      int count, bool is_optional, int64_t *numbers) {
   struct target *target = reading->target;
-  int count = 0;
-  if (node->kind == YAML_LIST) {
-    for (const struct yaml_node *term = node->first; term; term = term->next)
-      numbers[count++] = term_number(reading, term, NULL);
-    return count;
-  }
-  const struct yaml_node *array = node->kind == YAML_MAP ? description_get(node, "array") : node;
-  const struct yaml_node *counter = description_get(node, "count");
-  count = counter ? raw_rank(target, term_number(reading, counter, NULL)) : expected;
-  if (counter && count == 0 && reading->object.address)
-    return 0;
   struct span span;
-  bool is_number = *array->text == '$' || term_is_literal(array->text, numbers);
-  struct value value = is_number ? reading->object : term_value(reading, array);
-  if (!counter && (is_number || value_is_integer(value))) { /* `shape: length` */
-    *numbers = term_number(reading, array, NULL);
-    return 1;
+  if (!value_span(target, value, &span) || !value_is_integer(span.first)) {
+    reading_misfit(reading, array, "%s is %.200s, not an array of integers", array->text,
+                   value.type->name);
+    return 0;
   }
-  if (!value_span(target, value, &span) || !value_is_integer(span.first))
-    return reading_misfit(reading, array, "%s is %.200s, not an array of integers", array->text,
-                          value.type->name);
-  if (expected != ANY_COUNT && (span.first.address == 0 || (span.is_bounded && span.bytes == 0)))
+  bool is_empty = span.first.address == 0 || (span.is_bounded && span.bytes == 0);
+  if (is_optional && is_empty)
     return ANY_COUNT;
-  if (count == ANY_COUNT && !span.is_bounded)
-    return reading_misfit(reading, array,
-                          "nothing says how long %s is: write {array: %s, count: MEMBER}",
-                          array->text, array->text);
+  if (count == ANY_COUNT && !span.is_bounded) {
+    reading_misfit(reading, array, "nothing says how long %s is: write {array: %s, count: MEMBER}",
+                   array->text, array->text);
+    return 0;
+  }
   if (count == ANY_COUNT)
     count = raw_rank(target, (int64_t)(span.bytes / span.first.type->size));
   if (!value_integers(target, value, count, numbers))
@@ -50,19 +38,55 @@ static int read_numbers(struct reading *reading, const struct yaml_node *node, i
   return count;
 }
 
-static const struct yaml_node *choose(struct reading *reading, const struct yaml_node *choice) {
-  if (choice->kind == YAML_TEXT)
-    return choice;
-  const struct yaml_node *member = description_get(choice, "member"),
-                         *values = description_get(choice, "values");
-  const char *name;
-  int64_t number = term_number(reading, member, &name), wanted;
-  for (const struct yaml_node *key = values->first; key; key = key->next->next) {
-    const char *scope = strrchr(key->text, ':');
-    if (term_is_literal(key->text, &wanted) ? wanted == number
-                                            : string_equals(scope ? scope + 1 : key->text, name))
-      return key->next;
+/* Reads sizes or strides into `numbers`, and returns how many there are. `expected` is ANY_COUNT
+ * for sizes, and the rank for strides. An object may go without strides, which gives ANY_COUNT. */
+static int read_numbers(struct reading *reading, const struct yaml_node *node, int expected,
+                        int64_t *numbers) {
+  if (node->kind == YAML_LIST) {
+    int listed = 0;
+    for (const struct yaml_node *term = node->first; term; term = term->next)
+      numbers[listed++] = term_number(reading, term, NULL);
+    return listed;
   }
+  const struct yaml_node *array = node->kind == YAML_MAP ? description_get(node, "array") : node;
+  const struct yaml_node *count_term = description_get(node, "count");
+  int count = expected;
+  if (count_term) {
+    count = raw_rank(reading->target, term_number(reading, count_term, NULL));
+    if (count == 0 && reading->object.address) /* with no object, go on to check the array */
+      return 0;
+  }
+  bool is_number = *array->text == '$' || term_is_literal(array->text, numbers);
+  struct value value = is_number ? reading->object : term_value(reading, array);
+  if (!count_term && (is_number || value_is_integer(value))) { /* `shape: length` */
+    *numbers = term_number(reading, array, NULL);
+    return 1;
+  }
+  return read_array(reading, array, value, count, expected != ANY_COUNT, numbers);
+}
+
+/* Whether a key of `values`, which is a number or an enumerator with or without its scope, stands
+ * for the value that has this number and name. */
+static bool case_matches(const char *key, int64_t number, const char *enumerator) {
+  int64_t literal;
+  if (term_is_literal(key, &literal))
+    return literal == number;
+  const char *last_colon = strrchr(key, ':');
+  return string_equals(last_colon ? last_colon + 1 : key, enumerator);
+}
+
+/* Returns the dtype, device or order that applies to this object. Returns null if `choice` is null,
+ * and null with the request's error if the object's member has none of the listed values. */
+static const struct yaml_node *choose(struct reading *reading, const struct yaml_node *choice) {
+  if (!choice || choice->kind == YAML_TEXT)
+    return choice;
+  const struct yaml_node *member = description_get(choice, "member");
+  const struct yaml_node *values = description_get(choice, "values");
+  const char *enumerator;
+  int64_t number = term_number(reading, member, &enumerator);
+  for (const struct yaml_node *key = values->first; key; key = key->next->next)
+    if (case_matches(key->text, number, enumerator))
+      return key->next;
   error_set(&reading->target->error, ERROR_INVALID,
             "%s is %" PRId64 ", which is not among the values at %s:%d", member->text, number,
             basename(reading->description->file), values->line);
@@ -71,9 +95,11 @@ static const struct yaml_node *choose(struct reading *reading, const struct yaml
 
 static const struct dtype *read_dtype(struct reading *reading, struct type *element) {
   const struct description *description = reading->description;
-  const struct yaml_node *named = description->dtype ? choose(reading, description->dtype) : NULL;
-  if (description->dtype && (!named || *named->text != '$'))
-    return named ? dtype_spelled(named->text) : NULL;
+  const struct yaml_node *named = choose(reading, description->dtype);
+  if (description->dtype && !named)
+    return NULL;
+  if (named && *named->text != '$')
+    return dtype_spelled(named->text);
   struct type *type = named ? term_type(reading, named) : element;
   while (type->kind == TL_TYPE_ARRAY)
     type = type_target(reading->target, type);
@@ -86,8 +112,8 @@ static const struct dtype *read_dtype(struct reading *reading, struct type *elem
 
 static const char *read_device(struct reading *reading) {
   const struct yaml_node *choice = reading->description->device;
-  const struct yaml_node *chosen = choice ? choose(reading, choice) : NULL,
-                         *index = choice ? description_get(choice, "index") : NULL;
+  const struct yaml_node *chosen = choose(reading, choice);
+  const struct yaml_node *index = choice ? description_get(choice, "index") : NULL;
   const char *device = chosen ? string_lower(&reading->target->arena, chosen->text) : "cpu";
   int64_t number = index ? term_number(reading, index, NULL) : 0;
   if (string_equals(device, "cpu") || string_equals(device, "host"))
@@ -99,11 +125,13 @@ static void read_shape(struct reading *reading, struct raw_shape *shape) {
   const struct description *description = reading->description;
   const struct yaml_node *strides =
       description->strides ? description->strides : description->byte_strides;
-  const struct yaml_node *order = description->order ? choose(reading, description->order) : NULL;
+  const struct yaml_node *order = choose(reading, description->order);
   shape->rank = read_numbers(reading, description->shape, ANY_COUNT, shape->sizes);
   shape->order =
       order && string_equals(order->text, "column") ? STRIDES_COLUMN_MAJOR : STRIDES_ROW_MAJOR;
-  int count = strides ? read_numbers(reading, strides, shape->rank, shape->strides) : ANY_COUNT;
+  if (!strides)
+    return;
+  int count = read_numbers(reading, strides, shape->rank, shape->strides);
   if (count == ANY_COUNT)
     return;
   if (count != shape->rank)
@@ -112,31 +140,49 @@ static void read_shape(struct reading *reading, struct raw_shape *shape) {
   shape->order = description->strides ? STRIDES_IN_ELEMENTS : STRIDES_IN_BYTES;
 }
 
-static struct tensor *read_object(struct reading *reading) {
+static struct span read_data_member(struct reading *reading) {
   struct target *target = reading->target;
-  const struct description *description = reading->description;
-  struct value data = term_value(reading, description->data);
-  struct span span = {.first = {type_from_handle(target, 0), 0}};
+  const struct yaml_node *term = reading->description->data;
+  struct value data = term_value(reading, term);
+  struct span span = {.first.type = type_from_handle(target, 0)};
   if (value_is_integer(data) && data.type->size == sizeof(uint64_t)) /* a uintptr_t */
     span.first.address = (uint64_t)value_integer(target, data);
   else if (!value_span(target, data, &span))
-    reading_misfit(reading, description->data,
-                   "%s is %.200s, not a pointer, array, vector or smart pointer",
-                   description->data->text, data.type->name);
+    reading_misfit(reading, term, "%s is %.200s, not a pointer, array, vector or smart pointer",
+                   term->text, data.type->name);
+  return span;
+}
+
+/* `dtype` may be null after a failure. The term is read even then, to check its members. */
+static int64_t read_byte_offset(struct reading *reading, const struct dtype *dtype) {
+  struct target *target = reading->target;
+  const struct description *description = reading->description;
+  if (description->byte_offset)
+    return term_number(reading, description->byte_offset, NULL);
+  if (!description->offset)
+    return 0;
+  int64_t elements = term_number(reading, description->offset, NULL);
+  int64_t bytes = 0;
+  if (dtype && !checked_add_product(&bytes, elements, dtype->size))
+    error_set(&target->error, ERROR_INVALID, "its offset is %" PRId64, elements);
+  return bytes;
+}
+
+/* Returns null after a misfit, or after an error that leaves no shape or dtype to show. */
+static struct tensor *read_object(struct reading *reading) {
+  struct target *target = reading->target;
+  struct span span = read_data_member(reading);
   struct raw_shape shape = {0};
   read_shape(reading, &shape);
   const struct dtype *dtype = read_dtype(reading, span.first.type);
   const char *device = read_device(reading);
-  const struct yaml_node *offset =
-      description->offset ? description->offset : description->byte_offset;
-  int64_t count = offset ? term_number(reading, offset, NULL) : 0, skipped = 0;
-  if (dtype && !checked_add_product(&skipped, count, description->offset ? dtype->size : 1))
-    error_set(&target->error, ERROR_INVALID, "its offset is %" PRId64, count);
-  if (!dtype || reading->misfit.kind || !target_ok(target))
+  int64_t byte_offset = read_byte_offset(reading, dtype);
+  if (!dtype || reading->misfit.kind != ERROR_NONE || !target_ok(target))
     return NULL;
-  struct tensor *tensor = raw_view(
-      target, dtype, span.first.address ? span.first.address + (uint64_t)skipped : 0, &shape);
-  tensor->storage_offset = skipped / dtype->size;
+
+  uint64_t data = span.first.address ? span.first.address + (uint64_t)byte_offset : 0;
+  struct tensor *tensor = raw_view(target, dtype, data, &shape);
+  tensor->storage_offset = byte_offset / dtype->size;
   tensor->device = device;
   raw_require_within_span(target, tensor, &span);
   return raw_on_device(target, tensor, device);
@@ -144,18 +190,18 @@ static struct tensor *read_object(struct reading *reading) {
 
 struct item described_read(struct target *target, const struct description *description,
                            struct value value) {
-  struct reading reading = {target, description, value, {0}};
+  struct reading reading = {.target = target, .description = description, .object = value};
   if (value.type->size == 0)
     return raw_lacks_members(target, value.type);
   struct tensor *tensor = read_object(&reading);
-  if (reading.misfit.kind && target->error.kind != ERROR_INTERRUPTED)
+  if (reading.misfit.kind != ERROR_NONE && target->error.kind != ERROR_INTERRUPTED)
     target->error = reading.misfit;
   return item_from_tensor(tensor ? tensor : tensor_create(target));
 }
 
 bool described_check(struct target *target, const struct description *description,
                      struct type *type, struct error *misfit) {
-  struct reading reading = {target, description, {type, 0}, {0}};
+  struct reading reading = {.target = target, .description = description, .object.type = type};
   read_object(&reading);
   error_clear(&target->error);
   *misfit = reading.misfit;

@@ -11,15 +11,20 @@ bool term_is_literal(const char *text, int64_t *number) {
   char *end;
   *number = strtoll(text, &end, strpbrk(text, "xX") ? 16 : 10);
   if (end > text)
-    return !*end;
-  *number = strcasecmp(text, "true") == 0;
-  return *number || strcasecmp(text, "false") == 0;
+    return *end == '\0';
+  if (strcasecmp(text, "true") == 0) {
+    *number = 1;
+    return true;
+  }
+  *number = 0;
+  return strcasecmp(text, "false") == 0;
 }
 
 static void list_members(struct target *target, struct type *type, int nesting,
                          struct text *names) {
-  bool is_open = type->kind == TL_TYPE_STRUCT && nesting < NESTING_LIMIT;
-  for (uint32_t i = 0; is_open && i < type->member_count && names->length < LISTING_LIMIT; i++) {
+  if (type->kind != TL_TYPE_STRUCT || nesting >= NESTING_LIMIT)
+    return;
+  for (uint32_t i = 0; i < type->member_count && names->length < LISTING_LIMIT; i++) {
     const struct member *member = &type_members(target, type)[i];
     if (member->is_base || !*member->name)
       list_members(target, type_from_handle(target, member->type), nesting + 1, names);
@@ -38,8 +43,8 @@ static bool take_element(struct reading *reading, const struct yaml_node *term, 
     return reading_misfit(reading, term, "%.200s has no element %ld", value->type->name, position);
   if (is_beyond)
     error_set(&reading->target->error, ERROR_INVALID, "%s is past the end", term->text);
-  *value = (struct value){span.first.type,
-                          span.first.address + (uint64_t)position * span.first.type->size};
+  *value = span.first;
+  value->address += (uint64_t)position * span.first.type->size;
   return true;
 }
 
@@ -54,41 +59,63 @@ static bool take_step(struct reading *reading, const struct yaml_node *term, con
     return true;
   struct text names = text_create(&target->arena);
   list_members(target, value->type, 0, &names);
+  const char *hint = "the debug information lacks its members";
+  if (names.length > 0)
+    hint = "it has ";
+  else if (value->type->size > 0)
+    hint = "it has none";
   return reading_misfit(reading, term, "%.200s has no member \"%s\"; %s%s", value->type->name, name,
-                        names.length        ? "it has "
-                        : value->type->size ? "it has none"
-                                            : "the debug information lacks its members",
-                        names.data);
+                        hint, names.data);
+}
+
+/* Moves `value` along `path`, which is cut up in place. */
+static bool follow_path(struct reading *reading, const struct yaml_node *term, char *path,
+                        struct value *value) {
+  static const char SEPARATORS[] = ".->[] ";
+  char *rest;
+  for (const char *step = strtok_r(path, SEPARATORS, &rest); step;
+       step = strtok_r(NULL, SEPARATORS, &rest))
+    if (!take_step(reading, term, step, value))
+      return false;
+  return true;
 }
 
 struct value term_value(struct reading *reading, const struct yaml_node *term) {
   struct target *target = reading->target;
-  char *paths = arena_copy(&target->arena, term->text, strlen(term->text));
-  for (char *path, *rest; !reading->misfit.kind && (path = strsep(&paths, "|"));) {
+  char *alternatives = arena_copy(&target->arena, term->text, strlen(term->text));
+  while (alternatives && reading->misfit.kind == ERROR_NONE) {
+    char *path = strsep(&alternatives, "|");
     struct value value = reading->object;
-    const char *separators = ".->[] ", *step = strtok_r(path, separators, &rest);
-    while (step && take_step(reading, term, step, &value))
-      step = strtok_r(NULL, separators, &rest);
-    if (!step)
+    if (follow_path(reading, term, path, &value))
       return value;
-    if (paths)
+    if (alternatives) /* only the last alternative's misfit is reported */
       reading->misfit.kind = ERROR_NONE;
   }
-  return (struct value){type_from_handle(target, 0), 0};
+  return (struct value){.type = type_from_handle(target, 0)};
 }
 
 /* Follows `$1.$3` to the type that the last argument belongs to. Returns that argument's index. */
 static int find_argument(struct reading *reading, const struct yaml_node *term,
                          struct type **type) {
   *type = reading->object.type;
-  for (char *at = (char *)term->text; *at == '$'; at++) {
-    long number = strtol(at + 1 + (at[1] == 'T'), &at, 10);
-    if (number < 1 || number > INT16_MAX ||
-        !type_template_argument(reading->target, *type, (int)number - 1) || (*at && *at != '.'))
+  const char *next = term->text;
+  while (*next == '$') {
+    next++;
+    if (*next == 'T') /* `$T1` is another spelling of `$1` */
+      next++;
+    char *end;
+    long number = strtol(next, &end, 10);
+    if (number < 1 || number > INT16_MAX)
       break;
-    if (!*at)
-      return (int)number - 1;
-    *type = type_argument(reading->target, *type, (int)number - 1);
+    int index = (int)number - 1;
+    if (!type_template_argument(reading->target, *type, index))
+      break;
+    if (*end == '\0')
+      return index;
+    if (*end != '.')
+      break;
+    *type = type_argument(reading->target, *type, index);
+    next = end + 1;
   }
   reading_misfit(reading, term, "%.200s has no template argument %s; the first is $1",
                  reading->object.type->name, term->text);
@@ -110,12 +137,13 @@ int64_t term_number(struct reading *reading, const struct yaml_node *term,
     int index = find_argument(reading, term, &type);
     if (!type_argument_number(target, type, index, &number))
       reading_misfit(reading, term, "%s of %.200s is not a number", term->text, type->name);
-    type = enumerator ? type_argument(target, type, index) : type;
+    if (enumerator)
+      type = type_argument(target, type, index);
   } else if (!term_is_literal(term->text, &number)) {
     struct value value = term_value(reading, term);
     if (!value_is_integer(value))
       reading_misfit(reading, term, "%s is %.200s, not an integer", term->text, value.type->name);
-    number = reading->misfit.kind ? 0 : value_integer(target, value);
+    number = reading->misfit.kind == ERROR_NONE ? value_integer(target, value) : 0;
     type = value.type;
   }
   if (enumerator)

@@ -32,15 +32,20 @@ static bool identify(struct target *target, struct build_identity *identity) {
 }
 
 static bool fits(struct target *target, const struct layout *layout, struct module *library) {
-  (void)target, (void)library;
+  (void)target;
+  (void)library;
   return layout_enumerator_value(&layout->types[T_DTYPE], "FLOAT32") >= 0;
 }
 
 const struct framework paddle_framework = {
-    "Paddle",
-    "libphi_core",
-    SCHEMA("paddle", PADDLE_TYPES, PADDLE_FIELDS),
-    {"{.,lib,libs,paddle/libs,lib/python*/site-packages/paddle/libs}", NULL, "../include",
-     "../version/__init__.py", "\nmajor", "\nminor", NULL},
-    identify,
-    fits};
+    .title = "Paddle",
+    .stem = "libphi_core",
+    .schema = SCHEMA("paddle", PADDLE_TYPES, PADDLE_FIELDS),
+    .files = {.library_folders = "{.,lib,libs,paddle/libs,lib/python*/site-packages/paddle/libs}",
+              .include_folders = "../include",
+              .release_files = "../version/__init__.py",
+              .major = "\nmajor",
+              .minor = "\nminor"},
+    .identify = identify,
+    .fits = fits,
+};

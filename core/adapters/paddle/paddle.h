@@ -6,8 +6,15 @@
 
 extern const struct framework paddle_framework;
 
-/* A paddle::Tensor, or Paddle's own at::Tensor, which starts with one; and a phi::DenseTensor. */
-item_reader paddle_item_handle, paddle_item_dense;
+/* Both readers use only the value's address, and return a tensor in the request's arena. They set
+ * the request's error if there is no layout, or if the object is freed or makes no sense. */
 
-/* Whether the object there is a phi::TensorBase. Sets no error. */
+/* Reads a paddle::Tensor, or Paddle's own at::Tensor, which starts with one. */
+item_reader paddle_item_handle;
+
+/* Reads a phi::DenseTensor. Another kind of phi::TensorBase gets a reason in place of values. */
+item_reader paddle_item_dense;
+
+/* Whether the object at `address` is a phi::TensorBase. Any address may be tried: one that holds no
+ * object gives false without setting an error. */
 bool paddle_is_tensor(struct target *target, uint64_t address);

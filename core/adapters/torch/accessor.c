@@ -18,7 +18,9 @@ static long rank_of(struct target *target, const struct type *type) {
 }
 
 struct item torch_item_accessor(struct target *target, struct value value) {
-  struct value data, sizes, strides;
+  struct value data;
+  struct value sizes;
+  struct value strides;
   long rank = rank_of(target, value.type);
   if (rank < 0 || rank > RANK_LIMIT || !value_member(target, value, "data_", &data) ||
       !value_member(target, value, "sizes_", &sizes) ||
@@ -27,7 +29,7 @@ struct item torch_item_accessor(struct target *target, struct value value) {
   const struct dtype *dtype = raw_dtype_of_type(target, type_target(target, data.type));
   if (!dtype)
     return item_from_text("<an accessor to elements that are not numbers>");
-  struct raw_shape shape = {(int)rank, .order = STRIDES_IN_ELEMENTS};
+  struct raw_shape shape = {.rank = (int)rank, .order = STRIDES_IN_ELEMENTS};
   if (!value_integers(target, sizes, shape.rank, shape.sizes) ||
       !value_integers(target, strides, shape.rank, shape.strides))
     return raw_lacks_members(target, value.type);

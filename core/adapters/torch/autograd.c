@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static uint64_t meta_of(struct target *target, uint64_t impl) {
+static uint64_t autograd_meta_of(struct target *target, uint64_t impl) {
   uint64_t meta = torch_read(target, impl, F_IMPL_AUTOGRAD);
   if (meta && !class_is_a(rtti_class_of(target, meta), "torch::autograd::DifferentiableViewMeta"))
     rtti_require(target, meta, "torch::autograd::AutogradMeta");
@@ -27,7 +27,7 @@ static int64_t version_of(struct target *target, uint64_t impl) {
 }
 
 struct torch_history torch_history_of(struct target *target, uint64_t impl) {
-  uint64_t meta = meta_of(target, impl);
+  uint64_t meta = autograd_meta_of(target, impl);
   if (!meta)
     return (struct torch_history){0};
   struct torch_history history = {.requires_grad = wants_grad_itself(target, meta),
@@ -39,8 +39,9 @@ struct torch_history torch_history_of(struct target *target, uint64_t impl) {
   if (!history.is_view)
     return history;
   bool base_wants_grad =
-      wants_grad_itself(target, meta_of(target, torch_read(target, meta, F_VIEW_BASE)));
-  history.requires_grad |= base_wants_grad;
+      wants_grad_itself(target, autograd_meta_of(target, torch_read(target, meta, F_VIEW_BASE)));
+  if (base_wants_grad)
+    history.requires_grad = true;
   /* After its base changes in place, a view gets a new node when next asked, or if it was made
    * in some special way (under no_grad, say), an exception that repr prints as `Invalid`. */
   if ((history.node || base_wants_grad) &&
@@ -55,27 +56,28 @@ struct torch_history torch_history_of(struct target *target, uint64_t impl) {
 /* The values do not depend on autograd, so they are shown even if this is not to be had. */
 static bool forgive_missing(struct target *target) {
   enum error_kind kind = target->error.kind;
-  return (kind == ERROR_NOT_IN_CORE || kind == ERROR_UNKNOWN_LAYOUT) && error_clear(&target->error);
+  if (kind != ERROR_NOT_IN_CORE && kind != ERROR_UNKNOWN_LAYOUT)
+    return false;
+  error_clear(&target->error);
+  return true;
 }
 
-void torch_read_autograd(struct torch_impl *impl) {
-  struct target *target = impl->target;
-  struct tensor *tensor = impl->tensor;
+void torch_read_autograd(struct target *target, uint64_t impl, struct tensor *tensor) {
   if (!target_ok(target))
     return;
-  int64_t version = version_of(target, impl->address);
-  struct torch_history history = torch_history_of(target, impl->address);
-  const char *node = history.node_state ? history.node_state
-                     : history.node     ? torch_node_name(target, history.node)
-                                        : NULL;
+  int64_t version = version_of(target, impl);
+  struct torch_history history = torch_history_of(target, impl);
+  const char *node = history.node_state;
+  if (!node && history.node)
+    node = torch_node_name(target, history.node);
   if (forgive_missing(target)) {
     tensor_add_suffix(target, tensor, "<autograd state unknown>");
     return;
   }
-  if (node || history.requires_grad)
-    tensor_add_suffix(target, tensor,
-                      node ? arena_format(&target->arena, "grad_fn=<%s>", node)
-                           : "requires_grad=True");
+  if (node)
+    tensor_add_suffix(target, tensor, arena_format(&target->arena, "grad_fn=<%s>", node));
+  else if (history.requires_grad)
+    tensor_add_suffix(target, tensor, "requires_grad=True");
   if (version >= 0)
     tensor_add_fact(target, tensor, "version", FACT_COUNT, version);
   tensor_add_fact(target, tensor, "inference", FACT_FLAG, version < 0);
@@ -87,11 +89,16 @@ void torch_read_autograd(struct torch_impl *impl) {
 
 /* Forward AD has only level 0, so the map from level to tangent has one entry at most. */
 static uint64_t tangent_in(struct target *target, uint64_t meta) {
-  uint64_t tangents = meta ? torch_read(target, meta, F_AUTOGRAD_TANGENTS) : 0;
-  uint64_t entry = tangents ? torch_read(target, tangents, F_TANGENTS_FIRST) : 0;
-  uint64_t tangent =
-      entry ? memory_word(target, torch_address(target, entry, F_TANGENT_ENTRY) + sizeof(uint64_t))
-            : 0;
+  if (!meta)
+    return 0;
+  uint64_t tangents = torch_read(target, meta, F_AUTOGRAD_TANGENTS);
+  if (!tangents)
+    return 0;
+  uint64_t entry = torch_read(target, tangents, F_TANGENTS_FIRST);
+  if (!entry)
+    return 0;
+  uint64_t level_address = torch_address(target, entry, F_TANGENT_ENTRY);
+  uint64_t tangent = memory_word(target, level_address + sizeof(uint64_t));
   return tangent && !torch_is_undefined(target, tangent) ? tangent : 0;
 }
 
@@ -100,25 +107,23 @@ static uint64_t forward_base_of(struct target *target, uint64_t meta) {
     return 0;
   if (torch_read(target, meta, F_VIEW_SHARES_BASE))
     return torch_read(target, meta, F_VIEW_BASE);
-  return torch_read(target, meta, F_VIEW_HAS_FORWARD_BASE)
-             ? torch_read(target, meta, F_VIEW_FORWARD_BASE)
-             : 0;
+  if (torch_read(target, meta, F_VIEW_HAS_FORWARD_BASE))
+    return torch_read(target, meta, F_VIEW_FORWARD_BASE);
+  return 0;
 }
 
-void torch_read_tangent(struct torch_impl *impl) {
-  struct target *target = impl->target;
+struct torch_tangent torch_tangent_of(struct target *target, uint64_t impl) {
   if (!target_ok(target))
-    return;
-  uint64_t meta = meta_of(target, impl->address), tangent = tangent_in(target, meta);
+    return (struct torch_tangent){0};
+  uint64_t meta = autograd_meta_of(target, impl);
+  struct torch_tangent tangent = {.impl = tangent_in(target, meta)};
   uint64_t base = forward_base_of(target, meta);
   /* A view of a tensor that has since become dual gets its own tangent only when asked. */
-  bool is_owed_one = !tangent && base && tangent_in(target, meta_of(target, base));
+  if (!tangent.impl && base)
+    tangent.is_stale = tangent_in(target, autograd_meta_of(target, base)) != 0;
   if (forgive_missing(target))
-    return;
-  if (tangent)
-    tensor_add_suffix(target, impl->tensor, "tangent=")->tensor = torch_child(impl, tangent);
-  else if (is_owed_one)
-    tensor_add_suffix(target, impl->tensor, "tangent=<stale>");
+    return (struct torch_tangent){0};
+  return tangent;
 }
 
 const char *torch_node_name(struct target *target, uint64_t node) {
@@ -126,13 +131,15 @@ const char *torch_node_name(struct target *target, uint64_t node) {
   if (class_is_a(class_info, "torch::autograd::PyNode")) {
     /* Newer releases keep the Python object in the Node; older ones leave that null. */
     uint64_t object = torch_read(target, node, F_NODE_PYTHON);
-    return python_class_name(target, object ? object : torch_read(target, node, F_PY_NODE_OBJECT));
+    if (!object)
+      object = torch_read(target, node, F_PY_NODE_OBJECT);
+    return python_class_name(target, object);
   }
   if (class_info->depth > 1)
     rtti_require(target, node, "torch::autograd::Node");
   const char *name = class_name(class_info);
-  for (const char *scope; (scope = strstr(name, "::"));)
-    name = scope + 2;
+  for (const char *scope = strstr(name, "::"); scope; scope = strstr(name, "::"))
+    name = scope + strlen("::");
   return name;
 }
 

@@ -1,27 +1,44 @@
-/* What autograd keeps about a tensor, and the graph behind it. */
+/* What autograd keeps about a tensor, and the graph behind it. An `impl` is the address of a
+ * TensorImpl, and a `node` that of a torch::autograd::Node. Unless it says otherwise, each function
+ * sets the request's error if the memory cannot be read or is not such an object. */
 #pragma once
 
 #include "adapters/torch/impl.h"
 
 struct torch_history {
-  bool requires_grad, is_view;
+  bool requires_grad;
+  bool is_view;
   uint64_t node;          /* its grad_fn, or 0 */
-  const char *node_state; /* null, or what stands in for the name of an out-of-date node */
-  uint64_t grad;          /* a TensorImpl, or 0 if it has no gradient */
+  const char *node_state; /* "stale" or "Invalid" if the node is out of date; otherwise null */
+  uint64_t grad;          /* the TensorImpl of its gradient, or 0 */
 };
 
+/* Returns all zeros for a tensor that autograd has never touched. */
 struct torch_history torch_history_of(struct target *target, uint64_t impl);
 
-/* Add `grad_fn=` or `requires_grad=`, and `tangent=`. */
-void torch_read_autograd(struct torch_impl *impl);
-void torch_read_tangent(struct torch_impl *impl);
+/* Gives `tensor` the suffix `grad_fn=` or `requires_grad=`, and autograd's facts. If the core or
+ * the layout lacks what this needs, it adds a suffix that says so and leaves no error. */
+void torch_read_autograd(struct target *target, uint64_t impl, struct tensor *tensor);
 
-/* As a repr has it: `AddBackward0`. */
+/* A tensor's tangent in forward-mode differentiation. */
+struct torch_tangent {
+  uint64_t impl; /* its TensorImpl, or 0 */
+  bool is_stale; /* it has none yet, but PyTorch would make one when asked */
+};
+
+/* Returns all zeros if the tensor has no tangent. So it does, leaving no error, if the core or the
+ * layout lacks what this needs. */
+struct torch_tangent torch_tangent_of(struct target *target, uint64_t impl);
+
+/* Returns the node's name as a repr has it, `AddBackward0`. It is valid for this request. */
 const char *torch_node_name(struct target *target, uint64_t node);
 
-/* The nodes that gradients flow on to. Those of inputs that need none are 0. */
+/* Returns the edges along which the node passes gradients on, one for each input of its operation.
+ */
 struct sequence torch_node_edges(struct target *target, uint64_t node);
+
+/* Returns the node at the end of edge `number`, or 0 if that input needs no gradient. */
 uint64_t torch_edge_node(struct target *target, const struct sequence *edges, uint64_t number);
 
-/* The TensorImpl whose gradient the node accumulates, or 0. */
+/* Returns the TensorImpl whose gradient an AccumulateGrad node fills, or 0 for any other node. */
 uint64_t torch_node_leaf(struct target *target, uint64_t node);

@@ -77,19 +77,27 @@ static bool fits(struct target *target, const struct layout *layout, struct modu
   int undefined = layout_enumerator_value(&layout->types[T_SCALAR_TYPE], "Undefined");
   if (undefined < 0 || layout->types[T_DISPATCH_KEY].enumerator_count == 0)
     return false;
-  bool agrees =
-      !singleton ||
-      (layout_field_read(target, layout->fields[F_IMPL_DTYPE], singleton) == (uint64_t)undefined &&
-       layout_field_read(target, layout->fields[F_IMPL_RANK], singleton) == 1);
-  return !error_clear(&target->error) && agrees;
+  bool agrees = true; /* without the undefined tensor, nothing can contradict the layout */
+  if (singleton)
+    agrees =
+        layout_field_read(target, layout->fields[F_IMPL_DTYPE], singleton) == (uint64_t)undefined &&
+        layout_field_read(target, layout->fields[F_IMPL_RANK], singleton) == 1;
+  if (error_clear(&target->error))
+    return false;
+  return agrees;
 }
 
 const struct framework torch_framework = {
-    "PyTorch",
-    "libc10",
-    SCHEMA("torch", TORCH_TYPES, TORCH_FIELDS),
-    {"{.,lib,torch/lib,lib/*,lib/python*/site-packages/torch/lib}", "libtorch_cpu*.so*",
-     "{..,../..}/include", "torch/{headeronly,csrc/api/include/torch}/version.h",
-     "#define TORCH_VERSION_MAJOR ", "#define TORCH_VERSION_MINOR ", "-DAT_PER_OPERATOR_HEADERS"},
-    identify,
-    fits};
+    .title = "PyTorch",
+    .stem = "libc10",
+    .schema = SCHEMA("torch", TORCH_TYPES, TORCH_FIELDS),
+    .files = {.library_folders = "{.,lib,torch/lib,lib/*,lib/python*/site-packages/torch/lib}",
+              .companion = "libtorch_cpu*.so*",
+              .include_folders = "{..,../..}/include",
+              .release_files = "torch/{headeronly,csrc/api/include/torch}/version.h",
+              .major = "#define TORCH_VERSION_MAJOR ",
+              .minor = "#define TORCH_VERSION_MINOR ",
+              .compiler_flag = "-DAT_PER_OPERATOR_HEADERS"},
+    .identify = identify,
+    .fits = fits,
+};

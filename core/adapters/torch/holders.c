@@ -17,7 +17,7 @@ struct item torch_item_handle(struct target *target, struct value value) {
 }
 
 static struct value untyped(struct target *target, uint64_t address) {
-  return (struct value){type_from_handle(target, 0), address};
+  return (struct value){.type = type_from_handle(target, 0), .address = address};
 }
 
 struct item torch_item_optional(struct target *target, struct value value) {
@@ -32,8 +32,9 @@ struct item torch_item_optional(struct target *target, struct value value) {
 
 struct item torch_item_optional_ref(struct target *target, struct value value) {
   uint64_t impl = memory_word(target, value.address);
-  return impl && torch_is_undefined(target, impl) ? item_from_text("None")
-                                                  : torch_item_handle(target, value);
+  if (impl && torch_is_undefined(target, impl))
+    return item_from_text("None");
+  return torch_item_handle(target, value);
 }
 
 /* Borrowed or owned, it holds an at::Tensor in the same place. */
@@ -42,28 +43,25 @@ struct item torch_item_maybe_owned(struct target *target, struct value value) {
       target, untyped(target, torch_value_address(target, value, F_MAYBE_OWNED_TENSOR)));
 }
 
-static struct item ivalues_in(struct target *target, struct sequence sequence, bool is_tuple) {
-  sequence.read_element = torch_item_ivalue;
-  sequence.is_tuple = is_tuple;
-  return item_from_sequence(target, sequence);
-}
-
 static struct item read_list(struct target *target, uint64_t list) {
   rtti_require(target, list, "c10::detail::ListImpl");
-  return ivalues_in(target,
-                    torch_vector(target, torch_address(target, list, F_LIST_ITEMS),
-                                 torch_size_of(target, T_IVALUE)),
-                    false);
+  struct sequence items = torch_vector(target, torch_address(target, list, F_LIST_ITEMS),
+                                       torch_size_of(target, T_IVALUE));
+  items.read_element = torch_item_ivalue;
+  return item_from_sequence(target, items);
 }
 
 static struct item read_tuple(struct target *target, uint64_t tuple) {
   rtti_require(target, tuple, "c10::ivalue::Tuple");
-  struct sequence items = {torch_address(target, tuple, F_TUPLE_INLINE_ITEMS),
-                           torch_size_of(target, T_IVALUE),
+  /* A short tuple keeps its items inside, and any other in a vector. */
+  struct sequence items = {.first = torch_address(target, tuple, F_TUPLE_INLINE_ITEMS),
+                           .step = torch_size_of(target, T_IVALUE),
                            .count = torch_read(target, tuple, F_TUPLE_INLINE_COUNT)};
   if (items.count == 0)
     items = torch_vector(target, torch_address(target, tuple, F_TUPLE_ITEMS), items.step);
-  return ivalues_in(target, items, true);
+  items.read_element = torch_item_ivalue;
+  items.is_tuple = true;
+  return item_from_sequence(target, items);
 }
 
 struct item torch_item_list(struct target *target, struct value value) {
@@ -73,15 +71,18 @@ struct item torch_item_list(struct target *target, struct value value) {
 struct item torch_item_ivalue(struct target *target, struct value value) {
   const char *tag =
       torch_enum_name(target, T_IVALUE_TAG, torch_value_read(target, value, F_IVALUE_KIND));
-  uint64_t payload = torch_value_address(target, value, F_IVALUE_PAYLOAD),
-           object = memory_word(target, payload);
-  const char *dtype = string_equals(tag, "Int")      ? "int64"
-                      : string_equals(tag, "UInt")   ? "uint64"
-                      : string_equals(tag, "Double") ? "float64"
-                      : string_equals(tag, "Bool")   ? "bool"
-                                                     : NULL;
-  if (dtype)
-    return torch_number_at(target, dtype, payload);
+  uint64_t payload = torch_value_address(target, value, F_IVALUE_PAYLOAD);
+  uint64_t object = memory_word(target, payload); /* for the kinds that are held by pointer */
+  if (string_equals(tag, "None"))
+    return item_from_text("None");
+  if (string_equals(tag, "Int"))
+    return torch_number_at(target, "int64", payload);
+  if (string_equals(tag, "UInt"))
+    return torch_number_at(target, "uint64", payload);
+  if (string_equals(tag, "Double"))
+    return torch_number_at(target, "float64", payload);
+  if (string_equals(tag, "Bool"))
+    return torch_number_at(target, "bool", payload);
   if (string_equals(tag, "Tensor"))
     return torch_item_handle(target, untyped(target, payload));
   if (string_equals(tag, "GenericList"))
@@ -96,12 +97,11 @@ struct item torch_item_ivalue(struct target *target, struct value value) {
   }
   if (string_equals(tag, "String")) {
     rtti_require(target, object, "c10::ivalue::ConstantString");
-    return item_from_text(arena_format(
-        &target->arena, "'%s'",
-        memory_string(target, torch_read(target, object, F_STRING_CHARACTERS), STRING_LIMIT)));
+    const char *string =
+        memory_string(target, torch_read(target, object, F_STRING_CHARACTERS), STRING_LIMIT);
+    return item_from_text(arena_format(&target->arena, "'%s'", string));
   }
-  return item_from_text(string_equals(tag, "None") ? tag
-                                                   : arena_format(&target->arena, "<%s>", tag));
+  return item_from_text(arena_format(&target->arena, "<%s>", tag));
 }
 
 /* How to step through a container, from its first template argument. */

@@ -1,8 +1,21 @@
-/* The types that hold tensors: handles, optionals, lists and IValues. */
+/* Readers for the types that hold tensors: handles, optionals, lists and IValues.
+ *
+ * Each returns an item in the request's arena, and sets the request's error if the object cannot be
+ * read or makes no sense. A container gives a sequence, whose elements are not read until asked
+ * for. */
 #pragma once
 
 #include "tensor/item.h"
 
-item_reader torch_item_impl, torch_item_handle, torch_item_optional, torch_item_optional_ref,
-    torch_item_maybe_owned, torch_item_ivalue, torch_item_list, torch_item_array_ref,
-    torch_item_small_vector, torch_item_vector;
+item_reader torch_item_impl;   /* c10::TensorImpl; only the value's address is used */
+item_reader torch_item_handle; /* at::Tensor, or anything else that is a pointer to one of those */
+item_reader torch_item_optional;     /* optional<at::Tensor>; `None` if it is empty */
+item_reader torch_item_optional_ref; /* at::OptionalTensorRef; `None` if it is empty */
+item_reader torch_item_maybe_owned;  /* c10::MaybeOwned<at::Tensor> */
+item_reader torch_item_ivalue;       /* c10::IValue; `<Tag>` for a kind that is not decoded */
+item_reader torch_item_list;         /* c10::List */
+
+/* The elements of these must be tensors, optional tensors, IValues, SymInts or longs. */
+item_reader torch_item_array_ref;    /* c10::ArrayRef */
+item_reader torch_item_small_vector; /* c10::SmallVector */
+item_reader torch_item_vector;       /* std::vector */

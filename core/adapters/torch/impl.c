@@ -12,10 +12,11 @@
 /* Wrappers, parts and tangents together. It is what ends a cycle of wrappers. */
 enum { TENSORS_PER_TENSOR = 64 };
 
-static const struct {
+/* The first that a class derives from is taken, so the base class comes last. */
+static const struct subclass {
   const char *class_name;
   void (*read)(struct torch_impl *);
-} KINDS[] = {
+} SUBCLASSES[] = {
     {"at::SparseTensorImpl", torch_read_coo},
     {"at::SparseCsrTensorImpl", torch_read_compressed},
     {"at::QTensorImpl", torch_read_quantized},
@@ -28,16 +29,12 @@ static const struct {
     {"c10::TensorImpl", torch_read_dense},
 };
 
-bool torch_is_undefined(struct target *target, uint64_t impl) {
-  return class_is_a(rtti_class_of(target, impl), "c10::UndefinedTensorImpl");
-}
-
-/* Which of KINDS it is, or -1. */
-static int kind_of(const struct class_info *class_info) {
-  for (size_t i = 0; i < COUNT_OF(KINDS); i++)
-    if (class_is_a(class_info, KINDS[i].class_name))
-      return (int)i;
-  return -1;
+/* Null if the class is no TensorImpl. */
+static const struct subclass *subclass_of(const struct class_info *class_info) {
+  for (size_t i = 0; i < COUNT_OF(SUBCLASSES); i++)
+    if (class_is_a(class_info, SUBCLASSES[i].class_name))
+      return &SUBCLASSES[i];
+  return NULL;
 }
 
 static bool set_rank(struct torch_impl *impl, uint64_t rank) {
@@ -55,8 +52,9 @@ static void read_sizes_and_strides(struct torch_impl *impl) {
   size_t bytes = (size_t)impl->tensor->rank * sizeof(int64_t);
   /* The array ends its struct. Its own size will not do: LLDB misreads gcc's description of it. */
   struct layout_field dims = torch_field(target, F_IMPL_DIMS);
-  size_t half =
-      (dims.bit_offset + dims.bit_size - torch_field(target, F_IMPL_INLINE_DIMS).bit_offset) / 16;
+  uint32_t inline_bits =
+      dims.bit_offset + dims.bit_size - torch_field(target, F_IMPL_INLINE_DIMS).bit_offset;
+  size_t half = inline_bits / 8 / 2;
   uint64_t sizes = bytes <= half ? torch_address(target, impl->address, F_IMPL_INLINE_DIMS)
                                  : torch_read(target, impl->address, F_IMPL_OUTSIDE_DIMS);
   memory_read(target, sizes, impl->tensor->sizes, bytes);
@@ -101,7 +99,9 @@ static bool read_basics(struct torch_impl *impl) {
     read_symbolic_sizes(impl);
   else
     read_sizes_and_strides(impl);
-  if (target_ok(target) && !(tensor->dtype = torch_dtype_named(target, dtype)))
+  if (target_ok(target))
+    tensor->dtype = torch_dtype_named(target, dtype);
+  if (target_ok(target) && !tensor->dtype)
     torch_invalid(target, "its dtype, %s, is not one that tensorloupe knows", dtype);
   tensor->framework = TORCH_FRAMEWORK;
   tensor->object = impl->address;
@@ -111,8 +111,16 @@ static bool read_basics(struct torch_impl *impl) {
   return target_ok(target);
 }
 
-/* A fake tensor is stored as a meta tensor, and keeps the device that it pretends to be on in
- * its dispatch keys. A C++ fake tensor has a key of its own. */
+/* `CUDABit` gives `cuda`. */
+static const char *device_of_backend(struct target *target, const char *backend) {
+  size_t length = strlen(backend);
+  length -= MIN(length, strlen("Bit"));
+  return torch_lower_case(target, arena_copy(&target->arena, backend, length));
+}
+
+/* If the tensor is a fake one, finishes its descriptor and returns true. A fake tensor is stored as
+ * a meta tensor, and keeps the device that it pretends to be on in its dispatch keys. A C++ fake
+ * tensor has a key of its own. */
 static bool read_fake(struct torch_impl *impl, const char *python_class) {
   struct target *target = impl->target;
   const char *backend = torch_keys_backend(target, impl->keys);
@@ -122,9 +130,7 @@ static bool read_fake(struct torch_impl *impl, const char *python_class) {
       !torch_keys_have(target, impl->keys, "Fake"))
     return false;
   if (pretends)
-    impl->tensor->device =
-        torch_lower_case(target, arena_copy(&target->arena, backend,
-                                            strlen(backend) - MIN(strlen(backend), strlen("Bit"))));
+    impl->tensor->device = device_of_backend(target, backend);
   impl->tensor->kind = python_class ? python_class : "fake";
   if (!impl->tensor->reason)
     impl->tensor->reason = "<fake: it has no values>";
@@ -148,8 +154,10 @@ static void read_dimension_names(struct torch_impl *impl) {
     uint64_t symbol = torch_read(target, names.first + d * names.step, F_DIMNAME_SYMBOL);
     const char *name = torch_symbol_name(target, symbol, F_SYMBOL_UNQUALIFIED);
     text_add(&text, d ? ", " : "");
-    if (!name || string_equals(name, "*"))
-      text_add(&text, name ? "None" : "<unknown>");
+    if (!name)
+      text_add(&text, "<unknown>");
+    else if (string_equals(name, "*"))
+      text_add(&text, "None");
     else
       text_format(&text, "'%s'", name);
   }
@@ -158,32 +166,55 @@ static void read_dimension_names(struct torch_impl *impl) {
       arena_format(&target->arena, "names=(%s%s)", text.data, names.count == 1 ? "," : ""));
 }
 
+static void read_tangent(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  struct torch_tangent tangent = torch_tangent_of(target, impl->address);
+  if (tangent.impl) {
+    struct suffix *suffix = tensor_add_suffix(target, impl->tensor, "tangent=");
+    suffix->tensor = torch_child(impl, tangent.impl);
+  } else if (tangent.is_stale) {
+    tensor_add_suffix(target, impl->tensor, "tangent=<stale>");
+  }
+}
+
+/* The name of the Python subclass that the tensor dispatches to, or null. */
+static const char *python_subclass_of(const struct torch_impl *impl) {
+  struct target *target = impl->target;
+  if (!torch_keys_have(target, impl->keys, "Python"))
+    return NULL;
+  uint64_t object = torch_read(target, impl->address, F_IMPL_PYTHON);
+  return object ? python_class_name(target, object) : NULL;
+}
+
 static struct tensor *read_tensor(struct target *target, uint64_t address, int *budget) {
-  struct torch_impl impl = {target, address, .tensor = tensor_create(target), .budget = budget};
+  struct torch_impl impl = {
+      .target = target, .address = address, .tensor = tensor_create(target), .budget = budget};
   if (address == 0)
     torch_invalid(target, "a null pointer");
-  if (--*budget < 0)
+  *budget -= 1;
+  if (*budget < 0)
     torch_invalid(target, "its wrappers form a cycle, or number more than %d", TENSORS_PER_TENSOR);
   if (torch_is_undefined(target, address)) {
     impl.tensor->reason = "<undefined>";
     return impl.tensor;
   }
   impl.class_info = rtti_class_of(target, address);
-  int kind = kind_of(impl.class_info);
-  if (kind < 0)
-    rtti_require(target, address, "c10::TensorImpl");
-  if (kind < 0 || !read_basics(&impl))
+  const struct subclass *subclass = subclass_of(impl.class_info);
+  if (!subclass) {
+    rtti_require(target, address, "c10::TensorImpl"); /* fails, and says what is there instead */
+    return impl.tensor;
+  }
+  if (!read_basics(&impl))
     return impl.tensor;
 
-  uint64_t python =
-      torch_keys_have(target, impl.keys, "Python") ? torch_read(target, address, F_IMPL_PYTHON) : 0;
-  const char *python_class = python ? python_class_name(target, python) : NULL;
+  const char *python_class = python_subclass_of(&impl);
   impl.tensor->kind = python_class;
   if (!read_fake(&impl, python_class))
-    KINDS[kind].read(&impl);
-  torch_read_autograd(&impl);
+    subclass->read(&impl);
+  /* Each of these adds suffixes, which are printed in this order. */
+  torch_read_autograd(target, address, impl.tensor);
   read_dimension_names(&impl);
-  torch_read_tangent(&impl);
+  read_tangent(&impl);
   return impl.tensor;
 }
 
@@ -209,7 +240,7 @@ struct tensor *torch_dense_child(const struct torch_impl *parent, enum torch_fie
 }
 
 bool torch_is_impl(struct target *target, uint64_t address) {
-  bool found = kind_of(rtti_class_of(target, address)) >= 0;
+  bool found = subclass_of(rtti_class_of(target, address)) != NULL;
   error_clear_if_wild(&target->error);
   return found;
 }
@@ -219,10 +250,10 @@ bool torch_is_python_object_of(struct target *target, uint64_t impl, uint64_t ob
 }
 
 uint64_t torch_impl_at(struct target *target, uint64_t address) {
-
   for (uint64_t i = 0; i < PYTHON_TENSOR_WORDS; i++) {
     uint64_t word = memory_word(target, address + i * sizeof word);
-
+    /* An at::Tensor has the pointer first. A later one could belong to a neighbouring object, so it
+     * counts only if the TensorImpl points back. */
     if (torch_is_impl(target, word) && (i == 0 || torch_is_python_object_of(target, word, address)))
       return word;
   }

@@ -1,47 +1,62 @@
-/* From a c10::TensorImpl of any subclass to a descriptor. Each kind has a file of its own. */
+/* Reads a c10::TensorImpl of any subclass into a descriptor. impl.c reads what all subclasses
+ * share, then calls the reader for the subclass, each of which has a file of its own. Those readers
+ * come back here for the tensors that theirs holds. */
 #pragma once
 
 #include "adapters/torch/fields.h"
 
 #define TORCH_FRAMEWORK "torch"
 
+/* The state of reading one TensorImpl. */
 struct torch_impl {
   struct target *target;
-  uint64_t address, keys;
+  uint64_t address;
+  uint64_t keys; /* its DispatchKeySet */
   const struct class_info *class_info;
-  struct tensor *tensor;
-  int64_t strides[RANK_LIMIT];
-  int *budget; /* how many more tensors may be read on behalf of the first */
+  struct tensor *tensor;       /* the descriptor being filled in */
+  int64_t strides[RANK_LIMIT]; /* as stored, in elements, and not yet checked */
+  int *budget; /* how many more tensors may be read on behalf of the outermost one */
 };
 
-/* Never null. What goes wrong is left as the target's error, for tensor_absorb_error. */
+/* Reads the TensorImpl at `impl`. The result is in the request's arena and is never null. An
+ * undefined tensor has a reason and no dtype. A failure sets the request's error and leaves the
+ * result partly filled in; tensor_absorb_error turns that into a reason. */
 struct tensor *torch_tensor_read(struct target *target, uint64_t impl);
 
-/* The same for a tensor that `parent` holds. It is an error if that is undefined. */
+/* The same for a tensor that `parent` holds, except that an undefined one sets the request's error
+ * too. It counts against the parent's budget, which is what ends a cycle. */
 struct tensor *torch_child(const struct torch_impl *parent, uint64_t impl);
 
-/* A dense child that `parent` cannot be shown without, and whose reason becomes its own. */
+/* The same for the tensor in the parent's `field`, which must be dense. If the child's values
+ * cannot be read, neither can the parent's, so the parent gets its reason unless it has one. */
 struct tensor *torch_dense_child(const struct torch_impl *parent, enum torch_field field);
 
-bool torch_is_undefined(struct target *target, uint64_t impl);
-
-/* No is not an error. */
+/* Whether there is a TensorImpl at `address`. Any address may be tried: one that holds none gives
+ * false without setting an error. */
 bool torch_is_impl(struct target *target, uint64_t address);
-/* The TensorImpl of an at::Tensor or a Python tensor. 0, with no error, if it is neither. */
+
+/* Returns the TensorImpl of the at::Tensor or Python tensor at `address`, or 0 if it is neither.
+ * Sets the request's error if `address` itself cannot be read. */
 uint64_t torch_impl_at(struct target *target, uint64_t address);
 
-/* A Python tensor has its head, perhaps a flag, then the TensorImpl, which points back at it. */
+/* A Python tensor's pointer to its TensorImpl is among its first so many words: it follows the
+ * object's head and, in some releases, a flag. */
 enum { PYTHON_TENSOR_WORDS = 6 };
+
+/* Whether the TensorImpl at `impl` points back at `object` as its Python object. A failed read sets
+ * the request's error. */
 bool torch_is_python_object_of(struct target *target, uint64_t impl, uint64_t object);
 
-/* Each fills in `impl->tensor`, whose dtype, device and sizes are already there. */
-void torch_read_dense(struct torch_impl *impl);
-void torch_read_coo(struct torch_impl *impl);
-void torch_read_compressed(struct torch_impl *impl);
-void torch_read_quantized(struct torch_impl *impl);
-void torch_read_nested(struct torch_impl *impl);
-void torch_read_functional(struct torch_impl *impl);
-void torch_read_batched(struct torch_impl *impl);
-void torch_read_tracked(struct torch_impl *impl);
-void torch_read_lazy(struct torch_impl *impl);
-void torch_read_xla(struct torch_impl *impl);
+/* The readers for the subclasses. Each is given an `impl->tensor` that has its dtype, device and
+ * sizes, and adds its form and the way to its values, or a reason why they cannot be read. Each
+ * sets the request's error if the object makes no sense. */
+void torch_read_dense(struct torch_impl *impl);      /* storage.c */
+void torch_read_coo(struct torch_impl *impl);        /* sparse.c */
+void torch_read_compressed(struct torch_impl *impl); /* sparse.c: CSR, CSC, BSR and BSC */
+void torch_read_quantized(struct torch_impl *impl);  /* quantized.c */
+void torch_read_nested(struct torch_impl *impl);     /* nested.c */
+void torch_read_functional(struct torch_impl *impl); /* wrappers.c */
+void torch_read_batched(struct torch_impl *impl);    /* wrappers.c: inside vmap */
+void torch_read_tracked(struct torch_impl *impl);    /* wrappers.c: inside functorch's grad */
+void torch_read_lazy(struct torch_impl *impl);       /* lazy.c */
+void torch_read_xla(struct torch_impl *impl);        /* lazy.c */

@@ -6,10 +6,21 @@
 #include <string.h>
 
 enum { LEAST_SYMBOLS = 500, MOST_SYMBOLS = 1 << 22, SCAN_LIMIT = 64 << 20, NAME_LIMIT = 256 };
+enum { WORD = 8 };
 enum { OPERATOR_SYMBOLS = 4096 }; /* the built-in names come first, and are fewer */
 
 static const char *name_in(struct target *target, uint64_t entry, enum torch_field field) {
   return memory_string(target, torch_read(target, entry, field), NAME_LIMIT);
+}
+
+/* Whether three words could be the begin, end and end of capacity of the table's std::vector. */
+static bool could_be_table(const uint64_t *words, uint64_t entry_size) {
+  uint64_t begin = words[0];
+  uint64_t end = words[1];
+  uint64_t capacity_end = words[2];
+  uint64_t bytes = end - begin;
+  return bytes >= LEAST_SYMBOLS * entry_size && bytes <= MOST_SYMBOLS * entry_size &&
+         bytes % entry_size == 0 && capacity_end >= end;
 }
 
 /* The table is a function's static variable, which stripping leaves unnamed. It is recognised
@@ -18,17 +29,15 @@ static uint64_t find_table(struct target *target, uint64_t entry_size) {
   struct module *library = modules_find(target, "libtorch_cpu");
   struct address_range data =
       library ? symbols_zeroed_data(target, library) : (struct address_range){0};
-  uint64_t start = (data.start + 7) / 8 * 8;
-  size_t count = data.end > start ? MIN(data.end - start, SCAN_LIMIT) / 8 : 0;
+  uint64_t start = (data.start + WORD - 1) / WORD * WORD;
+  size_t count = data.end > start ? MIN(data.end - start, SCAN_LIMIT) / WORD : 0;
   uint64_t *words = ARENA_NEW(&target->arena, uint64_t, count);
   memory_read(target, start, words, count * sizeof *words);
   for (size_t i = 0; i + 2 < count && target_ok(target); i++) {
-    uint64_t bytes = words[i + 1] - words[i];
-    if (bytes < LEAST_SYMBOLS * entry_size || bytes > MOST_SYMBOLS * entry_size ||
-        bytes % entry_size != 0 || words[i + 2] < words[i + 1])
+    if (!could_be_table(&words[i], entry_size))
       continue;
     if (string_equals(name_in(target, words[i], F_SYMBOL_QUALIFIED), "namespaces::prim"))
-      return start + i * 8;
+      return start + i * WORD;
     error_clear(&target->error);
   }
   return 0;
@@ -45,16 +54,19 @@ const char *torch_symbol_name(struct target *target, uint64_t symbol, enum torch
   uint64_t *table = *memo;
   if (!*table)
     *table = find_table(target, entry_size);
-  struct sequence entries =
-      *table ? torch_vector(target, *table, entry_size) : (struct sequence){0};
-  const char *name =
-      symbol < entries.count ? name_in(target, entries.first + symbol * entry_size, field) : NULL;
+  const char *name = NULL;
+  if (*table) {
+    struct sequence entries = torch_vector(target, *table, entry_size);
+    if (symbol < entries.count)
+      name = name_in(target, entries.first + symbol * entry_size, field);
+  }
   return error_clear(&target->error) ? NULL : name;
 }
 
 /* A generated struct is named NAME or NAME_OVERLOAD, and either may have underscores. */
 const char *torch_operator_of(struct target *target, const char *function) {
-  static const char SCOPE[] = "at::_ops::", NAMESPACE[] = "aten::";
+  static const char SCOPE[] = "at::_ops::";
+  static const char NAMESPACE[] = "aten::";
   if (!string_starts_with(function, SCOPE))
     return NULL;
   function += strlen(SCOPE);
@@ -62,12 +74,16 @@ const char *torch_operator_of(struct target *target, const char *function) {
       arena_format(&target->arena, "%s%.*s", NAMESPACE, (int)strcspn(function, ":"), function);
   size_t longest = 0;
   struct mark mark = target_mark(target);
-  const char *name;
-  for (uint64_t symbol = 0;
-       symbol < OPERATOR_SYMBOLS && (name = torch_symbol_name(target, symbol, F_SYMBOL_QUALIFIED));
-       symbol++)
-    if (string_starts_with(whole, name) && strchr("_", whole[strlen(name)]))
-      longest = MAX(longest, strlen(name));
+  for (uint64_t symbol = 0; symbol < OPERATOR_SYMBOLS; symbol++) {
+    const char *name = torch_symbol_name(target, symbol, F_SYMBOL_QUALIFIED);
+    if (!name)
+      break;
+    if (!string_starts_with(whole, name))
+      continue;
+    size_t length = strlen(name);
+    if (whole[length] == '_' || whole[length] == '\0')
+      longest = MAX(longest, length);
+  }
   target_release(target, mark);
   return longest > strlen(NAMESPACE) ? arena_copy(&target->arena, whole, longest) : whole;
 }

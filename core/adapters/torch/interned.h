@@ -1,11 +1,15 @@
-/* c10::Symbol: the names of dimensions and of lazy operations. */
+/* The names behind c10::Symbol, PyTorch's interned strings, which it uses for the names of
+ * dimensions and operators. */
 #pragma once
 
 #include "adapters/torch/fields.h"
 
-/* `field` is F_SYMBOL_QUALIFIED or F_SYMBOL_UNQUALIFIED. Null, with no error, if the name cannot
- * be had. */
+/* Returns the name of the symbol numbered `symbol`, in the request's arena. `field` chooses the
+ * spelling: F_SYMBOL_QUALIFIED for `aten::add`, or F_SYMBOL_UNQUALIFIED for `add`. Returns null,
+ * without setting an error, if the name cannot be found or read. */
 const char *torch_symbol_name(struct target *target, uint64_t symbol, enum torch_field field);
 
-/* `aten::add` for `at::_ops::add_Tensor::call(...)`. Null if that is no operator's entry point. */
+/* Returns the operator that a demangled function name is the entry point of, in the request's
+ * arena: `at::_ops::add_Tensor::call(...)` gives `aten::add`. If the symbols cannot be read, the
+ * overload's name stays attached. Returns null for any other function. */
 const char *torch_operator_of(struct target *target, const char *function);

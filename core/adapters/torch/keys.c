@@ -8,8 +8,11 @@ static const char *const UNDERSTOOD[] = {"Dense",           "Autograd", "Autocas
                                          "ADInplaceOrView", "Python",   "Named",
                                          "Conjugate",       "Negative", "ZeroTensor"};
 
+enum { KEY_SET_BITS = 64 };
+
+/* Back ends and functionalities are both numbered from 1, because enumerator 0 stands for none. */
 static int backend_count(struct target *target) {
-  return MIN(MAX(torch_enum(target, T_BACKEND)->enumerator_count - 1, 0), 64);
+  return MIN(MAX(torch_enum(target, T_BACKEND)->enumerator_count - 1, 0), KEY_SET_BITS);
 }
 
 static int key_named(struct target *target, const char *name) {
@@ -17,7 +20,7 @@ static int key_named(struct target *target, const char *name) {
 }
 
 static bool has_bit(uint64_t keys, int bit) {
-  return bit >= 0 && bit < 64 && (keys >> bit & 1);
+  return bit >= 0 && bit < KEY_SET_BITS && (keys >> bit & 1);
 }
 
 static bool has_functionality(struct target *target, uint64_t keys, int key) {
@@ -52,32 +55,39 @@ const char *torch_keys_unexpected(struct target *target, uint64_t keys, const ch
                   "dispatch keys 0x%" PRIx64
                   " fit no tensor; for an unreleased PyTorch, run \"tensor layout generate\"",
                   keys);
-  for (int key = 1; key <= 64 && target_ok(target); key++) {
-    const char *name = has_bit(keys, backends + key - 1)
-                           ? torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)key)
-                           : NULL;
-    if (name && !is_understood(name) && !string_equals(name, expected))
+  for (int key = 1; key <= KEY_SET_BITS && target_ok(target); key++) {
+    if (!has_bit(keys, backends + key - 1))
+      continue;
+    const char *name = torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)key);
+    if (!is_understood(name) && !string_equals(name, expected))
       return name;
   }
   return NULL;
 }
 
+static void add_name(struct text *names, const char *name) {
+  text_format(names, "%s%s", names->length ? ", " : "", name);
+}
+
+/* Some functionalities have a key of their own for each back end: AutogradCPU, AutogradCUDA. */
+static void spell_functionality(struct target *target, uint64_t keys, int key, struct text *names) {
+  const char *name = torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)key);
+  int start = key_named(target, arena_format(&target->arena, "StartOf%sBackends", name));
+  if (start < 0) {
+    add_name(names, name);
+    return;
+  }
+  for (int backend = 1; backend <= backend_count(target); backend++)
+    if (has_bit(keys, backend - 1))
+      add_name(names, torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)start + (uint64_t)backend));
+}
+
 static const char *spell_keys(struct target *target, uint64_t keys) {
   struct text names = text_create(&target->arena);
   int end = key_named(target, "EndOfFunctionalityKeys");
-  for (int key = 1; key < end; key++) {
-    if (!has_functionality(target, keys, key))
-      continue;
-    const char *name = torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)key);
-    /* Some functionalities have a key of their own for each back end. */
-    int start = key_named(target, arena_format(&target->arena, "StartOf%sBackends", name));
-    if (start < 0)
-      text_format(&names, "%s%s", names.length ? ", " : "", name);
-    for (int backend = 1; start >= 0 && backend <= backend_count(target); backend++)
-      if (has_bit(keys, backend - 1))
-        text_format(&names, "%s%s", names.length ? ", " : "",
-                    torch_enum_name(target, T_DISPATCH_KEY, (uint64_t)start + (uint64_t)backend));
-  }
+  for (int key = 1; key < end; key++)
+    if (has_functionality(target, keys, key))
+      spell_functionality(target, keys, key, &names);
   if (end > 0 && keys != low_bits(keys, (unsigned)(backend_count(target) + end - 1)))
     torch_invalid(target, "0x%" PRIx64 " is not a set of dispatch keys", keys);
   return names.data;
@@ -92,13 +102,16 @@ const char *torch_keys_names(struct target *target, uint64_t keys) {
     const char *names;
   };
   void **memo = target_memo(target, &MEMO_KEY);
-  struct spelled *first = *memo = *memo ? *memo : ARENA_NEW(&target->lasting, struct spelled, KEPT),
-                 *each = first;
-  for (; each < first + KEPT && each->names; each++)
-    if (each->keys == keys)
-      return each->names;
+  if (!*memo)
+    *memo = ARENA_NEW(&target->lasting, struct spelled, KEPT);
+  struct spelled *cache = *memo;
+  size_t slot;
+  for (slot = 0; slot < KEPT && cache[slot].names; slot++)
+    if (cache[slot].keys == keys)
+      return cache[slot].names;
   const char *names = spell_keys(target, keys);
-  if (each < first + KEPT && target_ok(target))
-    *each = (struct spelled){keys, arena_format(&target->lasting, "%s", names)};
+  if (slot < KEPT && target_ok(target))
+    cache[slot] =
+        (struct spelled){.keys = keys, .names = arena_format(&target->lasting, "%s", names)};
   return names;
 }

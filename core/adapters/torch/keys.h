@@ -1,18 +1,23 @@
-/* A DispatchKeySet: one bit for each back end, then one for each functionality. The bits move
- * from release to release. */
+/* Decodes a c10::DispatchKeySet, passed here as its 64 bits in `keys`. It has one bit for each back
+ * end (CPU, CUDA), then one for each functionality (Dense, Conjugate). The bits move from release
+ * to release, so each function needs a layout, and sets the request's error if there is none. */
 #pragma once
 
 #include "adapters/torch/fields.h"
 
-/* False for a key that this release does not have. */
+/* Whether the set has the functionality of this name. False if this release has no such key. */
 bool torch_keys_have(struct target *target, uint64_t keys, const char *functionality);
 
-/* The highest back end, as in `CPUBit`. Empty if there is none. */
+/* Returns the name of the set's highest back end, such as `CPUBit`, or "" if it has none. The name
+ * belongs to the layout. */
 const char *torch_keys_backend(struct target *target, uint64_t keys);
 
-/* The first key that may change what a tensor's storage means, other than `expected`; or null.
- * It is an error if the set is not one that a CPU tensor can have, though it claims to be. */
+/* Looks for a key that may change what a tensor's storage means, so that its values must not be
+ * shown. Returns the first one's name, or null if there is none. `expected` names one more key that
+ * the caller understands, or is null. Sets the request's error if the back end is the CPU but no
+ * CPU tensor could have this set, which suggests that the layout is for another release. */
 const char *torch_keys_unexpected(struct target *target, uint64_t keys, const char *expected);
 
-/* `CPU, ADInplaceOrView, AutogradCPU, AutocastCPU`. */
+/* Returns the set as PyTorch prints it, `CPU, ADInplaceOrView, AutogradCPU, AutocastCPU`. The text
+ * is valid for this request. Sets the request's error if a bit is set that stands for no key. */
 const char *torch_keys_names(struct target *target, uint64_t keys);

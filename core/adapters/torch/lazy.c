@@ -31,7 +31,8 @@ void torch_see_through_functional(struct tensor *wrapper) {
   /* Under a wrapper, a change of shape makes a new inner tensor, and updates the wrapper. */
   bool confirmed = same_shape(wrapper, inner);
   take_contents(wrapper, inner);
-  wrapper->shape_is_stale &= !confirmed;
+  if (confirmed)
+    wrapper->shape_is_stale = false;
   wrapper->why_read_only = inner->why_read_only;
 }
 
@@ -93,29 +94,37 @@ static void read_node(struct torch_impl *impl, uint64_t node, uint64_t output, b
       arena_format(&target->arena, "<pending: %s>", operation ? operation : class_name(class_info));
   struct sequence shapes = torch_vector(target, torch_address(target, node, F_LAZY_NODE_SHAPES),
                                         torch_size_of(target, T_LAZY_SHAPE));
-  if (!is_xla &&
-      output < shapes.count) /* XLA's nodes keep their true shapes in a form of their own */
+  /* XLA's nodes keep their true shapes in a form of their own. */
+  if (!is_xla && output < shapes.count)
     refresh_shape(impl, shapes.first + output * shapes.step);
 }
 
-/* `cached_generation` is the one that the impl's sizes were taken at. */
-static void read_data(struct torch_impl *impl, uint64_t data, uint64_t cached_generation,
-                      bool is_view, bool is_xla) {
+/* What the lazy and the XLA readers each find in their own way. */
+struct lazy_state {
+  uint64_t data;              /* a LazyTensor::Data */
+  uint64_t cached_generation; /* the one that the TensorImpl's sizes were taken at */
+  bool is_view;
+  bool is_xla;
+};
+
+static void read_data(struct torch_impl *impl, struct lazy_state state) {
+  uint64_t data = state.data;
   struct target *target = impl->target;
   uint64_t host_copy = torch_address(target, data, F_LAZY_DATA_HOST_COPY);
-  uint64_t handle = torch_read(target, data, F_LAZY_DATA_HANDLE),
-           node = torch_read(target, data, F_LAZY_DATA_NODE);
+  uint64_t handle = torch_read(target, data, F_LAZY_DATA_HANDLE);
+  uint64_t node = torch_read(target, data, F_LAZY_DATA_NODE);
   impl->tensor->shape_is_stale =
-      torch_read(target, data, F_LAZY_DATA_GENERATION) != cached_generation;
+      torch_read(target, data, F_LAZY_DATA_GENERATION) != state.cached_generation;
   impl->tensor->why_read_only = "it is a lazy or XLA tensor";
-  if (is_view) /* with no functional wrapper, nothing here says whether its base has changed */
+  if (state
+          .is_view) /* with no functional wrapper, nothing here says whether its base has changed */
     impl->tensor->reason = "<pending>";
   else if (torch_read(target, host_copy, F_OPTIONAL_ENGAGED))
     read_host_tensor(impl, torch_read(target, host_copy, F_OPTIONAL_VALUE));
   else if (handle)
     read_handle(impl, handle);
   else if (node)
-    read_node(impl, node, torch_read(target, data, F_LAZY_DATA_OUTPUT), is_xla);
+    read_node(impl, node, torch_read(target, data, F_LAZY_DATA_OUTPUT), state.is_xla);
   else
     torch_invalid(target, "it has neither data nor a computation");
 }
@@ -126,7 +135,9 @@ void torch_read_lazy(struct torch_impl *impl) {
   rtti_require(target, tensor, "torch::lazy::LazyTensor");
   uint64_t data = torch_read(target, tensor, F_LAZY_TENSOR_DATA);
   bool is_view = torch_has(target, F_LAZY_DATA_VIEW) && torch_read(target, data, F_LAZY_DATA_VIEW);
-  read_data(impl, data, torch_read(target, impl->address, F_LAZY_IMPL_GENERATION), is_view, false);
+  uint64_t generation = torch_read(target, impl->address, F_LAZY_IMPL_GENERATION);
+  read_data(impl,
+            (struct lazy_state){.data = data, .cached_generation = generation, .is_view = is_view});
 }
 
 void torch_read_xla(struct torch_impl *impl) {
@@ -141,6 +152,9 @@ void torch_read_xla(struct torch_impl *impl) {
     impl->tensor->reason = "<opaque: a torch_xla release with another layout>";
     return;
   }
-  read_data(impl, data, torch_read(target, impl->address, F_XLA_IMPL_GENERATION),
-            torch_read(target, data, F_XLA_DATA_VIEW) != 0, true);
+  bool is_view = torch_read(target, data, F_XLA_DATA_VIEW) != 0;
+  uint64_t generation = torch_read(target, impl->address, F_XLA_IMPL_GENERATION);
+  read_data(impl,
+            (struct lazy_state){
+                .data = data, .cached_generation = generation, .is_view = is_view, .is_xla = true});
 }

@@ -4,29 +4,34 @@
 
 #include <string.h>
 
-/* The rest are their C++ names in lower case. */
-static const char *const RENAMED[][2] = {{"Byte", "uint8"},
-                                         {"Char", "int8"},
-                                         {"Short", "int16"},
-                                         {"Int", "int32"},
-                                         {"Long", "int64"},
-                                         {"Half", "float16"},
-                                         {"Float", "float32"},
-                                         {"Double", "float64"},
-                                         {"ComplexHalf", "complex32"},
-                                         {"ComplexFloat", "complex64"},
-                                         {"ComplexDouble", "complex128"},
-                                         {"PrivateUse1", "privateuseone"},
-                                         {"Sparse", "sparse_coo"},
-                                         {"Mkldnn", "_mkldnn"},
-                                         {"Contiguous", "contiguous_format"},
-                                         {"Preserve", "preserve_format"}};
+/* The names that differ by more than case and underscores. */
+static const struct {
+  const char *cpp;
+  const char *python;
+} RENAMED[] = {
+    {"Byte", "uint8"},
+    {"Char", "int8"},
+    {"Short", "int16"},
+    {"Int", "int32"},
+    {"Long", "int64"},
+    {"Half", "float16"},
+    {"Float", "float32"},
+    {"Double", "float64"},
+    {"ComplexHalf", "complex32"},
+    {"ComplexFloat", "complex64"},
+    {"ComplexDouble", "complex128"},
+    {"PrivateUse1", "privateuseone"},
+    {"Sparse", "sparse_coo"},
+    {"Mkldnn", "_mkldnn"},
+    {"Contiguous", "contiguous_format"},
+    {"Preserve", "preserve_format"},
+};
 
 static const char *respell(struct target *target, const char *enumerator,
                            const char *between_words) {
   for (size_t i = 0; i < COUNT_OF(RENAMED); i++)
-    if (string_equals(RENAMED[i][0], enumerator))
-      return RENAMED[i][1];
+    if (string_equals(RENAMED[i].cpp, enumerator))
+      return RENAMED[i].python;
   struct text name = text_create(&target->arena);
   for (const char *c = enumerator; *c; c++) {
     bool capital = *c >= 'A' && *c <= 'Z'; /* not tolower: a Turkish locale keeps its I */
@@ -49,24 +54,57 @@ const struct dtype *torch_dtype_named(struct target *target, const char *enumera
   return dtype_named(torch_lower_case(target, enumerator));
 }
 
+const struct dtype *torch_dtype_of_type(struct target *target, const struct type *type) {
+  static const struct {
+    const char *part;
+    const char *dtype;
+  } COMPLEX[] = {
+      {"float", "complex64"},
+      {"double", "complex128"},
+      {"c10::Half", "complex32"},
+      {"c10::BFloat16", "bcomplex32"},
+  };
+  if (!string_starts_with(type->name, "c10::"))
+    return NULL;
+  if (!string_starts_with(type->name, "c10::complex<"))
+    return torch_dtype_named(target, type->name + strlen("c10::"));
+  const char *part = type_template_argument(target, type, 0);
+  for (size_t i = 0; i < COUNT_OF(COMPLEX); i++)
+    if (string_equals(part, COMPLEX[i].part))
+      return dtype_named(COMPLEX[i].dtype);
+  return NULL;
+}
+
 const char *torch_device_name(struct target *target, uint64_t device) {
   uint64_t kind = torch_read(target, device, F_DEVICE_KIND);
   const char *name = torch_lower_case(target, torch_enum_name(target, T_DEVICE_TYPE, kind));
   struct layout_field field = torch_field(target, F_DEVICE_INDEX);
   int64_t index =
       sign_extend(layout_field_read(target, field, device), MIN(MAX(field.bit_size, 1), 64));
+  /* An index of -1 means none. The last enumerator is the number of device types, not one of them.
+   */
   if (index < -1 || kind + 1 == (uint64_t)torch_enum(target, T_DEVICE_TYPE)->enumerator_count)
     torch_invalid(target, "the device at 0x%" PRIx64 " is damaged", device);
   return index < 0 ? name : arena_format(&target->arena, "%s:%" PRId64, name, index);
 }
 
+static bool is_device_type(struct target *target, const char *name, size_t length) {
+  const struct layout_type *types = torch_enum(target, T_DEVICE_TYPE);
+  for (int i = 0; i < types->enumerator_count; i++) {
+    const char *type = types->enumerators[i];
+    if (type && strlen(type) == length && strncasecmp(type, name, length) == 0)
+      return true;
+  }
+  return false;
+}
+
 bool torch_is_device_name(struct target *target, const char *name) {
-  const struct layout_type *kinds = torch_enum(target, T_DEVICE_TYPE);
   size_t length = strcspn(name, ":");
-  bool is_kind = false;
-  for (int i = 0; i < kinds->enumerator_count; i++)
-    is_kind |= kinds->enumerators[i] && strncasecmp(kinds->enumerators[i], name, length) == 0 &&
-               !kinds->enumerators[i][length];
+  if (!is_device_type(target, name, length))
+    return false;
+  if (name[length] == '\0')
+    return true;
   const char *index = name + length + 1;
-  return is_kind && (!name[length] || (*index && !index[strspn(index, "0123456789")]));
+  size_t digits = strspn(index, "0123456789");
+  return digits > 0 && index[digits] == '\0';
 }

@@ -1,17 +1,29 @@
-/* PyTorch's enumerations as Python spells them. */
+/* Translates PyTorch's C++ names for dtypes, devices and layouts into Python's. The strings that
+ * these return are static or in the request's arena. */
 #pragma once
 
 #include "adapters/torch/fields.h"
 
-/* From a ScalarType's C++ name. Null for `Undefined`, or one newer than this code. */
+/* Returns the dtype for a ScalarType's enumerator, such as `Float`. Returns null, without setting
+ * an error, for `Undefined` and for one that is newer than this code. */
 const struct dtype *torch_dtype_named(struct target *target, const char *enumerator);
 
-/* Of the c10::Device at `device`: `cpu`, `cuda:0`. */
+/* Returns the dtype whose elements have this type from namespace c10, such as c10::Half, or null
+ * for any other type. */
+const struct dtype *torch_dtype_of_type(struct target *target, const struct type *type);
+
+/* Reads the c10::Device at `device` and returns its name: `cpu`, `cuda:0`. Sets the request's error
+ * if it is unreadable or damaged. */
 const char *torch_device_name(struct target *target, uint64_t device);
 
-/* Whether it is spelled like that, in either case. */
+/* Whether `name` is one of this release's device types, in upper or lower case, with or without an
+ * index such as `:0`. Sets the request's error if there is no layout. */
 bool torch_is_device_name(struct target *target, const char *name);
 
-/* `SparseCsr` gives `sparse_csr`, `ChannelsLast3d` gives `channels_last_3d`. */
+/* Returns Python's name for a layout or memory format: `SparseCsr` gives `sparse_csr`, and
+ * `ChannelsLast3d` gives `channels_last_3d`. */
 const char *torch_snake_case(struct target *target, const char *enumerator);
+
+/* Returns Python's name for a dtype or device type: `BFloat16` gives `bfloat16`, and `Long` gives
+ * `int64`. */
 const char *torch_lower_case(struct target *target, const char *enumerator);

@@ -1,3 +1,4 @@
+/* Nested tensors: components of different sizes in one buffer, described by three int64 tables. */
 #include "adapters/torch/autograd.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/storage.h"
@@ -13,7 +14,8 @@ static const struct tensor *read_table(struct torch_impl *impl, enum torch_field
   if (torch_field(target, field).bit_size > 64) { /* up to 2.0, the offsets are a std::vector */
     struct sequence vector =
         torch_vector(target, torch_address(target, impl->address, field), sizeof(int64_t));
-    return tensor_over(target, int64, vector.first, 1, &(int64_t){(int64_t)vector.count});
+    int64_t count = (int64_t)vector.count;
+    return tensor_over(target, int64, vector.first, 1, &count);
   }
   const struct tensor *table = torch_dense_child(impl, field);
   if (table->rank > 0 && (table->dtype != int64 || table->shape_only))
@@ -21,8 +23,10 @@ static const struct tensor *read_table(struct torch_impl *impl, enum torch_field
   return table;
 }
 
+/* A dimension gets a size only if every component has the same one there. */
 static void find_regular_sizes(struct target *target, struct tensor *tensor) {
-  int64_t count = tensor_count(tensor->ragged.sizes), rank = tensor->rank - 1;
+  int64_t count = tensor_count(tensor->ragged.sizes);
+  int64_t rank = tensor->rank - 1; /* of a component */
   for (int d = 1; d < tensor->rank; d++)
     tensor->sizes[d] = SIZE_UNKNOWN;
   if (count > SIZES_COMPARED || rank == 0 || tensor->ragged.sizes->reason)
@@ -30,35 +34,28 @@ static void find_regular_sizes(struct target *target, struct tensor *tensor) {
   union number *sizes = ARENA_NEW(&target->arena, union number, (size_t)count);
   elements_read_flat(target, tensor->ragged.sizes, 0, count, sizes);
   for (int64_t i = 0; i < count; i++) {
-    int64_t *size = &tensor->sizes[1 + i % rank];
-    *size = sizes[i].integer >= 0 && (i < rank || *size == sizes[i].integer) ? sizes[i].integer
-                                                                             : SIZE_UNKNOWN;
+    int64_t *shared = &tensor->sizes[1 + i % rank];
+    int64_t size = sizes[i].integer;
+    bool is_first_component = i < rank;
+    bool is_regular = size >= 0 && (is_first_component || *shared == size);
+    *shared = is_regular ? size : SIZE_UNKNOWN;
   }
 }
 
-void torch_read_nested(struct torch_impl *impl) {
-  struct target *target = impl->target;
-  struct tensor *tensor = impl->tensor;
-  struct ragged *ragged = &tensor->ragged;
-  ragged->sizes = read_table(impl, F_NESTED_SIZES);
-  ragged->strides = read_table(impl, F_NESTED_STRIDES);
-  ragged->offsets = read_table(impl, F_NESTED_OFFSETS);
-  bool is_empty = ragged->sizes->rank == 0; /* with no components, the tables have rank 0 */
-  int64_t count = is_empty ? 0 : ragged->sizes->sizes[0],
-          rank = is_empty ? 0 : ragged->sizes->sizes[1];
-  if (!is_empty &&
-      (ragged->sizes->rank != 2 || rank < 0 || rank >= RANK_LIMIT || ragged->offsets->rank != 1 ||
-       ragged->strides->rank != 2 || tensor_count(ragged->offsets) != count ||
-       tensor_count(ragged->strides) != tensor_count(ragged->sizes)))
-    torch_invalid(target, "its tables of sizes, strides and offsets do not agree");
-  if (!target_ok(target))
-    return;
-  tensor->form = FORM_RAGGED;
-  tensor->kind = "nested";
-  tensor->rank = 1 + (int)rank;
-  tensor->sizes[0] = count;
-  find_regular_sizes(target, tensor);
+/* The sizes and strides have a row for each component, and the offsets an element. */
+static bool tables_agree(const struct ragged *ragged) {
+  if (ragged->sizes->rank != 2 || ragged->strides->rank != 2 || ragged->offsets->rank != 1)
+    return false;
+  int64_t count = ragged->sizes->sizes[0];
+  int64_t rank = ragged->sizes->sizes[1];
+  return rank >= 0 && rank < RANK_LIMIT && tensor_count(ragged->offsets) == count &&
+         tensor_count(ragged->strides) == tensor_count(ragged->sizes);
+}
 
+/* Returns the whole storage as a tensor of one dimension. */
+static struct tensor *read_buffer(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  const struct tensor *tensor = impl->tensor;
   struct tensor *buffer = tensor_over(target, tensor->dtype, 0, 1, &(int64_t){0});
   buffer->device = tensor->device;
   buffer->framework = tensor->framework;
@@ -69,6 +66,30 @@ void torch_read_nested(struct torch_impl *impl) {
   /* repr takes the components as views under no_grad, which have no grad_fn. */
   if (torch_history_of(target, impl->address).requires_grad)
     tensor_add_suffix(target, buffer, "requires_grad=True");
+  return buffer;
+}
+
+void torch_read_nested(struct torch_impl *impl) {
+  struct target *target = impl->target;
+  struct tensor *tensor = impl->tensor;
+  struct ragged *ragged = &tensor->ragged;
+  ragged->sizes = read_table(impl, F_NESTED_SIZES);
+  ragged->strides = read_table(impl, F_NESTED_STRIDES);
+  ragged->offsets = read_table(impl, F_NESTED_OFFSETS);
+  bool is_empty = ragged->sizes->rank == 0; /* with no components, the tables have rank 0 */
+  int64_t count = is_empty ? 0 : ragged->sizes->sizes[0];
+  int64_t rank = is_empty ? 0 : ragged->sizes->sizes[1];
+  if (!is_empty && !tables_agree(ragged))
+    torch_invalid(target, "its tables of sizes, strides and offsets do not agree");
+  if (!target_ok(target))
+    return;
+  tensor->form = FORM_RAGGED;
+  tensor->kind = "nested";
+  tensor->rank = 1 + (int)rank;
+  tensor->sizes[0] = count;
+  find_regular_sizes(target, tensor);
+
+  const struct tensor *buffer = read_buffer(impl);
   ragged->buffer = buffer;
   tensor->shape_only = buffer->shape_only;
   if (!tensor->reason)

@@ -1,3 +1,4 @@
+/* Quantized tensors: dense integers, with a scale and a zero point for all or for each channel. */
 #include "adapters/torch/storage.h"
 
 static void add_scheme(const struct torch_impl *impl, const char *scheme) {
@@ -25,29 +26,33 @@ static void read_per_tensor(const struct torch_impl *impl, uint64_t quantizer,
     suffix->holds_for_slices = true;
 }
 
+/* Whether `table` has one plain number for each channel of `tensor` along `axis`. */
+static bool matches_axis(const struct tensor *table, const struct tensor *tensor, uint64_t axis) {
+  return axis < (uint64_t)tensor->rank && table->rank == 1 &&
+         table->sizes[0] == tensor->sizes[axis] && !table->quantization &&
+         table->shape_only == tensor->shape_only;
+}
+
 static void read_per_channel(const struct torch_impl *impl, uint64_t quantizer, const char *scheme,
                              struct quantization *quantization) {
   struct target *target = impl->target;
   struct tensor *tensor = impl->tensor;
-  struct torch_impl holder = *impl;
+  struct torch_impl holder = *impl; /* the tables are the quantizer's fields, not the tensor's */
   holder.address = quantizer;
-  const struct tensor *tables[] = {torch_dense_child(&holder, F_PER_CHANNEL_SCALES),
-                                   torch_dense_child(&holder, F_PER_CHANNEL_ZERO_POINTS)};
+  const struct tensor *scales = torch_dense_child(&holder, F_PER_CHANNEL_SCALES);
+  const struct tensor *zero_points = torch_dense_child(&holder, F_PER_CHANNEL_ZERO_POINTS);
   uint64_t axis = torch_read(target, quantizer, F_PER_CHANNEL_AXIS);
-  for (int i = 0; i < 2; i++)
-    if (axis >= (uint64_t)tensor->rank || tables[i]->rank != 1 ||
-        tables[i]->sizes[0] != tensor->sizes[axis] || tables[i]->quantization ||
-        tables[i]->shape_only != tensor->shape_only) {
-      torch_invalid(target, "its scales and zero points do not match its axis %" PRId64,
-                    (int64_t)axis);
-      return;
-    }
-  quantization->scales = tables[0];
-  quantization->zero_points = tables[1];
+  if (!matches_axis(scales, tensor, axis) || !matches_axis(zero_points, tensor, axis)) {
+    torch_invalid(target, "its scales and zero points do not match its axis %" PRId64,
+                  (int64_t)axis);
+    return;
+  }
+  quantization->scales = scales;
+  quantization->zero_points = zero_points;
   quantization->channel.direct.strides[axis] = 1;
   add_scheme(impl, scheme);
-  tensor_add_suffix(target, tensor, "scale=")->tensor = tables[0];
-  tensor_add_suffix(target, tensor, "zero_point=")->tensor = tables[1];
+  tensor_add_suffix(target, tensor, "scale=")->tensor = scales;
+  tensor_add_suffix(target, tensor, "zero_point=")->tensor = zero_points;
   tensor_add_suffix(target, tensor, arena_format(&target->arena, "axis=%" PRIu64, axis));
 }
 

@@ -2,27 +2,13 @@
 
 #include "adapters/torch/keys.h"
 #include "adapters/torch/names.h"
-
-#include <string.h>
+#include "base/numbers.h"
 
 struct item torch_number_at(struct target *target, const char *dtype, uint64_t address) {
   const struct dtype *type = dtype_named(dtype);
   char bytes[sizeof(union number)];
   memory_read_constant(target, address, bytes, (size_t)type->size);
   return item_from_text(number_text(&target->arena, type->kind, dtype_decode(type, bytes)));
-}
-
-const struct dtype *torch_dtype_of_type(struct target *target, const struct type *type) {
-  if (!string_starts_with(type->name, "c10::"))
-    return NULL;
-  if (!string_starts_with(type->name, "c10::complex<"))
-    return torch_dtype_named(target, type->name + strlen("c10::"));
-  const char *part = type_template_argument(target, type, 0);
-  return dtype_named(string_equals(part, "float")           ? "complex64"
-                     : string_equals(part, "double")        ? "complex128"
-                     : string_equals(part, "c10::Half")     ? "complex32"
-                     : string_equals(part, "c10::BFloat16") ? "bcomplex32"
-                                                            : NULL);
 }
 
 struct item torch_item_number(struct target *target, struct value value) {
@@ -43,14 +29,18 @@ struct item torch_item_sym_int(struct target *target, struct value value) {
 }
 
 struct item torch_item_scalar(struct target *target, struct value value) {
-  static const char *const DTYPES[][2] = {{"HAS_d", "float64"}, {"HAS_i", "int64"},
-                                          {"HAS_u", "uint64"},  {"HAS_z", "complex128"},
-                                          {"HAS_b", "bool"},    {0}};
+  static const struct {
+    const char *tag;
+    const char *dtype;
+  } KINDS[] = {
+      {"HAS_d", "float64"},    {"HAS_i", "int64"}, {"HAS_u", "uint64"},
+      {"HAS_z", "complex128"}, {"HAS_b", "bool"},
+  };
   const char *tag =
       torch_enum_name(target, T_SCALAR_TAG, torch_value_read(target, value, F_SCALAR_KIND));
-  for (size_t i = 0; DTYPES[i][0]; i++)
-    if (string_equals(tag, DTYPES[i][0]))
-      return torch_number_at(target, DTYPES[i][1],
+  for (size_t i = 0; i < COUNT_OF(KINDS); i++)
+    if (string_equals(tag, KINDS[i].tag))
+      return torch_number_at(target, KINDS[i].dtype,
                              torch_value_address(target, value, F_SCALAR_VALUE));
   return item_from_text("<symbolic>");
 }
@@ -64,8 +54,9 @@ static const char *dtype_text(struct target *target, const char *enumerator) {
 struct item torch_item_scalar_type(struct target *target, struct value value) {
   uint64_t number = memory_unsigned(target, value.address, value.type->size ? value.type->size : 1);
   const char *name = type_enumerator_name(target, value.type, (int64_t)number);
-  return item_from_text(
-      dtype_text(target, name ? name : torch_enum_name(target, T_SCALAR_TYPE, number)));
+  if (!name)
+    name = torch_enum_name(target, T_SCALAR_TYPE, number);
+  return item_from_text(dtype_text(target, name));
 }
 
 struct item torch_item_type_meta(struct target *target, struct value value) {
@@ -100,16 +91,22 @@ static const char *option_text(struct target *target, struct value options,
 struct item torch_item_options(struct target *target, struct value value) {
   static const struct {
     const char *name;
-    enum torch_field is_set, setting;
-  } OPTIONS[] = {{"dtype", F_OPTIONS_HAS_DTYPE, F_OPTIONS_DTYPE},
-                 {"device", F_OPTIONS_HAS_DEVICE, F_OPTIONS_DEVICE},
-                 {"layout", F_OPTIONS_HAS_LAYOUT, F_OPTIONS_LAYOUT},
-                 {"requires_grad", F_OPTIONS_HAS_REQUIRES_GRAD, F_OPTIONS_REQUIRES_GRAD},
-                 {"pin_memory", F_OPTIONS_HAS_PINNED, F_OPTIONS_PINNED},
-                 {"memory_format", F_OPTIONS_HAS_MEMORY_FORMAT, F_OPTIONS_MEMORY_FORMAT},
-                 {0}};
+    enum torch_field is_set;
+    enum torch_field setting;
+  } OPTIONS[] = {
+      {.name = "dtype", .is_set = F_OPTIONS_HAS_DTYPE, .setting = F_OPTIONS_DTYPE},
+      {.name = "device", .is_set = F_OPTIONS_HAS_DEVICE, .setting = F_OPTIONS_DEVICE},
+      {.name = "layout", .is_set = F_OPTIONS_HAS_LAYOUT, .setting = F_OPTIONS_LAYOUT},
+      {.name = "requires_grad",
+       .is_set = F_OPTIONS_HAS_REQUIRES_GRAD,
+       .setting = F_OPTIONS_REQUIRES_GRAD},
+      {.name = "pin_memory", .is_set = F_OPTIONS_HAS_PINNED, .setting = F_OPTIONS_PINNED},
+      {.name = "memory_format",
+       .is_set = F_OPTIONS_HAS_MEMORY_FORMAT,
+       .setting = F_OPTIONS_MEMORY_FORMAT},
+  };
   struct text text = text_create(&target->arena);
-  for (size_t i = 0; OPTIONS[i].name; i++)
+  for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
     if (torch_value_read(target, value, OPTIONS[i].is_set))
       text_format(&text, "%s%s=%s", text.length ? ", " : "", OPTIONS[i].name,
                   option_text(target, value, OPTIONS[i].setting));

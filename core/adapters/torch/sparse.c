@@ -1,3 +1,4 @@
+/* Sparse tensors, whose indices and values are dense tensors of their own. */
 #include "adapters/torch/impl.h"
 #include "adapters/torch/names.h"
 #include "base/numbers.h"
@@ -10,18 +11,26 @@ static bool can_read(const struct torch_impl *impl) {
   return target_ok(impl->target) && !impl->tensor->reason && !impl->tensor->shape_only;
 }
 
-/* Checks that `count` indices, from the `first` in row-major order, are below `limit`. */
+/* `count` is at most INDICES_CHECKED. */
+static void check_run(const struct torch_impl *impl, const struct part *part, int64_t first,
+                      int64_t count, int64_t limit) {
+  if (!can_read(impl))
+    return;
+  union number numbers[INDICES_CHECKED];
+  elements_read_flat(impl->target, part->tensor, first, count, numbers);
+  for (int64_t i = 0; i < count && target_ok(impl->target); i++)
+    if (numbers[i].integer < 0 || numbers[i].integer >= limit)
+      torch_invalid(impl->target, "its %s hold %" PRId64 ", which is out of range 0 to %" PRId64,
+                    part->label, numbers[i].integer, limit - 1);
+}
+
+/* Of the `count` indices from the `first` in row-major order, checks that those near either end
+ * are below `limit`. */
 static void check_indices(const struct torch_impl *impl, const struct part *part, int64_t first,
                           int64_t count, int64_t limit) {
-  union number numbers[INDICES_CHECKED];
-  int64_t run = MIN(count, INDICES_CHECKED);
-  for (int end = 0; end <= (count > run) && can_read(impl); end++) {
-    elements_read_flat(impl->target, part->tensor, first + end * (count - run), run, numbers);
-    for (int64_t i = 0; i < run && target_ok(impl->target); i++)
-      if (numbers[i].integer < 0 || numbers[i].integer >= limit)
-        torch_invalid(impl->target, "its %s hold %" PRId64 ", which is out of range 0 to %" PRId64,
-                      part->label, numbers[i].integer, limit - 1);
-  }
+  check_run(impl, part, first, MIN(count, INDICES_CHECKED), limit);
+  if (count > INDICES_CHECKED)
+    check_run(impl, part, first + (count - INDICES_CHECKED), INDICES_CHECKED, limit);
 }
 
 static struct tensor *add_part(struct torch_impl *impl, const char *label, enum torch_field field) {
@@ -30,17 +39,25 @@ static struct tensor *add_part(struct torch_impl *impl, const char *label, enum 
   return child;
 }
 
-/* Returns whether the parts' own checks may go on. */
-static bool finish(struct torch_impl *impl, const char *layout, bool parts_agree) {
+/* Every part but the last holds indices. */
+static bool indices_are_integers(const struct tensor *tensor) {
+  for (int i = 0; i < tensor->part_count - 1; i++) {
+    const struct tensor *indices = tensor->parts[i].tensor;
+    if (indices->dtype->kind != NUMBER_SIGNED || indices->quantization)
+      return false;
+  }
+  return true;
+}
+
+/* Makes the tensor a sparse one if its parts' shapes and dtypes agree. Otherwise, or after an
+ * earlier error, returns false with the request's error set. */
+static bool accept_parts(struct torch_impl *impl, const char *layout, bool shapes_agree) {
   struct target *target = impl->target;
   struct tensor *tensor = impl->tensor;
   if (!target_ok(target))
     return false;
   const struct tensor *values = tensor->parts[tensor->part_count - 1].tensor;
-  for (int i = 0; i < tensor->part_count - 1; i++)
-    parts_agree &= tensor->parts[i].tensor->dtype->kind == NUMBER_SIGNED &&
-                   !tensor->parts[i].tensor->quantization;
-  if (!parts_agree || values->dtype != tensor->dtype)
+  if (!shapes_agree || !indices_are_integers(tensor) || values->dtype != tensor->dtype)
     return torch_invalid(target, "its indices and values do not agree on an nnz of %" PRId64,
                          tensor->stored_count);
   tensor->form = FORM_SPARSE;
@@ -66,14 +83,16 @@ void torch_read_coo(struct torch_impl *impl) {
     return;
   const struct tensor *indices = add_part(impl, "indices", F_COO_INDICES);
   const struct tensor *values = add_part(impl, "values", F_COO_VALUES);
-  int64_t count = tensor->stored_count = values->sizes[0];
+  int64_t count = values->sizes[0];
+  tensor->stored_count = count;
   int sparse_rank = (int)MIN(torch_read(target, impl->address, F_COO_SPARSE_RANK), RANK_LIMIT + 1);
   tensor->suffixes_on_new_line = true;
-  if (!finish(impl, "sparse_coo",
-              sparse_rank <= tensor->rank && indices->rank == 2 &&
-                  indices->sizes[0] == sparse_rank && indices->sizes[1] == count &&
-                  values->rank == 1 + tensor->rank - sparse_rank &&
-                  same_sizes(values->sizes + 1, tensor->sizes + sparse_rank, values->rank - 1)))
+  /* The indices are [sparse_rank, nnz], and the values are [nnz, the remaining sizes...]. */
+  bool shapes_agree = sparse_rank <= tensor->rank && indices->rank == 2 &&
+                      indices->sizes[0] == sparse_rank && indices->sizes[1] == count &&
+                      values->rank == 1 + tensor->rank - sparse_rank &&
+                      same_sizes(values->sizes + 1, tensor->sizes + sparse_rank, values->rank - 1);
+  if (!accept_parts(impl, "sparse_coo", shapes_agree))
     return;
   tensor_add_fact(target, tensor, "coalesced", FACT_FLAG,
                   (int64_t)torch_read(target, impl->address, F_COO_COALESCED));
@@ -99,15 +118,20 @@ void torch_read_compressed(struct torch_impl *impl) {
       add_part(impl, by_column ? "row_indices" : "col_indices", F_COMPRESSED_INDICES);
   const struct tensor *values = add_part(impl, "values", F_COMPRESSED_VALUES);
   int batch_rank = MAX(indices->rank - 1, 0);
-  int64_t count = tensor->stored_count = indices->sizes[batch_rank];
-  if (!finish(impl, layout,
-              indices->rank > 0 && starts->rank == indices->rank &&
-                  tensor->rank >= batch_rank + 2 && values->rank >= indices->rank + 2 * blocked &&
-                  same_sizes(values->sizes, indices->sizes, indices->rank)) ||
-      !can_read(impl))
+  int64_t count = indices->sizes[batch_rank];
+  tensor->stored_count = count;
+  /* The indices are [batch..., nnz]. The values go on with a block's rows and columns, if any. */
+  int block_rank = blocked ? 2 : 0;
+  bool shapes_agree = indices->rank > 0 && starts->rank == indices->rank &&
+                      tensor->rank >= batch_rank + 2 &&
+                      values->rank >= indices->rank + block_rank &&
+                      same_sizes(values->sizes, indices->sizes, indices->rank);
+  if (!accept_parts(impl, layout, shapes_agree) || !can_read(impl))
     return;
-  int64_t block = blocked ? MAX(values->sizes[indices->rank + !by_column], 1) : 1;
+
+  int indexed_axis = by_column ? 0 : 1; /* `indices` holds rows if columns are compressed */
+  int64_t block_size = blocked ? MAX(values->sizes[indices->rank + indexed_axis], 1) : 1;
   check_indices(impl, &tensor->parts[0], 0, tensor_count(starts), MIN(count, INT64_MAX - 1) + 1);
   check_indices(impl, &tensor->parts[1], 0, tensor_count(indices),
-                tensor->sizes[batch_rank + !by_column] / block);
+                tensor->sizes[batch_rank + indexed_axis] / block_size);
 }

@@ -11,7 +11,7 @@ static bool is_on(const char *device, const char *kind) {
   return strcspn(device, ":") == strlen(kind) && string_starts_with(device, kind);
 }
 
-static const char *as_wrapper_subclass(const struct torch_impl *impl) {
+static const char *wrapper_subclass_reason(const struct torch_impl *impl) {
   return arena_format(&impl->target->arena, "<wrapper subclass: %s>",
                       impl->tensor->kind ? impl->tensor->kind : "unknown");
 }
@@ -25,7 +25,7 @@ static const char *why_unreadable(const struct torch_impl *impl, const struct te
     torch_invalid(target, "its offset and strides overflow");
   bool is_subclass = torch_keys_have(target, impl->keys, "Python");
   if (is_subclass && start == 0 && (tensor_count(tensor) > 0 || available > 0))
-    return as_wrapper_subclass(impl);
+    return wrapper_subclass_reason(impl);
   if (tensor->shape_only || tensor->all_zeros || tensor_count(tensor) == 0)
     return NULL;
   if (needed > available)
@@ -41,23 +41,31 @@ static const char *why_unreadable(const struct torch_impl *impl, const struct te
   return start ? NULL : "<no data: its storage's pointer is null>";
 }
 
-/* A storage that shares its bytes until one side writes has a deleter of its own. */
-static bool is_copy_on_write(struct target *target, uint64_t storage) {
+/* The deleter of storages that share their bytes until one side writes; 0 if there is none. */
+static uint64_t copy_on_write_deleter(struct target *target) {
   static const char MEMO_KEY;
+  static const char NAME[] = "_ZN3c104impl3cow11cow_deleterEPv";
+  static const char NAME_IN_2_1[] = "_ZN3c104impl3cow14delete_contextEPv";
   void **memo = target_memo(target, &MEMO_KEY);
-  if (!*memo && target_ok(target)) {
-    struct module *c10 = framework_library(target, &torch_framework);
-    struct symbol deleter = {0};
-    if (c10 && !symbols_find(target, c10, "_ZN3c104impl3cow11cow_deleterEPv", &deleter))
-      symbols_find(target, c10, "_ZN3c104impl3cow14delete_contextEPv",
-                   &deleter); /* its name in 2.1 */
-    if (!target_ok(target))
-      return false;
-    *memo =
-        memcpy(ARENA_NEW(&target->lasting, uint64_t, 1), &deleter.address, sizeof deleter.address);
-  }
-  uint64_t context[2],
-      deleter = *memo ? *(uint64_t *)*memo : 0; /* a pointer and a deleter, in either order */
+  if (*memo)
+    return *(uint64_t *)*memo;
+  if (!target_ok(target))
+    return 0;
+  struct module *c10 = framework_library(target, &torch_framework);
+  struct symbol deleter = {0};
+  if (c10 && !symbols_find(target, c10, NAME, &deleter))
+    symbols_find(target, c10, NAME_IN_2_1, &deleter);
+  if (!target_ok(target))
+    return 0;
+  uint64_t *kept = ARENA_NEW(&target->lasting, uint64_t, 1);
+  *kept = deleter.address;
+  *memo = kept;
+  return deleter.address;
+}
+
+static bool is_copy_on_write(struct target *target, uint64_t storage) {
+  uint64_t deleter = copy_on_write_deleter(target);
+  uint64_t context[2]; /* a pointer and a deleter, in either order */
   memory_read(target, torch_address(target, storage, F_STORAGE_CONTEXT), context, sizeof context);
   return deleter && (context[0] == deleter || context[1] == deleter);
 }
@@ -81,12 +89,14 @@ void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, 
   rtti_require(target, storage, "c10::StorageImpl");
   torch_require_live(target, storage, "storage");
   uint64_t start = torch_read(target, storage, F_STORAGE_DATA);
-  int64_t available = torch_storage_bytes(impl), skipped = 0;
+  int64_t available = torch_storage_bytes(impl);
+  int64_t skipped = 0;
   if (offset < 0 || !checked_add_product(&skipped, offset, tensor->dtype->size))
     torch_invalid(target, "its storage offset is %" PRId64, offset);
   tensor->data = start + (uint64_t)skipped;
   tensor->reason = why_unreadable(impl, tensor, storage, start, available);
-  tensor->data = start ? tensor->data : 0;
+  if (!start)
+    tensor->data = 0;
   tensor->storage_offset = offset;
   if (is_copy_on_write(target, storage))
     tensor->why_read_only = "its storage is copy-on-write, so other tensors would change too";
@@ -106,27 +116,38 @@ static void check_consistency(const struct torch_impl *impl) {
     torch_invalid(target, "it is marked contiguous, but its strides are not");
 }
 
+/* With custom sizes, strides or device, the stored ones need not describe the storage. */
+static bool has_custom_metadata(const struct torch_impl *impl) {
+  return torch_read(impl->target, impl->address, F_IMPL_SHAPE_POLICY) ||
+         torch_read(impl->target, impl->address, F_IMPL_CUSTOM_DEVICE);
+}
+
+/* Returns a reason if the storage may not hold the tensor's values as they are, and otherwise null.
+ */
 static const char *why_opaque(const struct torch_impl *impl, const char *expected_key) {
   struct target *target = impl->target;
   const char *key = torch_keys_unexpected(target, impl->keys, expected_key);
-  const char *what = string_equals(key, "MkldnnCPU") ? "mkldnn" : key;
   bool is_subclass = torch_keys_have(target, impl->keys, "Python") && impl->tensor->kind;
   uint64_t storage = torch_read(target, impl->address, F_IMPL_STORAGE);
-  /* With custom sizes, strides or device, the stored ones need not describe the storage. */
-  if (!what && (torch_read(target, impl->address, F_IMPL_SHAPE_POLICY) ||
-                torch_read(target, impl->address, F_IMPL_CUSTOM_DEVICE)))
-    what = is_subclass ? impl->tensor->kind : class_name(impl->class_info);
-  if (what && is_subclass && storage && !torch_read(target, storage, F_STORAGE_DATA))
-    return as_wrapper_subclass(impl);
-  if (what && !key && !is_subclass && impl->tensor->reason)
+  if (!key && !has_custom_metadata(impl))
+    return NULL;
+  if (is_subclass && storage && !torch_read(target, storage, F_STORAGE_DATA))
+    return wrapper_subclass_reason(impl);
+  if (key)
+    return arena_format(&target->arena, "<opaque: %s>",
+                        string_equals(key, "MkldnnCPU") ? "mkldnn" : key);
+  if (is_subclass)
+    return arena_format(&target->arena, "<opaque: %s>", impl->tensor->kind);
+  if (impl->tensor->reason)
     return impl->tensor->reason;
-  return what ? arena_format(&target->arena, "<opaque: %s>", what) : NULL;
+  return arena_format(&target->arena, "<opaque: %s>", class_name(impl->class_info));
 }
 
 void torch_read_strided(struct torch_impl *impl, const char *expected_key) {
   struct target *target = impl->target;
   struct tensor *tensor = impl->tensor;
-  if ((tensor->reason = why_opaque(impl, expected_key)))
+  tensor->reason = why_opaque(impl, expected_key);
+  if (tensor->reason)
     return;
   for (int d = 0; d < tensor->rank; d++)
     if (impl->strides[d] < 0 && tensor->sizes[d] > 1)

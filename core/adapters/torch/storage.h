@@ -1,14 +1,19 @@
-/* c10::StorageImpl: where a tensor's bytes are, and whether they can be read. */
+/* c10::StorageImpl: where a tensor's bytes are, and whether they can be read. Each function sets
+ * the request's error if the storage is unreadable or makes no sense. */
 #pragma once
 
 #include "adapters/torch/impl.h"
 
-/* 0 if it has no storage, or one of symbolic size. */
+/* Returns the size in bytes of the tensor's storage; 0 if it has none, or the size is symbolic. Of
+ * `impl`, only `target` and `address` need to be set. */
 int64_t torch_storage_bytes(const struct torch_impl *impl);
 
-/* Points the dense `tensor` at the storage of `impl`, `offset` elements in, or gives it the reason
- * why its values cannot be read. */
+/* Points `tensor`, which has its dtype, device, sizes and strides, at the storage of `impl`,
+ * `offset` elements in. If the values cannot be read there (they are on a device, say, or the
+ * storage is too small), gives it a reason. The facts about the storage go to `impl->tensor`. */
 void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, int64_t offset);
 
-/* Gives `impl->tensor` its strides and storage. `expected_key` is its kind's own, or null. */
+/* Makes `impl->tensor` dense, with its strides and storage, or gives it a reason if its storage may
+ * not mean what it says. `expected_key` names a dispatch key that the caller understands and that
+ * is therefore no such reason, or is null. */
 void torch_read_strided(struct torch_impl *impl, const char *expected_key);

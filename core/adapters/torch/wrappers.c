@@ -1,6 +1,10 @@
+/* The tensors that functorch and functionalization wrap around another. */
 #include "adapters/torch/lazy.h"
 
-enum { FUNCTORCH_INDENT = 4, DEAD_LEVEL = -2 };
+enum {
+  FUNCTORCH_INDENT = 4,
+  DEAD_LEVEL = -2, /* what repr prints for a wrapper that has outlived its transform */
+};
 
 static void wrap(struct torch_impl *impl, enum torch_field value, const char *kind,
                  struct wrapper wrapper) {
@@ -17,7 +21,7 @@ void torch_read_batched(struct torch_impl *impl) {
                    (int64_t)torch_read(target, impl->address, F_BATCHED_LEVEL),
                    (int64_t)torch_read(target, impl->address, F_BATCHED_DIM));
   wrap(impl, F_BATCHED_VALUE, "BatchedTensor",
-       (struct wrapper){opening, "\n)", .indent = FUNCTORCH_INDENT});
+       (struct wrapper){.opening = opening, .closing = "\n)", .indent = FUNCTORCH_INDENT});
 }
 
 void torch_read_tracked(struct torch_impl *impl) {
@@ -27,7 +31,7 @@ void torch_read_tracked(struct torch_impl *impl) {
   const char *opening =
       arena_format(&target->arena, "GradTrackingTensor(lvl=%" PRId64 ", value=\n", level);
   wrap(impl, F_TRACKED_VALUE, "GradTrackingTensor",
-       (struct wrapper){opening, "\n)", .indent = FUNCTORCH_INDENT});
+       (struct wrapper){.opening = opening, .closing = "\n)", .indent = FUNCTORCH_INDENT});
 }
 
 void torch_read_functional(struct torch_impl *impl) {
@@ -36,10 +40,11 @@ void torch_read_functional(struct torch_impl *impl) {
   uint64_t storage = torch_read(target, impl->address, F_IMPL_STORAGE);
   rtti_require(target, storage, "at::functionalization::FunctionalStorageImpl");
   struct wrapper wrapper = {.opening = "_to_functional_tensor("};
-  if (level >= 0)
-    wrapper = (struct wrapper){
-        arena_format(&target->arena, "FunctionalTensor(lvl=%" PRId64 ", value=\\\n", level),
-        .closing = ")"};
+  if (level >= 0) {
+    wrapper.opening =
+        arena_format(&target->arena, "FunctionalTensor(lvl=%" PRId64 ", value=\\\n", level);
+    wrapper.closing = ")";
+  }
   wrap(impl, F_FUNCTIONAL_VALUE, "functional", wrapper);
   impl->tensor->why_read_only = "it is a functional tensor, whose views would not follow";
   if (level < 0 && torch_is_deferred(impl->tensor->wrapper.inner))
