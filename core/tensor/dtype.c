@@ -4,89 +4,172 @@
 #include "base/text.h"
 
 #include <float.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-static const struct float_format HALF = {5, 10, 15, true, SPECIALS_IEEE, false},
-                                 BRAIN = {8, 7, 127, true, SPECIALS_IEEE, false},
-                                 E5M2 = {5, 2, 15, true, SPECIALS_IEEE, false},
-                                 E4M3FN = {4, 3, 7, true, SPECIALS_TOP_IS_NAN, true},
-                                 E5M2FNUZ = {5, 2, 16, true, SPECIALS_NO_MINUS_ZERO, false},
-                                 E4M3FNUZ = {4, 3, 8, true, SPECIALS_NO_MINUS_ZERO, false},
-                                 E8M0FNU = {8, 0, 127, false, SPECIALS_TOP_IS_NAN, false},
-                                 E5M3FNU = {5, 3, 15, false, SPECIALS_TOP_IS_NAN, true};
+static const struct float_format HALF = {
+    .exponent_bits = 5,
+    .fraction_bits = 10,
+    .bias = 15,
+    .is_signed = true,
+    .specials = SPECIALS_IEEE,
+};
+static const struct float_format BFLOAT16 = {
+    .exponent_bits = 8,
+    .fraction_bits = 7,
+    .bias = 127,
+    .is_signed = true,
+    .specials = SPECIALS_IEEE,
+};
+static const struct float_format E5M2 = {
+    .exponent_bits = 5,
+    .fraction_bits = 2,
+    .bias = 15,
+    .is_signed = true,
+    .specials = SPECIALS_IEEE,
+};
+static const struct float_format E4M3FN = {
+    .exponent_bits = 4,
+    .fraction_bits = 3,
+    .bias = 7,
+    .is_signed = true,
+    .specials = SPECIALS_TOP_IS_NAN,
+    .saturates = true,
+};
+static const struct float_format E5M2FNUZ = {
+    .exponent_bits = 5,
+    .fraction_bits = 2,
+    .bias = 16,
+    .is_signed = true,
+    .specials = SPECIALS_NO_MINUS_ZERO,
+};
+static const struct float_format E4M3FNUZ = {
+    .exponent_bits = 4,
+    .fraction_bits = 3,
+    .bias = 8,
+    .is_signed = true,
+    .specials = SPECIALS_NO_MINUS_ZERO,
+};
+static const struct float_format E8M0FNU = {
+    .exponent_bits = 8,
+    .fraction_bits = 0,
+    .bias = 127,
+    .is_signed = false,
+    .specials = SPECIALS_TOP_IS_NAN,
+};
+static const struct float_format E5M3FNU = {
+    .exponent_bits = 5,
+    .fraction_bits = 3,
+    .bias = 15,
+    .is_signed = false,
+    .specials = SPECIALS_TOP_IS_NAN,
+    .saturates = true,
+};
 
 static inline double decode_narrow(const struct float_format *format, uint64_t bits);
 
 static double unpack_nibble(const unsigned char *block, int slot) {
-  return *block >> 4 * slot & 15;
+  return (*block >> (4 * slot)) & 0xf;
 }
 
-static double unpack_pair(const unsigned char *block, int slot) {
-  return *block >> 2 * slot & 3;
+static double unpack_bit_pair(const unsigned char *block, int slot) {
+  return (*block >> (2 * slot)) & 0x3;
 }
 
-/* These blocks start with a float16 scale. */
-static double scaled(const unsigned char *block, int level) {
-  return level * decode_narrow(&HALF, block[0] | (uint64_t)block[1] << 8);
+/* A ggml block is a float16 scale, followed by an integer level for each element. */
+enum { GGML_SCALE_BYTES = 2, GGML_BLOCK_ELEMENTS = 32 };
+enum { Q4_0_LEVEL_BYTES = GGML_BLOCK_ELEMENTS / 2, Q4_0_ZERO_LEVEL = 8 };
+
+static double ggml_scale(const unsigned char *block) {
+  return decode_narrow(&HALF, block[0] | ((uint64_t)block[1] << CHAR_BIT));
 }
 
 static double unpack_q8_0(const unsigned char *block, int slot) {
-  return scaled(block, (signed char)block[2 + slot]);
+  return (signed char)block[GGML_SCALE_BYTES + slot] * ggml_scale(block);
 }
 
-/* The low nibbles hold the first sixteen elements. */
+/* The low nibbles hold the first half of the elements, and the high nibbles the second. */
 static double unpack_q4_0(const unsigned char *block, int slot) {
-  return scaled(block, (int)unpack_nibble(block + 2 + slot % 16, slot / 16) - 8);
+  const unsigned char *byte = block + GGML_SCALE_BYTES + slot % Q4_0_LEVEL_BYTES;
+  int level = (int)unpack_nibble(byte, slot / Q4_0_LEVEL_BYTES) - Q4_0_ZERO_LEVEL;
+  return level * ggml_scale(block);
 }
 
-static const struct packing NIBBLES = {2, 1, unpack_nibble}, PAIRS = {4, 1, unpack_pair},
-                            Q8_0 = {32, 34, unpack_q8_0}, Q4_0 = {32, 18, unpack_q4_0};
-
-#define RAW(name, bytes)                                                                           \
-  { name, NUMBER_BITS, .size = (bytes), .is_raw = true }
+static const struct packing NIBBLES = {.elements = 2, .bytes = 1, .unpack = unpack_nibble};
+static const struct packing BIT_PAIRS = {.elements = 4, .bytes = 1, .unpack = unpack_bit_pair};
+static const struct packing Q8_0 = {
+    .elements = GGML_BLOCK_ELEMENTS,
+    .bytes = GGML_SCALE_BYTES + GGML_BLOCK_ELEMENTS,
+    .unpack = unpack_q8_0,
+};
+static const struct packing Q4_0 = {
+    .elements = GGML_BLOCK_ELEMENTS,
+    .bytes = GGML_SCALE_BYTES + Q4_0_LEVEL_BYTES,
+    .unpack = unpack_q4_0,
+};
 
 static const struct dtype DTYPES[] = {
-    {"bool", NUMBER_BOOL, .size = 1},
-    {"int8", NUMBER_SIGNED, .size = 1},
-    {"int16", NUMBER_SIGNED, .size = 2},
-    {"int32", NUMBER_SIGNED, .size = 4},
-    {"int64", NUMBER_SIGNED, .size = 8},
-    {"uint8", NUMBER_UNSIGNED, .size = 1},
-    {"uint16", NUMBER_UNSIGNED, .size = 2},
-    {"uint32", NUMBER_UNSIGNED, .size = 4},
-    {"uint64", NUMBER_UNSIGNED, .size = 8},
-    {"float16", NUMBER_REAL, .size = 2, .format = &HALF},
-    {"bfloat16", NUMBER_REAL, .size = 2, .format = &BRAIN},
-    {"float32", NUMBER_REAL, .size = 4},
-    {"float64", NUMBER_REAL, .size = 8},
-    {"float8_e5m2", NUMBER_REAL, .size = 1, .format = &E5M2},
-    {"float8_e4m3fn", NUMBER_REAL, .size = 1, .format = &E4M3FN},
-    {"float8_e5m2fnuz", NUMBER_REAL, .size = 1, .format = &E5M2FNUZ},
-    {"float8_e4m3fnuz", NUMBER_REAL, .size = 1, .format = &E4M3FNUZ},
-    {"float8_e8m0fnu", NUMBER_REAL, .size = 1, .format = &E8M0FNU},
-    {"float8_e5m3fnu", NUMBER_REAL, .size = 1, .format = &E5M3FNU},
+    {.name = "bool", .kind = NUMBER_BOOL, .size = 1},
+    {.name = "int8", .kind = NUMBER_SIGNED, .size = 1},
+    {.name = "int16", .kind = NUMBER_SIGNED, .size = 2},
+    {.name = "int32", .kind = NUMBER_SIGNED, .size = 4},
+    {.name = "int64", .kind = NUMBER_SIGNED, .size = 8},
+    {.name = "uint8", .kind = NUMBER_UNSIGNED, .size = 1},
+    {.name = "uint16", .kind = NUMBER_UNSIGNED, .size = 2},
+    {.name = "uint32", .kind = NUMBER_UNSIGNED, .size = 4},
+    {.name = "uint64", .kind = NUMBER_UNSIGNED, .size = 8},
+    {.name = "float16", .kind = NUMBER_REAL, .size = 2, .format = &HALF},
+    {.name = "bfloat16", .kind = NUMBER_REAL, .size = 2, .format = &BFLOAT16},
+    {.name = "float32", .kind = NUMBER_REAL, .size = 4},
+    {.name = "float64", .kind = NUMBER_REAL, .size = 8},
+    {.name = "float8_e5m2", .kind = NUMBER_REAL, .size = 1, .format = &E5M2},
+    {.name = "float8_e4m3fn", .kind = NUMBER_REAL, .size = 1, .format = &E4M3FN},
+    {.name = "float8_e5m2fnuz", .kind = NUMBER_REAL, .size = 1, .format = &E5M2FNUZ},
+    {.name = "float8_e4m3fnuz", .kind = NUMBER_REAL, .size = 1, .format = &E4M3FNUZ},
+    {.name = "float8_e8m0fnu", .kind = NUMBER_REAL, .size = 1, .format = &E8M0FNU},
+    {.name = "float8_e5m3fnu", .kind = NUMBER_REAL, .size = 1, .format = &E5M3FNU},
     /* PyTorch prints each byte, which holds two values, as a whole number with a point. */
-    {"float4_e2m1fn_x2", NUMBER_REAL, .size = 1, .is_raw = true},
-    {"complex32", NUMBER_COMPLEX, .size = 4, .format = &HALF},
-    {"bcomplex32", NUMBER_COMPLEX, .size = 4, .format = &BRAIN},
-    {"complex64", NUMBER_COMPLEX, .size = 8},
-    {"complex128", NUMBER_COMPLEX, .size = 16},
-    {"qint8", NUMBER_SIGNED, .size = 1, .is_quantized = true},
-    {"quint8", NUMBER_UNSIGNED, .size = 1, .is_quantized = true},
-    {"qint32", NUMBER_SIGNED, .size = 4, .is_quantized = true},
-    {"quint4x2", NUMBER_UNSIGNED, .size = 1, .packing = &NIBBLES, .is_quantized = true},
-    {"quint2x4", NUMBER_UNSIGNED, .size = 1, .packing = &PAIRS, .is_quantized = true},
-    {"q8_0", NUMBER_SIGNED, .size = 1, .packing = &Q8_0, .is_quantized = true},
-    {"q4_0", NUMBER_SIGNED, .size = 1, .packing = &Q4_0, .is_quantized = true},
-    // clang-format off
-    RAW("bits1x8", 1), RAW("bits2x4", 1), RAW("bits4x2", 1), RAW("bits8", 1), RAW("bits16", 2),
-    RAW("uint1", 1), RAW("uint2", 1), RAW("uint3", 1), RAW("uint4", 1), RAW("uint5", 1),
-    RAW("uint6", 1), RAW("uint7", 1),
-    RAW("int1", 1), RAW("int2", 1), RAW("int3", 1), RAW("int4", 1), RAW("int5", 1),
-    RAW("int6", 1), RAW("int7", 1),
-    // clang-format on
+    {.name = "float4_e2m1fn_x2", .kind = NUMBER_REAL, .size = 1, .is_raw = true},
+    {.name = "complex32", .kind = NUMBER_COMPLEX, .size = 4, .format = &HALF},
+    {.name = "bcomplex32", .kind = NUMBER_COMPLEX, .size = 4, .format = &BFLOAT16},
+    {.name = "complex64", .kind = NUMBER_COMPLEX, .size = 8},
+    {.name = "complex128", .kind = NUMBER_COMPLEX, .size = 16},
+    {.name = "qint8", .kind = NUMBER_SIGNED, .size = 1, .is_quantized = true},
+    {.name = "quint8", .kind = NUMBER_UNSIGNED, .size = 1, .is_quantized = true},
+    {.name = "qint32", .kind = NUMBER_SIGNED, .size = 4, .is_quantized = true},
+    {.name = "quint4x2",
+     .kind = NUMBER_UNSIGNED,
+     .size = 1,
+     .packing = &NIBBLES,
+     .is_quantized = true},
+    {.name = "quint2x4",
+     .kind = NUMBER_UNSIGNED,
+     .size = 1,
+     .packing = &BIT_PAIRS,
+     .is_quantized = true},
+    {.name = "q8_0", .kind = NUMBER_SIGNED, .size = 1, .packing = &Q8_0, .is_quantized = true},
+    {.name = "q4_0", .kind = NUMBER_SIGNED, .size = 1, .packing = &Q4_0, .is_quantized = true},
+    {.name = "bits1x8", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "bits2x4", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "bits4x2", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "bits8", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "bits16", .kind = NUMBER_BITS, .size = 2, .is_raw = true},
+    {.name = "uint1", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "uint2", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "uint3", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "uint4", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "uint5", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "uint6", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "uint7", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "int1", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "int2", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "int3", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "int4", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "int5", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "int6", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
+    {.name = "int7", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
 };
 
 const struct dtype *dtype_named(const char *name) {
@@ -96,36 +179,50 @@ const struct dtype *dtype_named(const char *name) {
   return NULL;
 }
 
-const struct dtype *dtype_spelled(const char *spelling) {
-  static const char *const OTHER_NAMES[][2] = {{"float16", " half fp16 f16 "},
-                                               {"bfloat16", " bf16 "},
-                                               {"float32", " float fp32 f32 single "},
-                                               {"float64", " double fp64 f64 "},
-                                               {"int8", " char i8 int8_t "},
-                                               {"int16", " short i16 int16_t "},
-                                               {"int32", " int i32 int32_t "},
-                                               {"int64", " long i64 int64_t "},
-                                               {"uint8", " byte u8 uint8_t "},
-                                               {"uint16", " u16 uint16_t "},
-                                               {"uint32", " u32 uint32_t "},
-                                               {"uint64", " u64 uint64_t "},
-                                               {"complex32", " chalf complexhalf "},
-                                               {"complex64", " cfloat complexfloat "},
-                                               {"complex128", " cdouble complexdouble "},
-                                               {"float8_e4m3fn", " e4m3 e4m3fn fp8_e4m3 "},
-                                               {"float8_e5m2", " e5m2 fp8_e5m2 "}};
+static const struct {
+  const char *name;
+  const char *aliases; /* each has a space on both sides */
+} ALIASES[] = {
+    {.name = "float16", .aliases = " half fp16 f16 "},
+    {.name = "bfloat16", .aliases = " bf16 "},
+    {.name = "float32", .aliases = " float fp32 f32 single "},
+    {.name = "float64", .aliases = " double fp64 f64 "},
+    {.name = "int8", .aliases = " char i8 int8_t "},
+    {.name = "int16", .aliases = " short i16 int16_t "},
+    {.name = "int32", .aliases = " int i32 int32_t "},
+    {.name = "int64", .aliases = " long i64 int64_t "},
+    {.name = "uint8", .aliases = " byte u8 uint8_t "},
+    {.name = "uint16", .aliases = " u16 uint16_t "},
+    {.name = "uint32", .aliases = " u32 uint32_t "},
+    {.name = "uint64", .aliases = " u64 uint64_t "},
+    {.name = "complex32", .aliases = " chalf complexhalf "},
+    {.name = "complex64", .aliases = " cfloat complexfloat "},
+    {.name = "complex128", .aliases = " cdouble complexdouble "},
+    {.name = "float8_e4m3fn", .aliases = " e4m3 e4m3fn fp8_e4m3 "},
+    {.name = "float8_e5m2", .aliases = " e5m2 fp8_e5m2 "},
+};
+
+/* Skips the `torch.` of `torch.float16`, the `at::k` of `at::kHalf`, and the like. */
+static const char *without_prefix(const char *spelling) {
   const char *name = spelling + strlen(spelling);
-  while (name > spelling && !strchr(".:", name[-1])) /* torch.float16, np.float16, at::kHalf */
+  while (name > spelling && !strchr(".:", name[-1]))
     name--;
-  name += name[0] == 'k' && name[1] >= 'A' && name[1] <= 'Z';
+  if (name[0] == 'k' && name[1] >= 'A' && name[1] <= 'Z')
+    name++;
+  return name;
+}
+
+const struct dtype *dtype_spelled(const char *spelling) {
+  enum { WORD_BYTES = 32 }; /* more than any alias takes */
+  const char *name = without_prefix(spelling);
   for (size_t i = 0; i < COUNT_OF(DTYPES); i++)
     if (strcasecmp(DTYPES[i].name, name) == 0)
       return &DTYPES[i];
-  char word[32];
+  char word[WORD_BYTES];
   snprintf(word, sizeof word, " %s ", name);
-  for (size_t i = 0; i < COUNT_OF(OTHER_NAMES); i++)
-    if (strcasestr(OTHER_NAMES[i][1], word))
-      return dtype_named(OTHER_NAMES[i][0]);
+  for (size_t i = 0; i < COUNT_OF(ALIASES); i++)
+    if (strcasestr(ALIASES[i].aliases, word))
+      return dtype_named(ALIASES[i].name);
   return NULL;
 }
 
@@ -151,22 +248,36 @@ static double power_of_two(int exponent) {
 
 static inline double decode_narrow(const struct float_format *format, uint64_t bits) {
   unsigned fraction_bits = (unsigned)format->fraction_bits;
-  unsigned width = fraction_bits + (unsigned)format->exponent_bits;
-  uint64_t magnitude = low_bits(bits, width), all_ones = low_bits(UINT64_MAX, width);
-  uint64_t fraction = low_bits(bits, fraction_bits), exponent = magnitude >> fraction_bits;
-  double sign = format->is_signed && bits >> width ? -1 : 1;
+  unsigned magnitude_bits = fraction_bits + (unsigned)format->exponent_bits;
+  uint64_t all_ones = low_bits(UINT64_MAX, magnitude_bits);
+  uint64_t magnitude = low_bits(bits, magnitude_bits);
+  uint64_t fraction = low_bits(bits, fraction_bits);
+  uint64_t exponent = magnitude >> fraction_bits;
+  double sign = format->is_signed && (bits >> magnitude_bits) ? -1 : 1;
   if (format->specials == SPECIALS_IEEE && exponent == all_ones >> fraction_bits)
     return fraction ? NAN : sign * INFINITY;
   if (format->specials == SPECIALS_TOP_IS_NAN && magnitude == all_ones)
     return NAN;
   if (format->specials == SPECIALS_NO_MINUS_ZERO && magnitude == 0 && sign < 0)
     return NAN;
-  bool subnormal = exponent == 0 && fraction_bits > 0;
-  uint64_t significand = subnormal ? fraction : fraction | UINT64_C(1) << fraction_bits;
+  /* A subnormal has no leading 1, and is scaled as if its exponent were 1. Adding the flag to the
+   * exponent spares a branch for each element. */
+  bool is_subnormal = exponent == 0 && fraction_bits > 0;
+  uint64_t significand = is_subnormal ? fraction : fraction | (UINT64_C(1) << fraction_bits);
   return sign * (double)significand *
-         power_of_two((int)exponent + subnormal - format->bias - format->fraction_bits);
+         power_of_two((int)exponent + is_subnormal - format->bias - format->fraction_bits);
 }
 
+/* A bfloat16 is the upper half of a float32. */
+static inline float decode_bfloat16(uint16_t bits) {
+  union {
+    uint32_t bits;
+    float real;
+  } widened = {.bits = (uint32_t)bits << (CHAR_BIT * sizeof bits)};
+  return widened.real;
+}
+
+/* Decodes a real element, or one part of a complex one, of `size` bytes. */
 static double decode_real(const struct dtype *dtype, const void *bytes, size_t size) {
   union {
     uint64_t bits;
@@ -176,15 +287,18 @@ static double decode_real(const struct dtype *dtype, const void *bytes, size_t s
   memcpy(&value, bytes, size);
   if (dtype->format)
     return decode_narrow(dtype->format, value.bits);
-  return dtype->is_raw ? (double)value.bits : size == sizeof(float) ? value.single : value.wide;
+  if (dtype->is_raw)
+    return (double)value.bits;
+  return size == sizeof(float) ? value.single : value.wide;
 }
 
 static union number integer_from_bits(const struct dtype *dtype, uint64_t bits) {
-  unsigned width = 8 * (unsigned)dtype->size;
+  unsigned width = CHAR_BIT * (unsigned)dtype->size;
   if (dtype->kind == NUMBER_BOOL)
     return (union number){.integer = bits != 0};
-  return (union number){.integer = dtype->kind == NUMBER_SIGNED ? sign_extend(bits, width)
-                                                                : (int64_t)low_bits(bits, width)};
+  if (dtype->kind == NUMBER_SIGNED)
+    return (union number){.integer = sign_extend(bits, width)};
+  return (union number){.integer = (int64_t)low_bits(bits, width)};
 }
 
 union number dtype_decode(const struct dtype *dtype, const void *bytes) {
@@ -214,6 +328,8 @@ long double number_real(enum number_kind kind, union number number) {
                                : (long double)(uint64_t)number.integer;
 }
 
+/* Each common dtype gets a loop of its own, in which nothing depends on the dtype. `expression`
+ * sees the stored element as `value`. */
 #define DECODE_EACH(type, expression)                                                              \
   for (size_t i = 0; i < count; i++) {                                                             \
     type value = ((const type *)bytes)[i];                                                         \
@@ -226,12 +342,8 @@ void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t cou
     DECODE_EACH(float, value)
   else if (is_plain_real && dtype->size == 8)
     DECODE_EACH(double, value)
-  else if (dtype->kind == NUMBER_REAL && dtype->format == &BRAIN)
-    DECODE_EACH(uint16_t, ((union {
-                            uint32_t bits;
-                            float real;
-                          }){(uint32_t)value << 16})
-                              .real)
+  else if (dtype->kind == NUMBER_REAL && dtype->format == &BFLOAT16)
+    DECODE_EACH(uint16_t, decode_bfloat16(value))
   else if (dtype->kind == NUMBER_REAL && dtype->format == &HALF)
     DECODE_EACH(uint16_t, decode_narrow(&HALF, value))
   else if (dtype->kind == NUMBER_SIGNED && dtype->size == 8)

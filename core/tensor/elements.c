@@ -4,12 +4,13 @@
 #include "target/memory.h"
 #include "tensor/box.h"
 
-enum { BLOCK_BYTES = 16384 };
+enum { BUFFER_BYTES = 16384 };
 
 static double dequantize(struct target *target, const struct tensor *tensor, const int64_t *index,
                          double stored) {
   const struct quantization *quantization = tensor->quantization;
-  double scale = quantization->scale, zero_point = quantization->zero_point;
+  double scale = quantization->scale;
+  double zero_point = quantization->zero_point;
   if (quantization->scales) {
     int64_t channel = mapping_at(&quantization->channel, index, tensor->rank);
     union number number;
@@ -33,25 +34,35 @@ static union number decode(struct target *target, const struct tensor *tensor, c
   return number;
 }
 
+/* A tensor of rank 0 is read as a row of one element. */
+static int row_dimension(const struct tensor *tensor) {
+  return MAX(tensor->rank - 1, 0);
+}
+
+/* Moves `index` past the elements that it reads. */
 static bool read_packed(struct target *target, const struct tensor *tensor, int64_t *index,
                         int64_t count, union number *numbers) {
   const struct packing *packing = tensor->dtype->packing;
   unsigned char block[PACKED_BYTES_LIMIT];
-  uint64_t held = 0;
-  for (int64_t i = 0; i < count; i++, index[MAX(tensor->rank - 1, 0)]++) {
+  uint64_t block_address = 0;
+  for (int64_t i = 0; i < count; i++) {
     int64_t place = mapping_at(&tensor->place, index, tensor->rank);
     uint64_t address = tensor_address_of(tensor, place);
-    if (i == 0 || address != held)
-      memory_read_data(target, held = address, block, (size_t)packing->bytes);
-    double stored = packing->unpack(block, (int)((uint64_t)place % (uint64_t)packing->elements));
+    if (i == 0 || address != block_address) {
+      memory_read_data(target, address, block, (size_t)packing->bytes);
+      block_address = address;
+    }
+    int slot = (int)((uint64_t)place % (uint64_t)packing->elements);
+    double stored = packing->unpack(block, slot);
     numbers[i] = (union number){.real = dequantize(target, tensor, index, stored)};
+    index[row_dimension(tensor)]++;
   }
   return target_ok(target);
 }
 
 bool elements_read(struct target *target, const struct tensor *tensor, const int64_t *index,
                    int64_t count, union number *numbers) {
-  int last = MAX(tensor->rank - 1, 0);
+  int last = row_dimension(tensor);
   struct box box;
   box.start[0] = 0;
   for (int d = 0; d < tensor->rank; d++) {
@@ -60,13 +71,18 @@ bool elements_read(struct target *target, const struct tensor *tensor, const int
   }
   if (tensor->dtype->packing && tensor->quantization)
     return read_packed(target, tensor, box.start, count, numbers);
-  unsigned char block[BLOCK_BYTES];
+  unsigned char buffer[BUFFER_BYTES];
   int size = tensor->dtype->size;
-  while (count > 0) {
-    int64_t run = box.sizes[last] = MIN(count, BLOCK_BYTES / size);
-    box_read(target, tensor, &box, block);
-    for (int64_t i = 0; i < run; i++, box.start[last]++, count--)
-      *numbers++ = decode(target, tensor, box.start, block + i * size);
+  int64_t done = 0;
+  while (done < count) {
+    int64_t run = MIN(count - done, BUFFER_BYTES / size);
+    box.sizes[last] = run;
+    box_read(target, tensor, &box, buffer);
+    for (int64_t i = 0; i < run; i++) {
+      numbers[done + i] = decode(target, tensor, box.start, buffer + i * size);
+      box.start[last]++;
+    }
+    done += run;
   }
   return target_ok(target);
 }
@@ -81,11 +97,15 @@ void elements_index_of(const struct tensor *tensor, int64_t position, int64_t *i
 bool elements_read_flat(struct target *target, const struct tensor *tensor, int64_t first,
                         int64_t count, union number *numbers) {
   int last = tensor->rank - 1;
-  for (int64_t done = 0, run, index[RANK_LIMIT]; done < count; done += run) {
+  int64_t done = 0;
+  while (done < count) {
+    int64_t index[RANK_LIMIT];
     elements_index_of(tensor, first + done, index);
-    run = last < 0 ? 1 : MIN(count - done, tensor->sizes[last] - index[last]);
+    int64_t left_in_row = last < 0 ? 1 : tensor->sizes[last] - index[last];
+    int64_t run = MIN(count - done, left_in_row);
     if (!elements_read(target, tensor, index, run, numbers + done))
       return false;
+    done += run;
   }
   return true;
 }

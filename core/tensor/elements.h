@@ -1,15 +1,20 @@
-/* Reading the values of a dense tensor. */
+/* Reading a few values of a dense tensor as numbers. They are the values that a repr would show:
+ * dequantized, and with any conjugate or negative bit applied. Their kind is tensor_number_kind. To
+ * go through a whole tensor, use tensor/blocks.h. */
 #pragma once
 
 #include "tensor/tensor.h"
 
-/* Reads `count` elements along the last dimension, from `index` on. */
+/* Reads `count` elements along the last dimension, from `index` on, into `numbers`. They must all
+ * lie in one row. Returns false, with the request's error set, if they cannot be read. */
 bool elements_read(struct target *target, const struct tensor *tensor, const int64_t *index,
                    int64_t count, union number *numbers);
 
-/* Reads `count` elements in row-major order, from the `first` on. */
+/* Reads `count` elements in row-major order, from position `first` on, into `numbers`. They may
+ * cross rows, but must all exist. Fails as elements_read does. */
 bool elements_read_flat(struct target *target, const struct tensor *tensor, int64_t first,
                         int64_t count, union number *numbers);
 
-/* The index of the element at `position` in row-major order. */
+/* Fills `index`, one entry for each dimension, with the index of the element at `position` in
+ * row-major order. The tensor must not be empty. */
 void elements_index_of(const struct tensor *tensor, int64_t position, int64_t *index);

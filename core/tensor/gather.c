@@ -14,23 +14,24 @@ bool gather_check_index(struct target *target, int64_t *position, int dimension,
     return target_refuse(target,
                          "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64,
                          *position, dimension, size);
-  *position += *position < 0 ? size : 0;
+  if (*position < 0)
+    *position += size;
   return true;
 }
 
 static bool check_count(struct target *target, int64_t count) {
-  return count <= GATHER_LIMIT ||
-         target_refuse(target, "lists and tensors can pick at most %d places", GATHER_LIMIT);
+  if (count > GATHER_LIMIT)
+    return target_refuse(target, "lists and tensors can pick at most %d places", GATHER_LIMIT);
+  return true;
 }
 
-struct reading {
-  struct target *target;
+struct integer_reading {
   const struct dtype *dtype;
-  int64_t *positions, count;
+  int64_t *positions;
 };
 
 static bool take_integers(void *context, const struct block *block, void *bytes) {
-  struct reading *reading = context;
+  const struct integer_reading *reading = context;
   for (int64_t i = 0; i < block->count; i++)
     reading->positions[block->first + i] =
         dtype_decode(reading->dtype, (char *)bytes + i * reading->dtype->size).integer;
@@ -44,14 +45,21 @@ bool gather_read_integers(struct target *target, const struct tensor *index,
   picker->rank = index->rank;
   memcpy(picker->sizes, index->sizes, sizeof picker->sizes);
   picker->positions = ARENA_NEW(&target->arena, int64_t, (size_t)tensor_count(index));
-  return blocks_for_each(target, index, "reading the index", take_integers,
-                         &(struct reading){target, index->dtype, .positions = picker->positions});
+  struct integer_reading reading = {.dtype = index->dtype, .positions = picker->positions};
+  return blocks_for_each(target, index, "reading the index", take_integers, &reading);
 }
 
+struct mask_reading {
+  struct target *target;
+  int64_t *positions; /* of the true elements, in row-major order */
+  int64_t count;
+};
+
 static bool take_true_places(void *context, const struct block *block, void *bytes) {
-  struct reading *reading = context;
+  struct mask_reading *reading = context;
+  const char *flags = bytes;
   for (int64_t i = 0; i < block->count; i++) {
-    if (!((char *)bytes)[i])
+    if (!flags[i])
       continue;
     if (!check_count(reading->target, reading->count + 1))
       return false;
@@ -61,18 +69,24 @@ static bool take_true_places(void *context, const struct block *block, void *byt
 }
 
 bool gather_read_mask(struct target *target, const struct tensor *mask, struct picker *pickers) {
-  /* Pages that are never touched cost nothing. */
-  struct reading reading = {target,
-                            .positions = ARENA_NEW(&target->arena, int64_t,
-                                                   (size_t)MIN(tensor_count(mask), GATHER_LIMIT))};
+  /* Room for the worst case is cheap: pages that are never touched cost nothing. */
+  size_t capacity = (size_t)MIN(tensor_count(mask), GATHER_LIMIT);
+  struct mask_reading reading = {
+      .target = target,
+      .positions = ARENA_NEW(&target->arena, int64_t, capacity),
+  };
   if (!blocks_for_each(target, mask, "reading the mask", take_true_places, &reading))
     return false;
   for (int d = mask->rank - 1; d >= 0; d--) {
     pickers[d].rank = 1;
     pickers[d].sizes[0] = reading.count;
-    pickers[d].positions =
-        d ? ARENA_NEW(&target->arena, int64_t, (size_t)reading.count) : reading.positions;
-    for (int64_t i = 0; d > 0 && i < reading.count; i++) {
+    if (d == 0) {
+      /* Dividing out the later dimensions has left just the first coordinate. */
+      pickers[d].positions = reading.positions;
+      break;
+    }
+    pickers[d].positions = ARENA_NEW(&target->arena, int64_t, (size_t)reading.count);
+    for (int64_t i = 0; i < reading.count; i++) {
       pickers[d].positions[i] = reading.positions[i] % mask->sizes[d];
       reading.positions[i] /= mask->sizes[d];
     }
@@ -82,17 +96,45 @@ bool gather_read_mask(struct target *target, const struct tensor *mask, struct p
 
 struct gathering {
   const struct picker *pickers;
-  int count;
-  int at, rank; /* the result's dimensions that the pickers make */
+  int picker_count;
+  /* The pickers' broadcast shape makes `picked_rank` dimensions of the result, from this one on. */
+  int first_picked;
+  int picked_rank;
 };
 
+static bool is_picked(const struct gathering *gathering, int d) {
+  return d >= gathering->first_picked && d < gathering->first_picked + gathering->picked_rank;
+}
+
+/* The position that `picker` gives to the result's element at `index`. */
 static int64_t picked_position(const struct gathering *gathering, const struct picker *picker,
                                const int64_t *index) {
+  /* Broadcasting lines shapes up at their ends. */
+  const int64_t *own_index =
+      index + gathering->first_picked + gathering->picked_rank - picker->rank;
   int64_t entry = 0;
-  index += gathering->at + gathering->rank - picker->rank;
   for (int d = 0; d < picker->rank; d++)
-    entry = entry * picker->sizes[d] + (picker->sizes[d] > 1 ? index[d] : 0);
+    entry = entry * picker->sizes[d] + (picker->sizes[d] > 1 ? own_index[d] : 0);
   return picker->positions[entry];
+}
+
+/* What the new table holds for the result's element at `index`: the steps along the picked
+ * dimensions, plus what any older table held for that element. */
+static int64_t table_entry(const struct gathering *gathering, const struct mapping *before,
+                           const struct mapping *arranged, const int64_t *index, int rank) {
+  int64_t older_entry = arranged->pick.offset;
+  for (int d = 0; d < rank; d++)
+    older_entry += index[d] * arranged->pick.strides[d];
+  int64_t place = 0;
+  for (int i = 0; i < gathering->picker_count; i++) {
+    const struct picker *picker = &gathering->pickers[i];
+    int64_t position = picked_position(gathering, picker, index);
+    place += position * before->direct.strides[picker->dimension];
+    older_entry += position * before->pick.strides[picker->dimension];
+  }
+  if (before->table)
+    place += before->table[older_entry];
+  return place;
 }
 
 /* `mapping` is `before` with its dimensions arranged as the result's. The new table covers the
@@ -100,48 +142,46 @@ static int64_t picked_position(const struct gathering *gathering, const struct p
 static bool build_table(struct target *target, const struct gathering *gathering,
                         const struct tensor *result, const struct mapping *before,
                         struct mapping *mapping) {
-  struct tensor shape = {.rank = result->rank};
+  struct tensor table_shape = {.rank = result->rank};
   struct affine pick = {0};
-  int64_t count = 1, index[RANK_LIMIT];
+  int64_t count = 1;
   for (int d = result->rank - 1; d >= 0; d--) {
-    bool varies =
-        mapping->pick.strides[d] || (d >= gathering->at && d < gathering->at + gathering->rank);
-    shape.sizes[d] = varies ? result->sizes[d] : 1;
+    bool varies = mapping->pick.strides[d] != 0 || is_picked(gathering, d);
+    table_shape.sizes[d] = varies ? result->sizes[d] : 1;
     pick.strides[d] = varies ? count : 0;
-    count = saturating_product(count, shape.sizes[d]);
+    count = saturating_product(count, table_shape.sizes[d]);
   }
   if (!check_count(target, count))
     return false;
   int64_t *table = ARENA_NEW(&target->arena, int64_t, (size_t)count);
   for (int64_t entry = 0; entry < count; entry++) {
-    elements_index_of(&shape, entry, index);
-    int64_t older = mapping->pick.offset;
-    for (int d = 0; d < result->rank; d++)
-      older += index[d] * mapping->pick.strides[d];
-    for (const struct picker *picker = gathering->pickers;
-         picker < gathering->pickers + gathering->count; picker++) {
-      int64_t position = picked_position(gathering, picker, index);
-      table[entry] += position * before->direct.strides[picker->dimension];
-      older += position * before->pick.strides[picker->dimension];
-    }
-    table[entry] += before->table ? before->table[older] : 0;
+    int64_t index[RANK_LIMIT];
+    elements_index_of(&table_shape, entry, index);
+    table[entry] = table_entry(gathering, before, mapping, index, result->rank);
   }
   mapping->pick = pick;
   mapping->table = table;
   return true;
 }
 
+static const char *picker_shapes_text(struct arena *arena, const struct picker *pickers,
+                                      int count) {
+  struct text shapes = text_create(arena);
+  for (int i = 0; i < count; i++) {
+    if (i > 0)
+      text_add(&shapes, ", ");
+    text_add(&shapes, shape_text(arena, pickers[i].rank, pickers[i].sizes));
+  }
+  return shapes.data;
+}
+
 static bool broadcast_pickers(struct target *target, const struct picker *pickers, int count,
                               struct tensor *shape) {
-  struct text shapes = text_create(&target->arena);
-  bool agree = true;
-  for (int i = 0; i < count; i++) {
-    text_format(&shapes, "%s%s", i ? ", " : "",
-                shape_text(&target->arena, pickers[i].rank, pickers[i].sizes));
-    agree = agree && shape_broadcast(&shape->rank, shape->sizes, pickers[i].rank, pickers[i].sizes);
-  }
-  return agree ||
-         target_refuse(target, "indices of shapes %s cannot be broadcast together", shapes.data);
+  for (int i = 0; i < count; i++)
+    if (!shape_broadcast(&shape->rank, shape->sizes, pickers[i].rank, pickers[i].sizes))
+      return target_refuse(target, "indices of shapes %s cannot be broadcast together",
+                           picker_shapes_text(&target->arena, pickers, count));
+  return true;
 }
 
 static bool check_positions(struct target *target, const struct picker *picker, int64_t size) {
@@ -154,33 +194,67 @@ static bool check_positions(struct target *target, const struct picker *picker, 
   return true;
 }
 
-bool gather_apply(struct target *target, struct tensor *view, struct picker *pickers, int count) {
-  struct tensor *shape = tensor_create(target), *before = tensor_copy(target, view);
-  if (!broadcast_pickers(target, pickers, count, shape))
-    return false;
-  bool neighbours = pickers[count - 1].dimension - pickers[0].dimension == count - 1;
-  struct gathering gathering = {pickers, count, neighbours ? pickers[0].dimension : 0, shape->rank};
-  int rank = view->rank - count + shape->rank, sources[RANK_LIMIT];
+/* Takes the pickers' dimensions out of the view, and puts in new ones of `picked_sizes`. */
+static bool replace_dimensions(struct target *target, const struct gathering *gathering,
+                               const int64_t *picked_sizes, struct tensor *view) {
+  int rank = view->rank - gathering->picker_count + gathering->picked_rank;
   if (rank > RANK_LIMIT)
     return target_refuse(target, "the result would have over %d dimensions", RANK_LIMIT);
-  for (int d = 0, source = 0, next = 0; d < rank; d++) {
-    for (; next < count && source == pickers[next].dimension; next++)
+  int sources[RANK_LIMIT];
+  int source = 0;
+  int next_picker = 0;
+  for (int d = 0; d < rank; d++) {
+    while (next_picker < gathering->picker_count &&
+           source == gathering->pickers[next_picker].dimension) {
       source++;
-    sources[d] = d >= gathering.at && d < gathering.at + shape->rank ? -1 : source++;
+      next_picker++;
+    }
+    if (is_picked(gathering, d)) {
+      sources[d] = NEW_DIMENSION;
+    } else {
+      sources[d] = source;
+      source++;
+    }
   }
   tensor_arrange(view, rank, sources);
-  memcpy(view->sizes + gathering.at, shape->sizes, (size_t)shape->rank * sizeof *shape->sizes);
+  memcpy(view->sizes + gathering->first_picked, picked_sizes,
+         (size_t)gathering->picked_rank * sizeof *picked_sizes);
+  return true;
+}
+
+bool gather_apply(struct target *target, struct tensor *view, struct picker *pickers, int count) {
+  struct tensor *picked_shape = tensor_create(target);
+  const struct tensor *before = tensor_copy(target, view);
+  if (!broadcast_pickers(target, pickers, count, picked_shape))
+    return false;
+  bool are_neighbours = pickers[count - 1].dimension - pickers[0].dimension == count - 1;
+  struct gathering gathering = {
+      .pickers = pickers,
+      .picker_count = count,
+      .first_picked = are_neighbours ? pickers[0].dimension : 0,
+      .picked_rank = picked_shape->rank,
+  };
+  if (!replace_dimensions(target, &gathering, picked_shape->sizes, view))
+    return false;
 
   /* PyTorch checks a position when it uses it, so an empty result excuses most of them. */
-  for (int i = 0; i < count && tensor_count(shape) > 0; i++) {
+  if (tensor_count(picked_shape) == 0)
+    return true;
+  bool is_empty = tensor_count(view) == 0;
+  for (int i = 0; i < count; i++) {
     int64_t size = before->sizes[pickers[i].dimension];
-    if ((size == 0 || tensor_count(view) > 0) && !check_positions(target, &pickers[i], size))
+    bool is_excused = is_empty && size != 0;
+    if (!is_excused && !check_positions(target, &pickers[i], size))
       return false;
   }
-  if (tensor_count(view) == 0)
+  if (is_empty)
     return true;
-  bool per_channel = view->quantization && view->quantization->scales;
-  return build_table(target, &gathering, view, &before->place, &view->place) &&
-         (!per_channel || build_table(target, &gathering, view, &before->quantization->channel,
-                                      &view->quantization->channel));
+
+  if (!build_table(target, &gathering, view, &before->place, &view->place))
+    return false;
+  bool is_per_channel = view->quantization && view->quantization->scales;
+  if (!is_per_channel)
+    return true;
+  return build_table(target, &gathering, view, &before->quantization->channel,
+                     &view->quantization->channel);
 }

@@ -13,7 +13,8 @@
 struct indexing {
   struct target *target;
   struct tensor *view;
-  int at, original; /* the next dimension to index: of the view, and as the user counts */
+  int dimension; /* the next one of the view to index */
+  int original;  /* the same dimension as the user counts it, for messages */
   struct picker pickers[RANK_LIMIT];
   int picker_count;
 };
@@ -22,31 +23,41 @@ static bool is_mask(const struct tensor *index) {
   return string_equals(index->dtype->name, "bool") || string_equals(index->dtype->name, "uint8");
 }
 
-/* A tensor of rank 0 counts as its number. */
-static bool simplify(struct target *target, struct index_term *term) {
-  const struct tensor *index = term->tensor;
+/* Refuses an index tensor of the wrong dtype, and replaces one of rank 0 with its number. */
+static bool normalize_term(struct target *target, struct index_term *term) {
   if (term->kind != TERM_TENSOR)
     return true;
+  const struct tensor *index = term->tensor;
   bool is_integer = index->dtype->kind == NUMBER_SIGNED && !index->quantization &&
-                    (index->rank == 0 || index->dtype->size >= 4);
+                    (index->rank == 0 || index->dtype->size >= (int)sizeof(int32_t));
   if (!is_integer && !is_mask(index))
     return target_refuse(target, "an index tensor must be int64, int32, uint8 or bool, not %s",
                          index->dtype->name);
   union number number;
   if (index->rank == 0 && elements_read_flat(target, index, 0, 1, &number))
-    *term = (struct index_term){is_integer ? TERM_INTEGER : TERM_BOOL, .start = number.integer};
+    *term =
+        (struct index_term){.kind = is_integer ? TERM_INTEGER : TERM_BOOL, .start = number.integer};
   return target_ok(target);
 }
 
+/* How many of the tensor's dimensions the term names. */
 static int dimensions_taken(const struct index_term *term) {
-  if (term->kind == TERM_TENSOR)
+  switch (term->kind) {
+  case TERM_TENSOR:
     return is_mask(term->tensor) ? term->tensor->rank : 1;
-  return term->kind == TERM_INTEGER || term->kind == TERM_SLICE;
+  case TERM_INTEGER:
+  case TERM_SLICE:
+    return 1;
+  default:
+    return 0;
+  }
 }
 
+/* Keeps `size` positions of dimension `d`, `step` apart, from `start` on. */
 static void narrow(struct tensor *view, int d, int64_t start, int64_t size, int64_t step) {
   struct affine *affines[AFFINE_LIMIT];
-  for (int i = tensor_affines(view, affines); i-- > 0;) {
+  int affine_count = tensor_affines(view, affines);
+  for (int i = 0; i < affine_count; i++) {
     /* Only an empty view can overflow here, and nothing reads it. */
     (void)checked_add_product(&affines[i]->offset, start, affines[i]->strides[d]);
     (void)__builtin_mul_overflow(affines[i]->strides[d], size > 1 ? step : 1,
@@ -55,12 +66,33 @@ static void narrow(struct tensor *view, int d, int64_t start, int64_t size, int6
   view->sizes[d] = size;
 }
 
-/* Removes dimension `at`, or adds one before it. */
-static void change_rank(struct tensor *view, int at, int change) {
+static void remove_dimension(struct tensor *view, int removed) {
   int sources[RANK_LIMIT];
-  for (int d = 0; d < view->rank + change; d++)
-    sources[d] = d < at ? d : d == at && change > 0 ? -1 : d - change;
-  tensor_arrange(view, view->rank + change, sources);
+  for (int d = 0; d < view->rank - 1; d++)
+    sources[d] = d < removed ? d : d + 1;
+  tensor_arrange(view, view->rank - 1, sources);
+}
+
+static void insert_dimension(struct tensor *view, int inserted) {
+  int sources[RANK_LIMIT];
+  for (int d = 0; d < view->rank + 1; d++) {
+    if (d < inserted)
+      sources[d] = d;
+    else if (d == inserted)
+      sources[d] = NEW_DIMENSION;
+    else
+      sources[d] = d - 1;
+  }
+  tensor_arrange(view, view->rank + 1, sources);
+}
+
+static bool apply_integer(struct indexing *indexing, int64_t position) {
+  if (!gather_check_index(indexing->target, &position, indexing->original,
+                          indexing->view->sizes[indexing->dimension]))
+    return false;
+  narrow(indexing->view, indexing->dimension, position, 1, 1);
+  remove_dimension(indexing->view, indexing->dimension);
+  return true;
 }
 
 static int64_t clamp_bound(int64_t bound, int64_t size) {
@@ -72,68 +104,86 @@ static bool apply_slice(struct indexing *indexing, const struct index_term *term
     return target_refuse(indexing->target,
                          "a slice's step must be positive, but that of dimension %d is %" PRId64,
                          indexing->original, term->step);
-  int64_t size = indexing->view->sizes[indexing->at];
-  int64_t start = clamp_bound(term->start, size), stop = clamp_bound(term->stop, size);
-  narrow(indexing->view, indexing->at++, start,
-         stop > start ? (stop - start - 1) / term->step + 1 : 0, term->step);
+  int64_t size = indexing->view->sizes[indexing->dimension];
+  int64_t start = clamp_bound(term->start, size);
+  int64_t stop = clamp_bound(term->stop, size);
+  int64_t kept = stop > start ? (stop - start - 1) / term->step + 1 : 0;
+  narrow(indexing->view, indexing->dimension, start, kept, term->step);
+  indexing->dimension++;
   return true;
 }
 
-static bool add_axis(struct indexing *indexing) {
+static bool apply_new_axis(struct indexing *indexing) {
   if (indexing->view->rank == RANK_LIMIT)
     return target_refuse(indexing->target, "the result would have over %d dimensions", RANK_LIMIT);
-  change_rank(indexing->view, indexing->at++, 1);
+  insert_dimension(indexing->view, indexing->dimension);
+  indexing->dimension++;
   return true;
 }
 
 /* True and False add a dimension, and pick its one element or none. */
 static bool apply_bool(struct indexing *indexing, bool value) {
-  static int64_t zero;
-  if (!add_axis(indexing))
+  static int64_t position_zero;
+  int added = indexing->dimension;
+  if (!apply_new_axis(indexing))
     return false;
-  indexing->pickers[indexing->picker_count++] =
-      (struct picker){indexing->at - 1, indexing->original, 1, {value}, &zero};
+  indexing->pickers[indexing->picker_count++] = (struct picker){
+      .dimension = added,
+      .original = indexing->original,
+      .rank = 1,
+      .sizes = {value ? 1 : 0},
+      .positions = &position_zero,
+  };
   return true;
 }
 
-static bool apply_tensor(struct indexing *indexing, const struct tensor *index) {
-  struct picker *first = &indexing->pickers[indexing->picker_count];
-  int count = is_mask(index) ? index->rank : 1;
-  for (int i = 0; i < count; i++, indexing->at++) {
-    first[i] = (struct picker){.dimension = indexing->at, .original = indexing->original + i};
-    if (is_mask(index) && index->sizes[i] != indexing->view->sizes[indexing->at])
-      return target_refuse(indexing->target,
-                           "a mask of shape %s does not fit dimension %d of size %" PRId64,
-                           shape_text(&indexing->target->arena, index->rank, index->sizes),
-                           first[i].original, indexing->view->sizes[indexing->at]);
-  }
-  indexing->picker_count += count;
-  return is_mask(index) ? gather_read_mask(indexing->target, index, first)
-                        : gather_read_integers(indexing->target, index, first);
+/* Starts a picker for the view's next dimension, which the user knows as `original`. */
+static struct picker *add_picker(struct indexing *indexing, int original) {
+  struct picker *picker = &indexing->pickers[indexing->picker_count];
+  *picker = (struct picker){.dimension = indexing->dimension, .original = original};
+  indexing->picker_count++;
+  indexing->dimension++;
+  return picker;
 }
 
+static bool apply_mask(struct indexing *indexing, const struct tensor *mask) {
+  struct picker *first = &indexing->pickers[indexing->picker_count];
+  for (int d = 0; d < mask->rank; d++) {
+    const struct picker *picker = add_picker(indexing, indexing->original + d);
+    int64_t size = indexing->view->sizes[picker->dimension];
+    if (mask->sizes[d] != size)
+      return target_refuse(
+          indexing->target, "a mask of shape %s does not fit dimension %d of size %" PRId64,
+          shape_text(&indexing->target->arena, mask->rank, mask->sizes), picker->original, size);
+  }
+  return gather_read_mask(indexing->target, mask, first);
+}
+
+static bool apply_tensor(struct indexing *indexing, const struct tensor *index) {
+  if (is_mask(index))
+    return apply_mask(indexing, index);
+  struct picker *picker = add_picker(indexing, indexing->original);
+  return gather_read_integers(indexing->target, index, picker);
+}
+
+/* `unnamed` is how many dimensions no term names, which is what an ellipsis stands for. */
 static bool apply_term(struct indexing *indexing, const struct index_term *term, int unnamed) {
-  if (term->kind != TERM_ELLIPSIS && indexing->at + dimensions_taken(term) > indexing->view->rank)
+  if (term->kind != TERM_ELLIPSIS &&
+      indexing->dimension + dimensions_taken(term) > indexing->view->rank)
     return target_refuse(indexing->target,
                          "too many indices: each ... stands for all %d unnamed dimensions",
                          unnamed);
-  int64_t position = term->start;
   switch (term->kind) {
   case TERM_INTEGER:
-    if (!gather_check_index(indexing->target, &position, indexing->original,
-                            indexing->view->sizes[indexing->at]))
-      return false;
-    narrow(indexing->view, indexing->at, position, 1, 1);
-    change_rank(indexing->view, indexing->at, -1);
-    return true;
+    return apply_integer(indexing, term->start);
   case TERM_SLICE:
     return apply_slice(indexing, term);
   case TERM_ELLIPSIS:
-    indexing->at += unnamed;
+    indexing->dimension += unnamed;
     indexing->original += unnamed;
     return true;
   case TERM_NEW_AXIS:
-    return add_axis(indexing);
+    return apply_new_axis(indexing);
   case TERM_BOOL:
     return apply_bool(indexing, term->start != 0);
   default:
@@ -143,21 +193,31 @@ static bool apply_term(struct indexing *indexing, const struct index_term *term,
 
 /* A copy that keeps only what is true of a part of the tensor too. */
 static struct tensor *view_of(struct target *target, const struct tensor *tensor) {
-  struct tensor *view = tensor_copy(target, tensor_unwrap(tensor));
-  const struct suffix *suffix = view->suffixes;
+  const struct tensor *whole = tensor_unwrap(tensor);
+  struct tensor *view = tensor_copy(target, whole);
   view->object = 0;
   view->facts = NULL;
-  for (view->suffixes = NULL; suffix; suffix = suffix->next)
-    if (suffix->holds_for_slices)
-      tensor_add_suffix(target, view, suffix->text)->holds_for_slices = true;
+  view->suffixes = NULL;
+  for (const struct suffix *suffix = whole->suffixes; suffix; suffix = suffix->next) {
+    if (!suffix->holds_for_slices)
+      continue;
+    struct suffix *kept = tensor_add_suffix(target, view, suffix->text);
+    kept->holds_for_slices = true;
+  }
   view->why_read_only = tensor_why_read_only(tensor);
   return view;
 }
 
-static bool has_plain_shape(struct target *target, const struct tensor *view) {
-  bool known = view->dtype && !view->shape_is_stale;
+static bool shape_is_known(const struct tensor *view) {
+  if (!view->dtype || view->shape_is_stale)
+    return false;
   for (int d = 0; d < view->rank; d++)
-    known &= view->sizes[d] != SIZE_UNKNOWN;
+    if (view->sizes[d] == SIZE_UNKNOWN)
+      return false;
+  return true;
+}
+
+static bool require_plain_shape(struct target *target, const struct tensor *view) {
   if (view->form == FORM_SPARSE)
     return target_refuse(target,
                          "a sparse tensor cannot be indexed, but its parts can: .%s or .values",
@@ -165,34 +225,57 @@ static bool has_plain_shape(struct target *target, const struct tensor *view) {
   if (view->form == FORM_RAGGED)
     return target_refuse(
         target, "a nested tensor's first index must be an integer, which picks a component");
-  return known || target_refuse(target, "it cannot be indexed without a shape: %s",
-                                view->reason ? view->reason : "that is stale");
+  if (!shape_is_known(view))
+    return target_refuse(target, "it cannot be indexed without a shape: %s",
+                         view->reason ? view->reason : "that is stale");
+  return true;
+}
+
+/* Replaces a nested view with one of its components. */
+static void enter_component(struct indexing *indexing, int64_t number) {
+  struct target *target = indexing->target;
+  if (!gather_check_index(target, &number, indexing->original, indexing->view->sizes[0]))
+    return;
+  indexing->view = view_of(target, ragged_component(target, indexing->view, number));
+  indexing->original++;
+}
+
+static bool apply_terms(struct indexing *indexing, const struct index_term *terms, int count) {
+  struct target *target = indexing->target;
+  int taken = 0;
+  for (int i = 0; i < count; i++)
+    taken += dimensions_taken(&terms[i]);
+  int unnamed = indexing->view->rank - taken;
+  if (unnamed < 0)
+    return error_set(&target->error, ERROR_REFUSED,
+                     "too many indices: %d for a tensor of %d dimensions",
+                     taken + indexing->original, indexing->view->rank + indexing->original);
+  for (int i = 0; i < count && target_ok(target); i++) {
+    if (!apply_term(indexing, &terms[i], unnamed))
+      return false;
+    indexing->original += dimensions_taken(&terms[i]);
+  }
+  if (target_ok(target) && indexing->picker_count > 0)
+    gather_apply(target, indexing->view, indexing->pickers, indexing->picker_count);
+  return target_ok(target);
 }
 
 struct tensor *index_apply(struct target *target, const struct tensor *tensor,
                            const struct index_term *given, int count) {
-  struct index_term *terms = memcpy(ARENA_NEW(&target->arena, struct index_term, (size_t)count),
-                                    given, (size_t)count * sizeof *given);
-  int taken = 0;
-  for (int i = 0; i < count; i++)
-    taken += simplify(target, &terms[i]) ? dimensions_taken(&terms[i]) : 0;
+  struct index_term *terms = ARENA_NEW(&target->arena, struct index_term, (size_t)count);
+  for (int i = 0; i < count; i++) {
+    terms[i] = given[i];
+    normalize_term(target, &terms[i]);
+  }
   struct indexing *indexing = ARENA_NEW(&target->arena, struct indexing, 1);
   indexing->target = target;
   indexing->view = view_of(target, tensor);
-  if (indexing->view->form == FORM_RAGGED && count > 0 && terms->kind == TERM_INTEGER &&
-      gather_check_index(target, &terms->start, indexing->original++, indexing->view->sizes[0])) {
-    indexing->view = view_of(target, ragged_component(target, indexing->view, terms->start));
-    terms++, count--, taken--;
+  if (indexing->view->form == FORM_RAGGED && count > 0 && terms[0].kind == TERM_INTEGER) {
+    enter_component(indexing, terms[0].start);
+    terms++;
+    count--;
   }
-  if (!target_ok(target) || !has_plain_shape(target, indexing->view))
+  if (!target_ok(target) || !require_plain_shape(target, indexing->view))
     return NULL;
-  int unnamed = indexing->view->rank - taken;
-  if (unnamed < 0)
-    error_set(&target->error, ERROR_REFUSED, "too many indices: %d for a tensor of %d dimensions",
-              taken + indexing->original, indexing->view->rank + indexing->original);
-  for (int i = 0; i < count && target_ok(target) && apply_term(indexing, &terms[i], unnamed); i++)
-    indexing->original += dimensions_taken(&terms[i]);
-  if (target_ok(target) && indexing->picker_count > 0)
-    gather_apply(target, indexing->view, indexing->pickers, indexing->picker_count);
-  return target_ok(target) ? indexing->view : NULL;
+  return apply_terms(indexing, terms, count) ? indexing->view : NULL;
 }

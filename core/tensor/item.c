@@ -36,8 +36,19 @@ struct item item_read(struct target *target, item_reader *read, struct value val
 }
 
 struct item item_element(struct target *target, const struct sequence *sequence, uint64_t number) {
-  struct value element = {type_from_handle(target, 0), sequence->first + number * sequence->step};
+  struct value element = {
+      .type = type_from_handle(target, 0),
+      .address = sequence->first + number * sequence->step,
+  };
   return item_read(target, sequence->read_element, element);
+}
+
+static const char *describe_non_tensor(struct arena *arena, const struct item *item) {
+  if (item->kind == ITEM_TENSOR)
+    return item->tensor->reason;
+  if (item->kind == ITEM_TEXT)
+    return arena_format(arena, "%.200s, not a tensor", item->text);
+  return "a list: index it to get a tensor";
 }
 
 struct tensor *item_require_tensor(struct target *target, const struct item *item,
@@ -45,17 +56,28 @@ struct tensor *item_require_tensor(struct target *target, const struct item *ite
   if (item->kind == ITEM_TENSOR && item->tensor->dtype)
     return item->tensor;
   error_set(&target->error, ERROR_REFUSED, "%s is %s", what,
-            item->kind == ITEM_TENSOR ? item->tensor->reason
-            : item->kind == ITEM_TEXT
-                ? arena_format(&target->arena, "%.200s, not a tensor", item->text)
-                : "a list: index it to get a tensor");
+            describe_non_tensor(&target->arena, item));
   return NULL;
 }
 
+/* Inside a complex number, Python writes a whole part without its `.0`. */
 static void add_complex_part(struct text *text, double part) {
   text_add_double(text, part);
-  if (text->length > 2 && strcmp(text->data + text->length - 2, ".0") == 0)
-    text_cut(text, text->length - 2);
+  if (string_ends_with(text->data, ".0"))
+    text_cut(text, text->length - strlen(".0"));
+}
+
+static void add_complex(struct text *text, union number number) {
+  bool shows_real = number.real != 0 || signbit(number.real);
+  if (shows_real) {
+    text_add(text, "(");
+    add_complex_part(text, number.real);
+    bool imag_has_minus = signbit(number.imag) && !isnan(number.imag);
+    if (!imag_has_minus)
+      text_add(text, "+");
+  }
+  add_complex_part(text, number.imag);
+  text_add(text, shows_real ? "j)" : "j");
 }
 
 const char *number_text(struct arena *arena, enum number_kind kind, union number number) {
@@ -63,21 +85,14 @@ const char *number_text(struct arena *arena, enum number_kind kind, union number
     return number.integer ? "True" : "False";
   if (kind == NUMBER_SIGNED)
     return arena_format(arena, "%" PRId64, number.integer);
-  if (number_is_integer(kind))
-    return arena_format(arena, kind == NUMBER_BITS ? "0x%02" PRIx64 : "%" PRIu64,
-                        (uint64_t)number.integer);
+  if (kind == NUMBER_UNSIGNED)
+    return arena_format(arena, "%" PRIu64, (uint64_t)number.integer);
+  if (kind == NUMBER_BITS)
+    return arena_format(arena, "0x%02" PRIx64, (uint64_t)number.integer);
   struct text text = text_create(arena);
-  if (kind == NUMBER_REAL) {
+  if (kind == NUMBER_REAL)
     text_add_double(&text, number.real);
-    return text.data;
-  }
-  bool has_real = number.real != 0 || signbit(number.real);
-  if (has_real) {
-    text_add(&text, "(");
-    add_complex_part(&text, number.real);
-    text_add(&text, signbit(number.imag) && !isnan(number.imag) ? "" : "+");
-  }
-  add_complex_part(&text, number.imag);
-  text_add(&text, has_real ? "j)" : "j");
+  else
+    add_complex(&text, number);
   return text.data;
 }

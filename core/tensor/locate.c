@@ -9,51 +9,80 @@ enum { TRIES_LIMIT = 1 << 20 };
 
 struct search {
   const struct tensor *tensor;
-  int order[RANK_LIMIT], count;  /* the dimensions that move, from the longest stride */
-  int64_t reach[RANK_LIMIT + 1]; /* how far those from each on can go */
-  int64_t *index, tries;
+  int dimensions[RANK_LIMIT]; /* those that move through memory, from the longest stride down */
+  int dimension_count;
+  int64_t reach[RANK_LIMIT + 1]; /* the last byte that the dimensions from each level on cover */
+  int64_t *index;
+  int64_t tries;
 };
 
-static bool descend(struct search *search, int level, int64_t rest) {
-  if (level == search->count)
-    return rest <= search->reach[level];
-  int d = search->order[level];
-  int64_t stride = search->tensor->place.direct.strides[d], step = llabs(stride),
-          last = search->tensor->sizes[d] - 1;
-  for (int64_t i = MIN(rest / step, last);
-       i >= 0 && rest - i * step <= search->reach[level + 1] && search->tries++ < TRIES_LIMIT;
-       i--) {
-    search->index[d] = stride > 0 ? i : last - i;
-    if (descend(search, level + 1, rest - i * step))
+static int64_t step_of(const struct tensor *tensor, int d) {
+  return llabs(tensor->place.direct.strides[d]);
+}
+
+static void sort_dimensions(struct search *search) {
+  const struct tensor *tensor = search->tensor;
+  for (int d = 0; d < tensor->rank; d++) {
+    if (tensor->sizes[d] == 1 || step_of(tensor, d) == 0)
+      continue;
+    int at = search->dimension_count;
+    while (at > 0 && step_of(tensor, search->dimensions[at - 1]) < step_of(tensor, d)) {
+      search->dimensions[at] = search->dimensions[at - 1];
+      at--;
+    }
+    search->dimensions[at] = d;
+    search->dimension_count++;
+  }
+}
+
+static void measure_reach(struct search *search) {
+  const struct tensor *tensor = search->tensor;
+  search->reach[search->dimension_count] = tensor->dtype->size - 1;
+  for (int level = search->dimension_count - 1; level >= 0; level--) {
+    int d = search->dimensions[level];
+    search->reach[level] = search->reach[level + 1] + (tensor->sizes[d] - 1) * step_of(tensor, d);
+  }
+}
+
+/* Looks for positions in the dimensions from `level` on that account for `offset` bytes. */
+static bool descend(struct search *search, int level, int64_t offset) {
+  if (level == search->dimension_count)
+    return offset <= search->reach[level];
+  int d = search->dimensions[level];
+  bool runs_forwards = search->tensor->place.direct.strides[d] > 0;
+  int64_t step = step_of(search->tensor, d);
+  int64_t last = search->tensor->sizes[d] - 1;
+  for (int64_t i = MIN(offset / step, last); i >= 0; i--) {
+    int64_t rest = offset - i * step;
+    if (rest > search->reach[level + 1])
+      return false;
+    search->tries++;
+    if (search->tries > TRIES_LIMIT)
+      return false;
+    search->index[d] = runs_forwards ? i : last - i;
+    if (descend(search, level + 1, rest))
       return true;
   }
   return false;
 }
 
 enum located tensor_locate(const struct tensor *tensor, uint64_t address, int64_t *index) {
-  const int64_t *strides = tensor->place.direct.strides;
-  const struct packing *packing = tensor->dtype->packing;
-  int64_t start, end;
-  if (!tensor_extent(tensor, &start, &end) ||
-      address - tensor->data - (uint64_t)start >= (uint64_t)end - (uint64_t)start)
+  int64_t start;
+  int64_t end;
+  if (!tensor_extent(tensor, &start, &end))
     return NOT_AN_ELEMENT;
-  if (packing)
+  /* An address below the start wraps round, and so fails the same test as one past the end. */
+  uint64_t offset = address - tensor->data - (uint64_t)start;
+  if (offset >= (uint64_t)end - (uint64_t)start)
+    return NOT_AN_ELEMENT;
+  if (tensor->dtype->packing)
     return TOO_TANGLED;
-  struct search search = {tensor, .index = index};
-  for (int d = 0; d < tensor->rank; d++) {
+  for (int d = 0; d < tensor->rank; d++)
     index[d] = 0;
-    if (tensor->sizes[d] == 1 || strides[d] == 0)
-      continue;
-    int at = search.count++;
-    for (; at > 0 && llabs(strides[search.order[at - 1]]) < llabs(strides[d]); at--)
-      search.order[at] = search.order[at - 1];
-    search.order[at] = d;
-  }
-  search.reach[search.count] = tensor->dtype->size - 1;
-  for (int level = search.count - 1; level >= 0; level--)
-    search.reach[level] = search.reach[level + 1] + (tensor->sizes[search.order[level]] - 1) *
-                                                        llabs(strides[search.order[level]]);
-  if (descend(&search, 0, (int64_t)(address - tensor->data) - start))
+  struct search search = {.tensor = tensor, .index = index};
+  sort_dimensions(&search);
+  measure_reach(&search);
+  if (descend(&search, 0, (int64_t)offset))
     return LOCATED;
   return search.tries > TRIES_LIMIT ? TOO_TANGLED : NOT_AN_ELEMENT;
 }

@@ -1,4 +1,5 @@
-/* A tensor reduced to a grid of cells, for drawing. */
+/* A tensor reduced to a grid of cells: analysis/downsample.h makes one, and render/plot.h draws it.
+ * It is either a heat map, with one value in each cell, or an image with red, green and blue. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,16 +7,18 @@
 
 enum { CHANNEL_COUNT = 3 };
 
+/* Stands for a rectangle of elements. A heat map uses only the first channel. */
 struct cell {
-  double values[CHANNEL_COUNT];  /* of a heat map, only the first */
-  int64_t counts[CHANNEL_COUNT]; /* of the finite values that it stands for */
-  bool has_nan, has_inf;
+  double values[CHANNEL_COUNT];
+  int64_t counts[CHANNEL_COUNT]; /* how many finite elements went into each value */
+  bool has_nan;
+  bool has_inf;
 };
 
 struct picture {
   bool is_rgb;
-  int width, height;
+  int width, height; /* in cells */
   int64_t columns_per_cell, rows_per_cell;
-  struct cell *cells;
-  double min, max; /* of the finite values; `min` is greater if there are none */
+  struct cell *cells; /* row by row, from the top */
+  double min, max;    /* of the finite elements; `min` is the greater if there are none */
 };

@@ -3,5 +3,8 @@
 
 #include "tensor/tensor.h"
 
-/* A dense view of the buffer. It is an error if the tables place it outside. */
+/* Returns component `number` of a FORM_RAGGED tensor, as a dense view of its buffer in the
+ * request's arena. `number` must be below `sizes[0]`. If the tensor's tables cannot be read, or
+ * place the component outside the buffer, it sets the request's error and returns a view of the
+ * whole buffer, so the result is never null. */
 struct tensor *ragged_component(struct target *target, const struct tensor *tensor, int64_t number);

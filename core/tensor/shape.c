@@ -16,43 +16,51 @@ int tensor_affines(struct tensor *tensor, struct affine *affines[AFFINE_LIMIT]) 
   return AFFINE_LIMIT;
 }
 
-static void arrange(int64_t *values, int rank, const int *sources, int64_t for_new) {
+static void arrange(int64_t *values, int rank, const int *sources, int64_t value_if_new) {
   int64_t arranged[RANK_LIMIT] = {0};
   for (int d = 0; d < rank; d++)
-    arranged[d] = sources[d] < 0 ? for_new : values[sources[d]];
+    arranged[d] = sources[d] == NEW_DIMENSION ? value_if_new : values[sources[d]];
   memcpy(values, arranged, sizeof arranged);
 }
 
 void tensor_arrange(struct tensor *tensor, int rank, const int *sources) {
   struct affine *affines[AFFINE_LIMIT];
-  for (int i = tensor_affines(tensor, affines); i-- > 0;)
+  int affine_count = tensor_affines(tensor, affines);
+  for (int i = 0; i < affine_count; i++)
     arrange(affines[i]->strides, rank, sources, 0);
   arrange(tensor->sizes, rank, sources, 1);
   tensor->rank = rank;
 }
 
 bool tensor_broadcast(struct tensor *tensor, int rank, const int64_t *sizes) {
-  int sources[RANK_LIMIT], extra = tensor->rank - rank;
-  for (int d = 0; d < tensor->rank; d++)
-    if (tensor->sizes[d] != 1 && (d < extra || tensor->sizes[d] != sizes[d - extra]))
+  /* The shapes line up at their ends. This is negative if the tensor has fewer dimensions. */
+  int surplus = tensor->rank - rank;
+  for (int d = 0; d < tensor->rank; d++) {
+    bool matches = d >= surplus && tensor->sizes[d] == sizes[d - surplus];
+    if (!matches && tensor->sizes[d] != 1)
       return false;
-  for (int d = 0; d < rank; d++)
-    sources[d] = d + extra >= 0 && tensor->sizes[d + extra] != 1 ? d + extra : -1;
+  }
+  int sources[RANK_LIMIT];
+  for (int d = 0; d < rank; d++) {
+    int source = d + surplus;
+    bool is_stretched = source < 0 || tensor->sizes[source] == 1;
+    sources[d] = is_stretched ? NEW_DIMENSION : source;
+  }
   tensor_arrange(tensor, rank, sources);
   memcpy(tensor->sizes, sizes, (size_t)rank * sizeof *sizes);
   return true;
 }
 
 bool shape_broadcast(int *rank, int64_t *sizes, int other_rank, const int64_t *other_sizes) {
-  int wide = MAX(*rank, other_rank);
-  for (int back = 1; back <= wide; back++) {
-    int64_t own = back <= *rank ? sizes[*rank - back] : 1;
-    int64_t other = back <= other_rank ? other_sizes[other_rank - back] : 1;
+  int result_rank = MAX(*rank, other_rank);
+  for (int from_end = 1; from_end <= result_rank; from_end++) {
+    int64_t own = from_end <= *rank ? sizes[*rank - from_end] : 1;
+    int64_t other = from_end <= other_rank ? other_sizes[other_rank - from_end] : 1;
     if (own != other && own != 1 && other != 1)
       return false;
-    sizes[wide - back] = own == 1 ? other : own;
+    sizes[result_rank - from_end] = own == 1 ? other : own;
   }
-  *rank = wide;
+  *rank = result_rank;
   return true;
 }
 

@@ -9,10 +9,12 @@ struct tensor *tensor_create(struct target *target) {
 }
 
 struct tensor *tensor_copy(struct target *target, const struct tensor *tensor) {
-  struct tensor *copy = memcpy(tensor_create(target), tensor, sizeof *tensor);
-  if (tensor->quantization)
-    copy->quantization = memcpy(ARENA_NEW(&target->arena, struct quantization, 1),
-                                tensor->quantization, sizeof *copy->quantization);
+  struct tensor *copy = tensor_create(target);
+  *copy = *tensor;
+  if (tensor->quantization) {
+    copy->quantization = ARENA_NEW(&target->arena, struct quantization, 1);
+    *copy->quantization = *tensor->quantization;
+  }
   return copy;
 }
 
@@ -27,13 +29,23 @@ struct tensor *tensor_over(struct target *target, const struct dtype *dtype, uin
   return tensor;
 }
 
+/* Null for the kinds of error that never become a reason. */
+static const char *reason_label(enum error_kind kind) {
+  switch (kind) {
+  case ERROR_UNMAPPED:
+  case ERROR_INVALID:
+    return "invalid";
+  case ERROR_NOT_IN_CORE:
+    return "not in core";
+  case ERROR_UNKNOWN_LAYOUT:
+    return "unknown layout";
+  default:
+    return NULL;
+  }
+}
+
 const char *reason_from_error(struct target *target) {
-  static const char *const LABELS[] = {[ERROR_UNMAPPED] = "invalid",
-                                       [ERROR_NOT_IN_CORE] = "not in core",
-                                       [ERROR_INVALID] = "invalid",
-                                       [ERROR_UNKNOWN_LAYOUT] = "unknown layout",
-                                       [ERROR_DESCRIPTION] = NULL};
-  const char *label = LABELS[target->error.kind];
+  const char *label = reason_label(target->error.kind);
   if (!label)
     return NULL;
   error_clear(&target->error);
@@ -42,10 +54,10 @@ const char *reason_from_error(struct target *target) {
 }
 
 struct tensor *tensor_absorb_error(struct target *target, struct tensor *tensor) {
-  bool invalid = target->error.kind == ERROR_INVALID || target->error.kind == ERROR_UNMAPPED;
   if (target_ok(target))
     return tensor;
-  if (invalid || !tensor->dtype)
+  bool is_invalid = target->error.kind == ERROR_INVALID || target->error.kind == ERROR_UNMAPPED;
+  if (is_invalid || !tensor->dtype)
     *tensor = (struct tensor){0};
   tensor->form = FORM_OPAQUE;
   tensor->reason = reason_from_error(target);
@@ -79,7 +91,8 @@ static void add_fact(struct target *target, struct tensor *tensor, struct fact f
   struct fact **end = &tensor->facts;
   while (*end)
     end = &(*end)->next;
-  *end = memcpy(ARENA_NEW(&target->arena, struct fact, 1), &fact, sizeof fact);
+  *end = ARENA_NEW(&target->arena, struct fact, 1);
+  **end = fact;
 }
 
 void tensor_add_fact(struct target *target, struct tensor *tensor, const char *key,
@@ -118,13 +131,20 @@ enum number_kind tensor_number_kind(const struct tensor *tensor) {
 }
 
 bool tensor_set_strides(struct target *target, struct tensor *tensor, const int64_t *strides) {
-  int64_t start, end, *bytes = tensor->place.direct.strides;
-  bool fits = true;
-  for (int d = 0; d < tensor->rank; d++)
-    if (__builtin_mul_overflow(strides[d], (int64_t)tensor->dtype->size, &bytes[d]))
-      fits &= tensor->sizes[d] <= 1;
-  return (fits && tensor_extent(tensor, &start, &end)) ||
-         target_fail(target, ERROR_INVALID, "its sizes and strides overflow");
+  int64_t *byte_strides = tensor->place.direct.strides;
+  bool strides_fit = true;
+  for (int d = 0; d < tensor->rank; d++) {
+    bool overflows =
+        __builtin_mul_overflow(strides[d], (int64_t)tensor->dtype->size, &byte_strides[d]);
+    /* A dimension with one position never takes a step, so its stride may be anything. */
+    if (overflows && tensor->sizes[d] > 1)
+      strides_fit = false;
+  }
+  int64_t start;
+  int64_t end;
+  if (!strides_fit || !tensor_extent(tensor, &start, &end))
+    return target_fail(target, ERROR_INVALID, "its sizes and strides overflow");
+  return true;
 }
 
 void tensor_set_row_major(struct tensor *tensor) {
@@ -147,39 +167,53 @@ bool tensor_is_row_major(const struct tensor *tensor) {
 }
 
 bool tensor_element_strides(const struct tensor *tensor, int64_t *strides) {
-  bool whole = tensor->form == FORM_DENSE && !tensor->place.table;
+  bool are_whole = true;
   for (int d = 0; d < tensor->rank; d++) {
-    strides[d] = tensor->place.direct.strides[d] / tensor->dtype->size;
-    whole &= tensor->place.direct.strides[d] % tensor->dtype->size == 0;
+    int64_t byte_stride = tensor->place.direct.strides[d];
+    strides[d] = byte_stride / tensor->dtype->size;
+    if (byte_stride % tensor->dtype->size != 0)
+      are_whole = false;
   }
-  return whole;
+  return are_whole && tensor->form == FORM_DENSE && !tensor->place.table;
 }
 
 uint64_t tensor_address_of(const struct tensor *tensor, int64_t place) {
   const struct packing *packing = tensor->dtype->packing;
-  return tensor->data + (packing ? (uint64_t)(place / packing->elements) * (uint64_t)packing->bytes
-                                 : (uint64_t)place);
+  if (!packing)
+    return tensor->data + (uint64_t)place;
+  return tensor->data + (uint64_t)(place / packing->elements) * (uint64_t)packing->bytes;
 }
 
 uint64_t tensor_first_address(const struct tensor *tensor) {
   return tensor_address_of(tensor, tensor->place.direct.offset);
 }
 
+/* Turns an element's place into the offset of its block in bytes. Returns false on overflow. */
+static bool to_block_offset(const struct packing *packing, int64_t *place) {
+  return !__builtin_mul_overflow(*place / packing->elements, packing->bytes, place);
+}
+
 bool tensor_extent(const struct tensor *tensor, int64_t *start, int64_t *end) {
-  *start = *end = 0;
-  if (tensor_count(tensor) == 0)
+  if (tensor_count(tensor) == 0) {
+    *start = 0;
+    *end = 0;
     return true;
-  *start = *end = tensor->place.direct.offset;
+  }
+  *start = tensor->place.direct.offset;
+  *end = tensor->place.direct.offset;
   for (int d = 0; d < tensor->rank; d++) {
     int64_t stride = tensor->place.direct.strides[d];
-    if (!checked_add_product(stride < 0 ? start : end, tensor->sizes[d] - 1, stride))
+    int64_t last = tensor->sizes[d] - 1;
+    if (stride < 0 && !checked_add_product(start, last, stride))
+      return false;
+    if (stride > 0 && !checked_add_product(end, last, stride))
       return false;
   }
   const struct packing *packing = tensor->dtype->packing;
-  if (packing && (__builtin_mul_overflow(*start / packing->elements, packing->bytes, start) ||
-                  __builtin_mul_overflow(*end / packing->elements, packing->bytes, end)))
-    return false;
-  return checked_add_product(end, 1, packing ? packing->bytes : tensor->dtype->size);
+  if (!packing)
+    return checked_add_product(end, 1, tensor->dtype->size);
+  return to_block_offset(packing, start) && to_block_offset(packing, end) &&
+         checked_add_product(end, 1, packing->bytes);
 }
 
 static int64_t affine_at(const struct affine *affine, const int64_t *index, int rank) {

@@ -1,29 +1,36 @@
-/* The descriptor. Adapters end here and know no output; renderers and analyses start here and
- * know no framework. Descriptors live in the request's arena. */
+/* The descriptor: what a tensor is and where its values lie, in terms of no framework. Adapters
+ * make descriptors and know no output; renderers and analyses take them and know no framework.
+ * A descriptor, and whatever is added to it, lives in the request's arena. Strings are not copied,
+ * so they must last as long. Nothing here reads the program's memory. */
 #pragma once
 
 #include "target/target.h"
 #include "tensor/dtype.h"
 
-enum { RANK_LIMIT = 64, SIZE_UNKNOWN = -1, PART_LIMIT = 3 };
+enum {
+  RANK_LIMIT = 64,   /* the most dimensions that a tensor can have */
+  SIZE_UNKNOWN = -1, /* in `sizes`, for a dimension with no one known size */
+  PART_LIMIT = 3,    /* the most tensors that a sparse one is made of */
+};
 
-/* offset + the sum of index[d] * strides[d]. */
+/* Maps an index to a number: offset + the sum of index[d] * strides[d]. */
 struct affine {
-  int64_t offset, strides[RANK_LIMIT];
+  int64_t offset;
+  int64_t strides[RANK_LIMIT];
 };
 
 /* From an index to a number: `direct(index)`, plus `table[pick(index)]` once indexing by lists or
  * tensors has gathered elements. */
 struct mapping {
   struct affine direct, pick;
-  const int64_t *table;
+  const int64_t *table; /* null if nothing has been gathered */
 };
 
 /* value = (stored - zero_point) * scale, rounded to float32. */
 struct quantization {
   double scale, zero_point;
-  const struct tensor *scales, *zero_points; /* instead, one for each channel */
-  struct mapping channel;
+  const struct tensor *scales, *zero_points; /* if set, used instead: one value for each channel */
+  struct mapping channel;                    /* from an element's index to its channel */
 };
 
 /* Components of different sizes in one buffer. Row N of each int64 table is component N's. */
@@ -39,6 +46,7 @@ struct wrapper {
   struct tensor *inner;
 };
 
+/* One of the dense tensors that a sparse one is made of, such as its indices. */
 struct part {
   const char *label;
   struct tensor *tensor;
@@ -49,7 +57,7 @@ struct suffix {
   struct suffix *next;
   const char *text;
   const struct tensor *tensor;
-  bool holds_for_slices;
+  bool holds_for_slices; /* indexing keeps it */
 };
 
 /* A line of `tensor info` that only the adapter understands. */
@@ -82,11 +90,14 @@ struct tensor {
 
   /* FORM_DENSE */
   uint64_t data;
-  struct mapping place;   /* from `data`, in bytes; in elements if the dtype is packed */
-  int64_t storage_offset; /* how many elements of its storage lie before `data` */
-  bool all_zeros, conjugate, negative, byte_swapped;
-  struct quantization *quantization;
-  const char *why_read_only;
+  struct mapping place;              /* from `data`, in bytes; in elements if the dtype is packed */
+  int64_t storage_offset;            /* how many elements of its storage lie before `data` */
+  bool all_zeros;                    /* every element is zero, and none is stored */
+  bool conjugate;                    /* each value is the conjugate of what is stored */
+  bool negative;                     /* each value is minus what is stored */
+  bool byte_swapped;                 /* the stored byte order is not this machine's */
+  struct quantization *quantization; /* null unless the stored integers stand for reals */
+  const char *why_read_only;         /* null unless `tensor set` must refuse it */
 
   /* FORM_SPARSE: the values come last */
   struct part parts[PART_LIMIT];
@@ -103,56 +114,85 @@ struct tensor {
   struct fact *facts;
 };
 
+/* Returns a descriptor with every field zero. */
 struct tensor *tensor_create(struct target *target);
-/* The copy's sizes and mappings can be changed freely. */
+
+/* Returns a copy whose sizes, mappings and quantization can be changed without affecting `tensor`.
+ * The two share everything else that they point to, such as suffixes, facts and gather tables. */
 struct tensor *tensor_copy(struct target *target, const struct tensor *tensor);
 
-/* A row-major tensor over host memory. */
+/* Returns a dense, row-major CPU tensor whose first element is at the address `data`. `sizes` may
+ * be null if `rank` is 0. */
 struct tensor *tensor_over(struct target *target, const struct dtype *dtype, uint64_t data,
                            int rank, const int64_t *sizes);
 
-/* Turns an error that is about the target's memory into a reason, and clears it. Null if there
- * is no error, or one that must end the request. */
+/* If the request's error is about the program's memory or layout, clears it, marks the result as
+ * partial, and returns text to show in place of values, such as `<not in core: ...>`. Returns null,
+ * and changes nothing, if there is no error or it is one that must end the request. */
 const char *reason_from_error(struct target *target);
 
-/* Gives `tensor` the pending error as its reason. An invalid one keeps nothing else. */
+/* Returns `tensor`. If the request has an error, the tensor first becomes FORM_OPAQUE, with the
+ * reason that reason_from_error gives. It keeps its dtype and shape, unless the error says that the
+ * memory is invalid or unmapped: then nothing that was read can be trusted. */
 struct tensor *tensor_absorb_error(struct target *target, struct tensor *tensor);
 
-/* The innermost tensor of any wrappers. */
+/* Returns the tensor inside any wrappers, or `tensor` itself if it is not one. It stops at a
+ * wrapper that has a reason. */
 const struct tensor *tensor_unwrap(const struct tensor *tensor);
 
-/* Null unless it, or a tensor inside it, has a `why_read_only`. */
+/* Returns the outermost `why_read_only` of the tensor and those that it wraps, or null if none has
+ * one. */
 const char *tensor_why_read_only(const struct tensor *tensor);
 
+/* Appends a suffix, and returns it so that the caller can set its other fields. */
 struct suffix *tensor_add_suffix(struct target *target, struct tensor *tensor, const char *text);
+
+/* Each appends a fact. They do nothing while the request has an error, because the value may then
+ * come from a failed read. */
 void tensor_add_fact(struct target *target, struct tensor *tensor, const char *key,
                      enum fact_kind kind, int64_t number);
 void tensor_add_text_fact(struct target *target, struct tensor *tensor, const char *key,
                           const char *text);
 
-/* Null if it has no such fact. */
+/* Returns the first fact with that key, or null if there is none. */
 const struct fact *tensor_fact(const struct tensor *tensor, const char *key);
+
+/* Returns that fact's text, or `otherwise` if there is no such fact or it has no text. */
 const char *tensor_fact_text(const struct tensor *tensor, const char *key, const char *otherwise);
 
-/* Saturates at INT64_MAX. Unknown sizes count as 1. */
+/* Returns the number of elements, or INT64_MAX if that overflows. An unknown size counts as 1. */
 int64_t tensor_count(const struct tensor *tensor);
 
-/* What its elements are once decoded: quantized ones become real. */
+/* Returns the kind of number that reading an element gives: the dtype's, or NUMBER_REAL if the
+ * tensor is quantized. */
 enum number_kind tensor_number_kind(const struct tensor *tensor);
 
-/* Sets `place` from strides that count elements, and fails if they overflow. */
+/* Sets the strides of `place` from ones that count elements. The dtype and sizes must be set first.
+ * Returns false, with the request's error set, if the tensor's extent in bytes overflows. */
 bool tensor_set_strides(struct target *target, struct tensor *tensor, const int64_t *strides);
+
+/* Resets `place` so that the elements follow one another from `data`, in row-major order. The dtype
+ * and sizes must be set first. */
 void tensor_set_row_major(struct tensor *tensor);
+
+/* Returns whether a dense tensor's elements follow one another in row-major order, with no gaps. */
 bool tensor_is_row_major(const struct tensor *tensor);
 
-/* Whether it has strides, and they are whole numbers of elements. */
+/* Fills `strides` with the strides in elements. Returns false if those do not describe the tensor:
+ * it is not dense, it is gathered, or a stride is not a whole number of elements. */
 bool tensor_element_strides(const struct tensor *tensor, int64_t *strides);
-/* Of the element, or its block, that `place` maps an index to. */
+
+/* Returns the address of the element at `place`, which is what mapping_at gives for its index. For
+ * a packed dtype, it is the address of the block that holds the element. */
 uint64_t tensor_address_of(const struct tensor *tensor, int64_t place);
+
+/* Returns the address of the element whose index is all zeros, ignoring any gather table. */
 uint64_t tensor_first_address(const struct tensor *tensor);
 
-/* The bytes that its elements span, relative to `data`; 0 and 0 if it is empty. Gathered
- * elements are not counted. False on overflow. */
+/* Finds the bytes that the elements span, from `*start` up to but not including `*end`, relative to
+ * `data`. Both are 0 for an empty tensor. Any gather table is ignored. Returns false on overflow.
+ */
 bool tensor_extent(const struct tensor *tensor, int64_t *start, int64_t *end);
 
+/* Returns the number that `mapping` gives to `index`, which has `rank` entries, all in bounds. */
 int64_t mapping_at(const struct mapping *mapping, const int64_t *index, int rank);
