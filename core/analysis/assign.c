@@ -9,61 +9,98 @@
 #include "tensor/item.h"
 #include "tensor/shape.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SOURCE_LIMIT = 1 << 30, EXACT_OVERLAP_LIMIT = 1 << 22 };
+enum { SOURCE_BYTES_LIMIT = 1 << 30 };
+
+/* With more elements than this, strides that interleave are taken to overlap. */
+enum { EXACT_OVERLAP_LIMIT = 1 << 22 };
 
 static int compare_places(const void *left, const void *right) {
-  int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
-  return (a > b) - (a < b);
+  return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-/* A list that names one place twice is allowed, as in PyTorch: the last value stays. */
-static bool overlaps_itself(struct target *target, const struct tensor *view) {
-  struct tensor *strided = tensor_copy(target, view);
-  for (int d = 0; d < view->rank; d++)
-    strided->sizes[d] = view->place.pick.strides[d] ? 1 : view->sizes[d];
-  strided = order_create(target, strided, NULL, true)->inputs[0];
-  int64_t span = view->dtype->size, count = tensor_count(strided), index[RANK_LIMIT];
-  bool nests = true;
-  for (int d = strided->rank - 1; d >= 0; d--) {
-    int64_t stride = llabs(strided->place.direct.strides[d]);
-    nests &= stride >= span;
-    span += stride * (strided->sizes[d] - 1);
+/* Whether each stride steps over all that the later dimensions cover, which rules out overlap. The
+ * dimensions must be in storage order. */
+static bool strides_nest(const struct tensor *tensor) {
+  int64_t span = tensor->dtype->size;
+  for (int d = tensor->rank - 1; d >= 0; d--) {
+    int64_t stride = llabs(tensor->place.direct.strides[d]);
+    if (stride < span)
+      return false;
+    span += stride * (tensor->sizes[d] - 1);
   }
-  if (nests || count > EXACT_OVERLAP_LIMIT)
-    return !nests;
-  int64_t *places =
-      ARENA_NEW(&target->arena, int64_t, (size_t)count); /* interleaved, perhaps without touching */
+  return true;
+}
+
+static bool any_elements_overlap(struct target *target, const struct tensor *tensor) {
+  int64_t count = tensor_count(tensor);
+  int64_t *places = ARENA_NEW(&target->arena, int64_t, (size_t)count);
   for (int64_t i = 0; i < count; i++) {
-    elements_index_of(strided, i, index);
-    places[i] = mapping_at(&strided->place, index, strided->rank);
+    int64_t index[RANK_LIMIT];
+    elements_index_of(tensor, i, index);
+    places[i] = mapping_at(&tensor->place, index, tensor->rank);
   }
   qsort(places, (size_t)count, sizeof *places, compare_places);
   for (int64_t i = 1; i < count; i++)
-    if (places[i] - places[i - 1] < view->dtype->size)
+    if (places[i] - places[i - 1] < tensor->dtype->size)
       return true;
   return false;
 }
 
-static const struct tensor *check_destination(struct target *target,
-                                              const struct tensor *destination) {
+/* Gathered dimensions are left out. A list that names one place twice is allowed, as in PyTorch:
+ * the last value stays. */
+static bool overlaps_itself(struct target *target, const struct tensor *view) {
+  struct tensor *strided = tensor_copy(target, view);
+  for (int d = 0; d < view->rank; d++)
+    if (view->place.pick.strides[d] != 0)
+      strided->sizes[d] = 1;
+  const struct tensor *stored = order_create(target, strided, NULL, true)->inputs[0];
+  if (strides_nest(stored))
+    return false;
+  /* The dimensions interleave, but perhaps without touching. */
+  return tensor_count(stored) > EXACT_OVERLAP_LIMIT || any_elements_overlap(target, stored);
+}
+
+/* Null if nothing is in the way. */
+static const char *why_view_is_unwritable(struct target *target, const struct tensor *view) {
+  if (view->all_zeros)
+    return "it is a zero tensor, which has no memory";
+  if (memory_is_lent(view->data))
+    return "it is not in the program's memory";
+  if (view->quantization && (view->quantization->scales || view->dtype->packing))
+    return "it is quantized per channel, or packed";
+  if (tensor_count(view) > 0 && overlaps_itself(target, view))
+    return "several of its elements share one place in memory";
+  return NULL;
+}
+
+/* Returns the dense tensor to write to, or null with an error. */
+static const struct tensor *require_destination(struct target *target,
+                                                const struct tensor *destination) {
+  if (!memory_require_writable(target))
+    return NULL;
+  const struct tensor *view = NULL;
   const char *why = tensor_why_read_only(destination);
-  const struct tensor *view =
-      memory_require_writable(target) && !why ? pieces_require_dense(target, destination) : NULL;
-  if (view && view->all_zeros)
-    why = "it is a zero tensor, which has no memory";
-  else if (view && memory_is_lent(view->data))
-    why = "it is not in the program's memory";
-  else if (view && view->quantization && (view->quantization->scales || view->dtype->packing))
-    why = "it is quantized per channel, or packed";
-  else if (view && tensor_count(view) > 0 && overlaps_itself(target, view))
-    why = "several of its elements share one place in memory";
+  if (!why) {
+    view = pieces_require_dense(target, destination);
+    if (!view)
+      return NULL;
+    why = why_view_is_unwritable(target, view);
+  }
   if (why)
     error_set(&target->error, ERROR_REFUSED, "it cannot be set: %s", why);
   return target_ok(target) ? view : NULL;
+}
+
+static double clamp_to_integer_range(const struct dtype *dtype, double level) {
+  int bits = CHAR_BIT * dtype->size;
+  if (dtype->kind == NUMBER_SIGNED)
+    return fmin(fmax(level, -ldexp(1, bits - 1)), ldexp(1, bits - 1) - 1);
+  return fmin(fmax(level, 0), ldexp(1, bits) - 1);
 }
 
 static struct typed_number quantize(const struct tensor *destination, struct typed_number value) {
@@ -72,17 +109,16 @@ static struct typed_number quantize(const struct tensor *destination, struct typ
                                              : (double)number_real(value.kind, value.number);
   double level =
       nearbyintf((float)real * (1 / (float)quantization->scale)) + quantization->zero_point;
-  double top = ldexp(1, 8 * destination->dtype->size - (destination->dtype->kind == NUMBER_SIGNED));
-  double bottom = destination->dtype->kind == NUMBER_SIGNED ? -top : 0;
-  return (struct typed_number){NUMBER_REAL,
-                               {.real = isnan(level) ? level : fmin(fmax(level, bottom), top - 1)}};
+  if (!isnan(level)) /* a NaN is kept, so that encoding refuses it */
+    level = clamp_to_integer_range(destination->dtype, level);
+  return (struct typed_number){.kind = NUMBER_REAL, .number.real = level};
 }
 
-/* What must be stored for the destination to read as `value`. */
+/* Writes to `bytes` what must be stored for the destination to read as `value`. */
 static bool encode_for(struct target *target, const struct tensor *destination,
                        struct typed_number value, void *bytes) {
-  if (!dtype_encode(destination->dtype,
-                    destination->quantization ? quantize(destination, value) : value, bytes))
+  struct typed_number stored = destination->quantization ? quantize(destination, value) : value;
+  if (!dtype_encode(destination->dtype, stored, bytes))
     return target_refuse(target, "%s has no defined conversion to %s",
                          number_text(&target->arena, value.kind, value.number),
                          destination->dtype->name);
@@ -92,45 +128,63 @@ static bool encode_for(struct target *target, const struct tensor *destination,
 struct conversion {
   struct target *target;
   const struct tensor *destination;
-  const struct dtype *from;
-  char *bytes;
+  const struct dtype *source_dtype;
+  char *converted; /* the whole source, row-major and in the destination's dtype */
 };
 
 static bool convert_block(void *context, const struct block *block, void *bytes) {
   const struct conversion *conversion = context;
-  const struct dtype *from = conversion->from, *to = conversion->destination->dtype;
-  char *out = conversion->bytes + block->first * to->size;
-  if (from == to)
-    memcpy(out, bytes, (size_t)(block->count * to->size));
-  for (int64_t i = 0; from != to && i < block->count; i++)
-    if (!encode_for(
-            conversion->target, conversion->destination,
-            (struct typed_number){from->kind, dtype_decode(from, (char *)bytes + i * from->size)},
-            out + i * to->size))
+  const struct dtype *from = conversion->source_dtype;
+  const struct dtype *to = conversion->destination->dtype;
+  char *output = conversion->converted + block->first * to->size;
+  if (from == to) {
+    memcpy(output, bytes, (size_t)(block->count * to->size));
+    return true;
+  }
+  for (int64_t i = 0; i < block->count; i++) {
+    struct typed_number value = {
+        .kind = from->kind,
+        .number = dtype_decode(from, (char *)bytes + i * from->size),
+    };
+    if (!encode_for(conversion->target, conversion->destination, value, output + i * to->size))
       return false;
+  }
   return true;
 }
 
 struct writing {
   struct target *target;
   const struct tensor *destination;
-  bool is_rehearsal;
-  uint64_t last_page;
+  bool is_rehearsal;  /* only learn whether every page can be written */
+  uint64_t last_page; /* the one that the rehearsal tried most recently */
 };
 
-/* A rehearsal writes back one byte of each page as it is, to learn that it can be written. */
-static bool write_run(struct writing *writing, uint64_t address, const char *bytes, size_t size) {
-  if (!writing->is_rehearsal)
-    return memory_write(writing->target, address, bytes, size);
-  for (uint64_t at = address; at < address + size; at = (at / PAGE_BYTES + 1) * PAGE_BYTES) {
+/* Bytes that go to consecutive addresses, and so need only one write. */
+struct write_run {
+  uint64_t address;
+  const char *bytes;
+  size_t size;
+};
+
+/* Writes back one byte of each page as it is. */
+static bool rehearse_run(struct writing *writing, const struct write_run *run) {
+  uint64_t end = run->address + run->size;
+  for (uint64_t at = run->address; at < end; at = (at / PAGE_BYTES + 1) * PAGE_BYTES) {
+    if (at / PAGE_BYTES == writing->last_page)
+      continue;
     char byte;
-    if (at / PAGE_BYTES != writing->last_page &&
-        !(memory_read_data(writing->target, at, &byte, 1) &&
-          memory_write(writing->target, at, &byte, 1)))
+    if (!memory_read_data(writing->target, at, &byte, 1) ||
+        !memory_write(writing->target, at, &byte, 1))
       return false;
     writing->last_page = at / PAGE_BYTES;
   }
   return true;
+}
+
+static bool flush_run(struct writing *writing, const struct write_run *run) {
+  if (writing->is_rehearsal)
+    return rehearse_run(writing, run);
+  return memory_write(writing->target, run->address, run->bytes, run->size);
 }
 
 static bool write_block(void *context, const struct block *block, void *bytes) {
@@ -138,27 +192,29 @@ static bool write_block(void *context, const struct block *block, void *bytes) {
   const struct tensor *destination = writing->destination;
   int last = destination->rank - 1;
   size_t size = (size_t)destination->dtype->size;
-  bool solid = last >= 0 && destination->place.direct.strides[last] == (int64_t)size &&
-               !destination->place.pick.strides[last];
-  uint64_t start = 0;
-  size_t length = 0;
-  for (int64_t done = 0, run, index[RANK_LIMIT]; done < block->count; done += run) {
+  bool rows_are_solid = last >= 0 && destination->place.direct.strides[last] == (int64_t)size &&
+                        destination->place.pick.strides[last] == 0;
+  struct write_run run = {.bytes = bytes};
+  int64_t done = 0;
+  while (done < block->count) {
+    int64_t index[RANK_LIMIT];
     elements_index_of(destination, block->first + done, index);
     uint64_t address =
         destination->data + (uint64_t)mapping_at(&destination->place, index, destination->rank);
-    run = solid ? MIN(block->count - done, destination->sizes[last] - index[last]) : 1;
-    if (address != start + length) {
-      if (length > 0 &&
-          !(write_run(writing, start, (char *)bytes + (size_t)done * size - length, length) &&
-            target_keep_going(writing->target, "writing",
-                              (double)(block->first + done) / (double)tensor_count(destination))))
+    if (address != run.address + run.size) {
+      double progress = (double)(block->first + done) / (double)tensor_count(destination);
+      if (run.size > 0 &&
+          (!flush_run(writing, &run) || !target_keep_going(writing->target, "writing", progress)))
         return false;
-      start = address;
-      length = 0;
+      run = (struct write_run){.address = address, .bytes = (char *)bytes + (size_t)done * size};
     }
-    length += (size_t)run * size;
+    int64_t count = 1;
+    if (rows_are_solid)
+      count = MIN(block->count - done, destination->sizes[last] - index[last]);
+    run.size += (size_t)count * size;
+    done += count;
   }
-  return write_run(writing, start, (char *)bytes + (size_t)block->count * size - length, length);
+  return flush_run(writing, &run);
 }
 
 /* `values` is in our own memory, in the destination's dtype. */
@@ -173,7 +229,12 @@ static bool write_values(struct target *target, const struct tensor *destination
   values->conjugate = destination->conjugate;
   values->byte_swapped = destination->byte_swapped;
   const struct order *order = order_create(target, destination, values, true);
-  struct writing writing = {target, order->inputs[0], true, UINT64_MAX};
+  struct writing writing = {
+      .target = target,
+      .destination = order->inputs[0],
+      .is_rehearsal = true,
+      .last_page = UINT64_MAX,
+  };
   if (!blocks_for_each(target, order->inputs[1], "checking", write_block, &writing))
     return false;
   writing.is_rehearsal = false;
@@ -182,30 +243,42 @@ static bool write_values(struct target *target, const struct tensor *destination
 
 bool assign_tensor(struct target *target, const struct tensor *destination,
                    const struct tensor *source) {
-  if (!(destination = check_destination(target, destination)) ||
-      !(source = pieces_require_dense(target, source)))
+  destination = require_destination(target, destination);
+  if (!destination)
+    return false;
+  source = pieces_require_dense(target, source);
+  if (!source)
     return false;
   int64_t size = saturating_product(tensor_count(source), destination->dtype->size);
-  if (size > SOURCE_LIMIT)
+  if (size > SOURCE_BYTES_LIMIT)
     return target_refuse(target, "the value is over the limit of 1 GiB: set it in slices");
-  struct conversion conversion = {target, destination, blocks_dtype(source),
-                                  arena_alloc(&target->arena, (size_t)size, 1)};
-  uint64_t copy = memory_lend(target, conversion.bytes, (size_t)size);
-  return blocks_for_each(target, source, "reading", convert_block, &conversion) &&
-         write_values(target, destination,
-                      tensor_over(target, destination->dtype, copy, source->rank, source->sizes));
+  struct conversion conversion = {
+      .target = target,
+      .destination = destination,
+      .source_dtype = blocks_dtype(source),
+      .converted = arena_alloc(&target->arena, (size_t)size, 1),
+  };
+  uint64_t copy = memory_lend(target, conversion.converted, (size_t)size);
+  if (!blocks_for_each(target, source, "reading", convert_block, &conversion))
+    return false;
+  struct tensor *values =
+      tensor_over(target, destination->dtype, copy, source->rank, source->sizes);
+  return write_values(target, destination, values);
 }
 
 bool assign_number(struct target *target, const struct tensor *destination,
                    struct typed_number value) {
-  if (!(destination = check_destination(target, destination)))
+  destination = require_destination(target, destination);
+  if (!destination)
     return false;
   const struct dtype *dtype = blocks_dtype(destination);
   if (!dtype_holds(dtype, value))
     return target_refuse(target, "%s does not fit in %s",
                          number_text(&target->arena, value.kind, value.number), dtype->name);
-  void *bytes = ARENA_NEW(&target->arena, union number, 1);
+  void *bytes = ARENA_NEW(&target->arena, union number, 1); /* room for an element of any dtype */
   uint64_t copy = memory_lend(target, bytes, sizeof(union number));
-  return encode_for(target, destination, value, bytes) &&
-         write_values(target, destination, tensor_over(target, destination->dtype, copy, 0, NULL));
+  if (!encode_for(target, destination, value, bytes))
+    return false;
+  struct tensor *scalar = tensor_over(target, destination->dtype, copy, 0, NULL);
+  return write_values(target, destination, scalar);
 }

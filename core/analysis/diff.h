@@ -3,18 +3,24 @@
 
 #include "tensor/tensor.h"
 
+/* Two elements are close if |left - right| <= absolute + relative * |right|. */
 struct tolerance {
-  double relative, absolute;
-  bool equal_nan;
+  double relative;
+  double absolute;
+  bool equal_nan; /* two NaNs count as equal */
 };
 
-/* Positions are in row-major order, and mean nothing while their count is 0. */
+/* Positions are in row-major order. */
 struct difference {
-  int64_t count, mismatched, first_mismatch;
-  double largest; /* NaN if a NaN is compared with anything that it does not equal */
-  int64_t largest_at;
+  int64_t count;          /* how many pairs of elements were compared */
+  int64_t mismatched;     /* how many of them are not close */
+  int64_t first_mismatch; /* a position; means nothing if `mismatched` is 0 */
+  double largest;         /* distance; NaN if a NaN is compared with what it does not equal */
+  int64_t largest_at;     /* a position; means nothing if `count` is 0 */
 };
 
-/* Both are dense and of one shape. */
+/* Compares two dense tensors of one shape, whose dtypes may differ, and fills `difference`. It uses
+ * at most `threads` threads, or one for each processor if that is 0. Returns false, with the
+ * request's error set, if a read fails or the user interrupts; a mismatch is not a failure. */
 bool diff_run(struct target *target, const struct tensor *left, const struct tensor *right,
               struct tolerance tolerance, int threads, struct difference *difference);

@@ -4,9 +4,15 @@
 #include "tensor/picture.h"
 #include "tensor/tensor.h"
 
-enum picture_kind { PICTURE_AUTO, PICTURE_HEAT, PICTURE_RGB };
+enum picture_kind {
+  PICTURE_AUTO, /* an image if the shape looks like one, and otherwise a heat map */
+  PICTURE_HEAT, /* the last dimension runs across, and all the others are stacked down */
+  PICTURE_RGB,  /* three dimensions, with 3 or 4 channels first or last; a fourth is not drawn */
+};
 
-/* A heat map has the last dimension across and all the others stacked down, and each cell keeps
- * its value of largest magnitude. An image is CHW or HWC, and each cell keeps its mean. */
+/* Reads all of a dense tensor into `picture`, with at most `most_across` by `most_down` cells,
+ * which are in the request's arena. Dimensions of size 1 are ignored. A heat map's cell keeps its
+ * value of largest magnitude, and an image's keeps the mean. Returns false, with the request's
+ * error set, if the tensor is empty, cannot be read, or has the wrong shape for PICTURE_RGB. */
 bool downsample(struct target *target, const struct tensor *tensor, enum picture_kind kind,
                 int most_across, int most_down, struct picture *picture);

@@ -11,16 +11,18 @@
 
 /* The matches with the least positions so far, in order. */
 struct earliest {
-  int64_t count, kept;
+  int64_t count; /* of all matches, kept or not */
+  int64_t kept;
   struct match matches[];
 };
 
-struct pass {
+struct find_pass {
   struct test test;
-  int64_t limit;
+  int64_t limit; /* the most matches to keep */
   struct earliest *total;
 };
 
+/* Inserts a match in order, dropping the last one if that makes more than `limit`. */
 static void keep(struct earliest *earliest, int64_t limit, struct match match) {
   int64_t at = earliest->kept;
   while (at > 0 && earliest->matches[at - 1].location.position > match.location.position)
@@ -33,121 +35,166 @@ static void keep(struct earliest *earliest, int64_t limit, struct match match) {
   earliest->matches[at] = match;
 }
 
+/* Each test gets a loop of its own, in which `condition` sees the element as `value`. Adding the
+ * mark to the count avoids a branch that scattered matches would make unpredictable. */
 #define MARK_EACH(condition)                                                                       \
   for (size_t i = 0; i < count; i++) {                                                             \
     double value = values[i];                                                                      \
-    found += marks[i] = (condition);                                                               \
-  }                                                                                                \
-  return found
+    marks[i] = (condition);                                                                        \
+    found += marks[i];                                                                             \
+  }
 
-static size_t mark(enum test_kind kind, double bound, const double *values, size_t count,
-                   bool *marks) {
+/* Sets `marks[i]` to whether `values[i]` passes. Returns how many do. */
+static size_t mark_matches(enum test_kind kind, double bound, const double *values, size_t count,
+                           bool *marks) {
   size_t found = 0;
   switch (kind) {
   case TEST_NAN:
-    MARK_EACH(isnan(value));
+    MARK_EACH(isnan(value))
+    break;
   case TEST_INF:
-    MARK_EACH(fabs(value) == INFINITY);
+    MARK_EACH(fabs(value) == INFINITY)
+    break;
   case TEST_NONFINITE:
-    MARK_EACH(!isfinite(value));
+    MARK_EACH(!isfinite(value))
+    break;
   case TEST_EQUAL:
-    MARK_EACH(value == bound);
+    MARK_EACH(value == bound)
+    break;
   case TEST_UNEQUAL:
-    MARK_EACH(value != bound);
+    MARK_EACH(value != bound)
+    break;
   case TEST_AT_MOST:
-    MARK_EACH(value <= bound);
+    MARK_EACH(value <= bound)
+    break;
   case TEST_AT_LEAST:
-    MARK_EACH(value >= bound);
+    MARK_EACH(value >= bound)
+    break;
   case TEST_BELOW:
-    MARK_EACH(value < bound);
+    MARK_EACH(value < bound)
+    break;
   default:
-    MARK_EACH(value > bound);
+    MARK_EACH(value > bound)
+    break;
   }
+  return found;
 }
 
-static union number element_of(const struct chunk *chunk, size_t i) {
-  return dtype_decode(chunk->dtypes[0],
-                      (const char *)chunk->bytes[0] + i * (size_t)chunk->dtypes[0]->size);
-}
-
-static void visit(void *context, const struct chunk *chunk, void *result) {
-  const struct pass *pass = context;
-  struct earliest *earliest = result;
-  double values[CHUNK_LIMIT], bound = (double)pass->test.bound;
-  bool marks[CHUNK_LIMIT];
-  dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
-  if (number_is_integer(chunk->dtypes[0]->kind) && fabs(bound) >= 0x1p53) { /* doubles would tie */
+static size_t mark_chunk(const struct test *test, const struct chunk *chunk, bool *marks) {
+  enum number_kind kind = chunk->dtypes[0]->kind;
+  double values[CHUNK_LIMIT];
+  double bound = (double)test->bound;
+  if (number_is_integer(kind) && fabs(bound) >= EXACT_INTEGER_LIMIT) {
+    /* As doubles, neighbours of the bound would equal it. So compare exact differences with 0. */
     for (size_t i = 0; i < chunk->count; i++)
-      values[i] =
-          (double)(number_real(chunk->dtypes[0]->kind, element_of(chunk, i)) - pass->test.bound);
+      values[i] = (double)(number_real(kind, chunk_element(chunk, 0, i)) - test->bound);
     bound = 0;
+  } else {
+    dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
   }
-  size_t found = mark(pass->test.kind, bound, values, chunk->count, marks);
+  return mark_matches(test->kind, bound, values, chunk->count, marks);
+}
+
+static bool is_early_enough(const struct earliest *earliest, int64_t limit, int64_t position) {
+  return earliest->kept < limit || position < earliest->matches[limit - 1].location.position;
+}
+
+static void search_chunk(void *context, const struct chunk *chunk, void *result) {
+  const struct find_pass *pass = context;
+  struct earliest *earliest = result;
+  bool marks[CHUNK_LIMIT];
+  size_t found = mark_chunk(&pass->test, chunk, marks);
   earliest->count += (int64_t)found;
   if (found == 0 || pass->limit == 0)
     return;
   int64_t positions[CHUNK_LIMIT];
   walk_positions(chunk->walk, chunk->first, (int64_t)chunk->count, positions);
-  for (size_t i = 0; i < chunk->count; i++)
-    if (marks[i] && (earliest->kept < pass->limit ||
-                     positions[i] < earliest->matches[pass->limit - 1].location.position))
-      keep(earliest, pass->limit, (struct match){{0, positions[i]}, element_of(chunk, i)});
+  for (size_t i = 0; i < chunk->count; i++) {
+    if (!marks[i] || !is_early_enough(earliest, pass->limit, positions[i]))
+      continue;
+    struct match match = {.location.position = positions[i], .value = chunk_element(chunk, 0, i)};
+    keep(earliest, pass->limit, match);
+  }
 }
 
-static void merge(void *context, const void *result) {
-  const struct pass *pass = context;
+static void merge_block(void *context, const void *result) {
+  const struct find_pass *pass = context;
   const struct earliest *more = result;
   pass->total->count += more->count;
   for (int64_t i = 0; i < more->kept; i++)
     keep(pass->total, pass->limit, more->matches[i]);
 }
 
-/* Each match recurs along the repeated dimensions. Repeat R of match M has (M + 1) * (R + 1) - 1
- * others before it at least, which leaves few to try. */
+/* Each match recurs along the repeated dimensions. Repeat R of match M has at least
+ * (M + 1) * (R + 1) - 1 others before it, which leaves few that could be within the limit. */
 static void add_repeats(struct target *target, const struct order *order, struct earliest *earliest,
                         int64_t limit) {
-  int64_t count = MIN(order->repeats, limit), originals = earliest->kept;
-  int64_t *offsets = ARENA_NEW(&target->arena, int64_t, (size_t)count);
-  struct match *matches = memcpy(ARENA_NEW(&target->arena, struct match, (size_t)originals),
-                                 earliest->matches, (size_t)originals * sizeof *matches);
-  walk_positions(&order->repeated, 0, count, offsets);
-  for (int64_t m = 0; m < originals; m++)
-    for (int64_t r = 1; r < count && (m + 1) * (r + 1) <= limit; r++)
-      keep(earliest, limit,
-           (struct match){{0, matches[m].location.position + offsets[r]}, matches[m].value});
+  int64_t repeat_count = MIN(order->repeats, limit);
+  int64_t *offsets = ARENA_NEW(&target->arena, int64_t, (size_t)repeat_count);
+  walk_positions(&order->repeated, 0, repeat_count, offsets);
+  int64_t original_count = earliest->kept;
+  struct match *originals = ARENA_NEW(&target->arena, struct match, (size_t)original_count);
+  memcpy(originals, earliest->matches, (size_t)original_count * sizeof *originals);
+  for (int64_t m = 0; m < original_count; m++) {
+    for (int64_t r = 1; r < repeat_count && (m + 1) * (r + 1) <= limit; r++) {
+      struct match repeat = originals[m];
+      repeat.location.position += offsets[r];
+      keep(earliest, limit, repeat);
+    }
+  }
   earliest->count *= order->repeats;
 }
 
 /* As in PyTorch, `== 0.1` finds a float32's nearest to 0.1. A bound that would overflow stays. */
 static long double round_bound(const struct dtype *dtype, long double bound) {
-  char bytes[sizeof(double)];
   if (dtype->kind != NUMBER_REAL || dtype->size == 1)
     return bound;
-  dtype_encode(dtype, (struct typed_number){NUMBER_REAL, {.real = (double)bound}}, bytes);
+  struct typed_number exact = {.kind = NUMBER_REAL, .number.real = (double)bound};
+  char bytes[sizeof(double)];
+  dtype_encode(dtype, exact, bytes);
   double rounded = dtype_decode(dtype, bytes).real;
   return isfinite(rounded) ? rounded : bound;
 }
 
+static void add_findings(struct findings *findings, const struct earliest *earliest,
+                         int64_t piece_number) {
+  findings->count += earliest->count;
+  for (int64_t i = 0; i < earliest->kept; i++) {
+    struct match match = earliest->matches[i];
+    match.location.piece = piece_number;
+    findings->matches[findings->shown++] = match;
+  }
+}
+
 bool find_run(struct target *target, const struct tensor *tensor, struct test test, int64_t limit,
               int threads, struct findings *findings) {
+  *findings = (struct findings){.matches = ARENA_NEW(&target->arena, struct match, (size_t)limit)};
+  if (!pieces_require(target, tensor))
+    return false;
   size_t result_size = sizeof(struct earliest) + (size_t)limit * sizeof(struct match);
   struct earliest *total = arena_alloc(&target->arena, 1, result_size);
-  *findings = (struct findings){.matches = ARENA_NEW(&target->arena, struct match, (size_t)limit)};
-  for (int64_t number = 0; pieces_require(target, tensor) && number < pieces_count(tensor);
-       number++) {
+  for (int64_t number = 0; number < pieces_count(tensor) && target_ok(target); number++) {
     const struct tensor *piece = pieces_get(target, tensor, number);
     const struct order *order = order_create(target, piece, NULL, false);
-    struct pass pass = {
-        {test.kind, round_bound(blocks_dtype(piece), test.bound)}, limit - findings->shown, total};
-    total->count = total->kept = 0;
-    scan_run(target, order,
-             &(struct scanner){"searching", threads, result_size, visit, merge, &pass});
+    total->count = 0;
+    total->kept = 0;
+    struct find_pass pass = {
+        .test = {.kind = test.kind, .bound = round_bound(blocks_dtype(piece), test.bound)},
+        .limit = limit - findings->shown,
+        .total = total,
+    };
+    struct scanner scanner = {
+        .work = "searching",
+        .threads = threads,
+        .result_size = result_size,
+        .visit = search_chunk,
+        .merge = merge_block,
+        .context = &pass,
+    };
+    scan_run(target, order, &scanner);
     add_repeats(target, order, total, pass.limit);
-    findings->count += total->count;
+    add_findings(findings, total, number);
     findings->kind = tensor_number_kind(piece);
-    for (int64_t i = 0; i < total->kept; i++)
-      findings->matches[findings->shown++] =
-          (struct match){{number, total->matches[i].location.position}, total->matches[i].value};
   }
   return target_ok(target);
 }

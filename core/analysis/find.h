@@ -1,4 +1,4 @@
-/* The elements that pass a test. */
+/* Finding the elements that pass a test. */
 #pragma once
 
 #include "analysis/pieces.h"
@@ -15,7 +15,7 @@ struct test {
     TEST_BELOW,
     TEST_ABOVE
   } kind;
-  long double bound;
+  long double bound; /* what each element is compared with; the first three kinds ignore it */
 };
 
 struct match {
@@ -24,12 +24,15 @@ struct match {
 };
 
 struct findings {
-  int64_t count;
-  struct match *matches; /* the first ones, in index order */
-  int64_t shown;
-  enum number_kind kind;
+  int64_t count;         /* of all the elements that pass */
+  struct match *matches; /* the first of them in index order, in the request's arena */
+  int64_t shown;         /* how many `matches` holds */
+  enum number_kind kind; /* of the matches' values */
 };
 
-/* A complex value is compared by its magnitude. */
+/* Counts the elements of a tensor of any form that pass `test`, and keeps the first `limit` of
+ * them. A complex value is compared by its magnitude. It uses at most `threads` threads, or one for
+ * each processor if that is 0. Returns false, with the request's error set, if the tensor has no
+ * values, a read fails or the user interrupts. */
 bool find_run(struct target *target, const struct tensor *tensor, struct test test, int64_t limit,
               int threads, struct findings *findings);

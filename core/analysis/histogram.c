@@ -5,63 +5,90 @@
 
 #include <math.h>
 
-struct pass {
+struct histogram_pass {
   struct histogram *histogram;
-  double starts[BIN_LIMIT];
-  bool needs_exact; /* the bins lie where doubles cannot tell integers apart */
+  double starts[BIN_LIMIT]; /* of each bin; infinite for those that are not used */
+  bool needs_exact;         /* the bins lie where doubles cannot tell integers apart */
   int64_t repeats;
 };
 
-static void visit(void *context, const struct chunk *chunk, void *result) {
-  const struct pass *pass = context;
-  const struct histogram *histogram = pass->histogram;
+/* Counting the edges that a value has passed takes no branch, where a search would mispredict. */
+static int bin_of(const struct histogram_pass *pass, double value) {
+  int bin = 0;
+  for (int edge = 1; edge < BIN_LIMIT; edge++)
+    bin += value >= pass->starts[edge];
+  return bin;
+}
+
+/* Only 64-bit integers are large enough to need this. */
+static int exact_bin_of(const struct histogram *histogram, const struct chunk *chunk, size_t i) {
   const struct dtype *dtype = chunk->dtypes[0];
+  const int64_t *words = chunk->bytes[0];
+  long double value = number_real(dtype->kind, dtype_decode(dtype, &words[i]));
+  long double bin = (value - histogram->min) / histogram->width;
+  /* Clamped, because shared memory may have changed since the first pass. */
+  return (int)fminl(fmaxl(bin, 0), histogram->bins - 1);
+}
+
+static void count_chunk(void *context, const struct chunk *chunk, void *result) {
+  const struct histogram_pass *pass = context;
   int64_t *counts = result;
   double values[CHUNK_LIMIT];
-  dtype_decode_reals(dtype, chunk->bytes[0], chunk->count, values);
+  dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
   for (size_t i = 0; i < chunk->count; i++) {
     if (!isfinite(values[i]))
       continue;
-    if (pass->needs_exact) {
-      long double exact =
-          number_real(dtype->kind, dtype_decode(dtype, (const int64_t *)chunk->bytes[0] + i));
-      /* Clamped, because shared memory may have changed since the first pass. */
-      counts[(int)fminl(fmaxl((exact - histogram->min) / histogram->width, 0),
-                        histogram->bins - 1)]++;
-      continue;
-    }
-    int bin = 0;
-    for (int edge = 1; edge < BIN_LIMIT; edge++)
-      bin += values[i] >= pass->starts[edge];
-    counts[bin]++;
+    if (pass->needs_exact)
+      counts[exact_bin_of(pass->histogram, chunk, i)]++;
+    else
+      counts[bin_of(pass, values[i])]++;
   }
 }
 
-static void merge(void *context, const void *result) {
-  struct pass *pass = context;
+static void merge_block(void *context, const void *result) {
+  struct histogram_pass *pass = context;
+  const int64_t *counts = result;
   for (int bin = 0; bin < pass->histogram->bins; bin++)
-    pass->histogram->counts[bin] += ((const int64_t *)result)[bin] * pass->repeats;
+    pass->histogram->counts[bin] += counts[bin] * pass->repeats;
+}
+
+static struct histogram choose_bins(const struct stats *stats) {
+  struct histogram histogram = {.min = stats->moments.min};
+  long double range = stats->moments.max - stats->moments.min;
+  if (stats->kind == NUMBER_REAL) {
+    histogram.width = range / BIN_LIMIT;
+    histogram.bins = range > 0 ? BIN_LIMIT : 1;
+  } else {
+    histogram.width = ceill((range + 1) / BIN_LIMIT);
+    histogram.bins = (int)(range / histogram.width) + 1;
+  }
+  return histogram;
 }
 
 bool histogram_compute(struct target *target, const struct tensor *tensor, int threads,
                        const struct stats *stats, struct histogram *histogram) {
-  long double min = stats->moments.min, range = stats->moments.max - min;
-  *histogram = (struct histogram){range > 0 ? BIN_LIMIT : 1, min, .width = range / BIN_LIMIT};
-  if (stats->kind != NUMBER_REAL) {
-    histogram->width = ceill((range + 1) / BIN_LIMIT);
-    histogram->bins = (int)(range / histogram->width) + 1;
-  }
-  struct pass pass = {histogram, .needs_exact = stats->kind != NUMBER_REAL &&
-                                                MAX(-min, stats->moments.max) >= 0x1p53};
+  *histogram = choose_bins(stats);
+  long double magnitude = MAX(-stats->moments.min, stats->moments.max);
+  struct histogram_pass pass = {
+      .histogram = histogram,
+      .needs_exact = stats->kind != NUMBER_REAL && magnitude >= EXACT_INTEGER_LIMIT,
+  };
   for (int bin = 0; bin < BIN_LIMIT; bin++)
-    pass.starts[bin] = bin < histogram->bins ? (double)(min + bin * histogram->width) : INFINITY;
+    pass.starts[bin] =
+        bin < histogram->bins ? (double)(histogram->min + bin * histogram->width) : INFINITY;
+  struct scanner scanner = {
+      .work = "making the histogram",
+      .threads = threads,
+      .result_size = sizeof histogram->counts,
+      .visit = count_chunk,
+      .merge = merge_block,
+      .context = &pass,
+  };
   for (int64_t number = 0; number < pieces_count(tensor) && target_ok(target); number++) {
-    const struct order *order =
-        order_create(target, pieces_get(target, tensor, number), NULL, false);
+    const struct tensor *piece = pieces_get(target, tensor, number);
+    const struct order *order = order_create(target, piece, NULL, false);
     pass.repeats = order->repeats;
-    scan_run(target, order,
-             &(struct scanner){"making the histogram", threads, sizeof histogram->counts, visit,
-                               merge, &pass});
+    scan_run(target, order, &scanner);
   }
   return target_ok(target);
 }

@@ -12,6 +12,9 @@ struct histogram {
   int64_t counts[BIN_LIMIT];
 };
 
-/* A second pass. The stats must have a finite value. */
+/* Reads the tensor a second time and fills `histogram`. `stats` must be what stats_compute gave for
+ * it, with at least one finite value, and `threads` is as for that function. The bins of integers
+ * have a whole width. Returns false, with the request's error set, if a read fails or the user
+ * interrupts. */
 bool histogram_compute(struct target *target, const struct tensor *tensor, int threads,
                        const struct stats *stats, struct histogram *histogram);

@@ -6,8 +6,11 @@
 #include <stdlib.h>
 
 bool order_only_repeats(struct tensor *tensor, int d) {
+  if (!tensor || tensor->all_zeros)
+    return true;
   struct affine *affines[AFFINE_LIMIT];
-  for (int i = tensor && !tensor->all_zeros ? tensor_affines(tensor, affines) : 0; i-- > 0;)
+  int affine_count = tensor_affines(tensor, affines);
+  for (int i = 0; i < affine_count; i++)
     if (affines[i]->strides[d] != 0)
       return false;
   return true;
@@ -18,9 +21,28 @@ static int64_t step_of(const struct tensor *tensor, int d) {
   return tensor->place.pick.strides[d] ? INT64_MAX : llabs(tensor->place.direct.strides[d]);
 }
 
-static void extend(struct walk *walk, int64_t size, int64_t weight) {
+/* Adds `d` to the `count` dimensions in `sorted`, which run from the longest step down. */
+static void insert_by_step(const struct tensor *tensor, int *sorted, int count, int d) {
+  int at = count;
+  while (at > 0 && step_of(tensor, sorted[at - 1]) < step_of(tensor, d)) {
+    sorted[at] = sorted[at - 1];
+    at--;
+  }
+  sorted[at] = d;
+}
+
+static void walk_add_dimension(struct walk *walk, int64_t size, int64_t weight) {
   walk->sizes[walk->rank] = size;
-  walk->weights[walk->rank++] = weight;
+  walk->weights[walk->rank] = weight;
+  walk->rank++;
+}
+
+static void row_major_weights(const struct tensor *tensor, int64_t *weights) {
+  int64_t weight = 1;
+  for (int d = tensor->rank - 1; d >= 0; d--) {
+    weights[d] = weight;
+    weight = saturating_product(weight, tensor->sizes[d]);
+  }
 }
 
 struct order *order_create(struct target *target, const struct tensor *first,
@@ -29,44 +51,51 @@ struct order *order_create(struct target *target, const struct tensor *first,
   order->inputs[0] = tensor_copy(target, first);
   order->inputs[1] = second ? tensor_copy(target, second) : NULL;
   order->repeats = 1;
-  int64_t weights[RANK_LIMIT], weight = 1;
-  for (int d = first->rank - 1; d >= 0; weight = saturating_product(weight, first->sizes[d--]))
-    weights[d] = weight;
-  int sources[RANK_LIMIT], rank = 0;
+  int64_t weights[RANK_LIMIT];
+  row_major_weights(first, weights);
+  int sources[RANK_LIMIT];
+  int rank = 0;
   for (int d = 0; d < first->rank; d++) {
     if (first->sizes[d] == 1)
       continue;
-    if (!keep_repeats && first->sizes[d] > 0 && order_only_repeats(order->inputs[0], d) &&
-        order_only_repeats(order->inputs[1], d)) {
-      extend(&order->repeated, first->sizes[d], weights[d]);
+    bool is_left_out = !keep_repeats && first->sizes[d] > 0 &&
+                       order_only_repeats(order->inputs[0], d) &&
+                       order_only_repeats(order->inputs[1], d);
+    if (is_left_out) {
+      walk_add_dimension(&order->repeated, first->sizes[d], weights[d]);
       order->repeats = saturating_product(order->repeats, first->sizes[d]);
-      continue;
+    } else {
+      insert_by_step(first, sources, rank, d);
+      rank++;
     }
-    int at = rank++;
-    for (; at > 0 && step_of(first, sources[at - 1]) < step_of(first, d); at--)
-      sources[at] = sources[at - 1];
-    sources[at] = d;
   }
   for (int d = 0; d < rank; d++)
-    extend(&order->stored, first->sizes[sources[d]], weights[sources[d]]);
+    walk_add_dimension(&order->stored, first->sizes[sources[d]], weights[sources[d]]);
   for (int i = 0; i < INPUT_LIMIT && order->inputs[i]; i++)
     tensor_arrange(order->inputs[i], rank, sources);
   return order;
 }
 
 void walk_positions(const struct walk *walk, int64_t first, int64_t count, int64_t *positions) {
-  int64_t index[RANK_LIMIT], position = 0;
-  for (int d = walk->rank - 1; d >= 0; first /= walk->sizes[d--]) {
-    index[d] = first % walk->sizes[d];
+  int64_t index[RANK_LIMIT];
+  int64_t position = 0;
+  int64_t rest = first;
+  for (int d = walk->rank - 1; d >= 0; d--) {
+    index[d] = rest % walk->sizes[d];
+    rest /= walk->sizes[d];
     position += index[d] * walk->weights[d];
   }
+  /* From there the index counts up like an odometer, which takes no division. */
   for (int64_t i = 0; i < count; i++) {
     positions[i] = position;
-    int d = walk->rank - 1;
-    for (; d >= 0 && ++index[d] == walk->sizes[d]; d--) {
+    for (int d = walk->rank - 1; d >= 0; d--) {
+      index[d]++;
+      if (index[d] != walk->sizes[d]) {
+        position += walk->weights[d];
+        break;
+      }
       position -= (walk->sizes[d] - 1) * walk->weights[d];
       index[d] = 0;
     }
-    position += d >= 0 ? walk->weights[d] : 0;
   }
 }

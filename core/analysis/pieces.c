@@ -31,7 +31,9 @@ const char *pieces_remark(const struct tensor *tensor) {
   bool is_complex = tensor->dtype->kind == NUMBER_COMPLEX;
   if (tensor->form == FORM_SPARSE)
     return is_complex ? "the stored values' magnitudes" : "the stored values";
-  return is_complex ? "the magnitudes" : tensor->dtype->is_raw ? "the raw bits" : NULL;
+  if (is_complex)
+    return "the magnitudes";
+  return tensor->dtype->is_raw ? "the raw bits" : NULL;
 }
 
 const struct tensor *pieces_require_dense(struct target *target, const struct tensor *tensor) {
@@ -46,9 +48,13 @@ const struct tensor *pieces_require_dense(struct target *target, const struct te
 int pieces_index(struct target *target, const struct tensor *tensor, struct location location,
                  int64_t *index) {
   const struct tensor *piece = pieces_get(target, tensor, location.piece);
-  bool is_nested = tensor_unwrap(tensor)->form == FORM_RAGGED;
   index[0] = location.piece;
-  if (target_ok(target))
-    elements_index_of(piece, location.position, index + is_nested);
-  return target_ok(target) ? piece->rank + is_nested : 0;
+  if (!target_ok(target))
+    return 0;
+  if (tensor_unwrap(tensor)->form == FORM_RAGGED) {
+    elements_index_of(piece, location.position, index + 1);
+    return piece->rank + 1;
+  }
+  elements_index_of(piece, location.position, index);
+  return piece->rank;
 }

@@ -8,15 +8,20 @@
 #include <stdlib.h>
 
 /* The spread comes from subtracting two sums. Past this ratio between them it has under ten good
- * digits. Outside these magnitudes, squares leave a double's range. */
-static const double CANCELLATION_LIMIT = 1e5, SMALLEST_SQUARED = 1e-130, LARGEST_SQUARED = 1e150;
+ * digits. */
+static const double CANCELLATION_LIMIT = 1e5;
 
+/* Outside these magnitudes, squares leave a double's range. */
+static const double SMALLEST_SQUARABLE = 1e-130;
+static const double LARGEST_SQUARABLE = 1e150;
+
+/* What is known of some of one piece's elements. */
 struct partial {
   struct moments moments;
-  int64_t first_nan;
+  int64_t first_nan; /* a position; means nothing if there is no NaN */
 };
 
-struct pass {
+struct stats_pass {
   kernel *run;
   enum kernel_input input;
   struct partial total;
@@ -42,19 +47,24 @@ static void add_moments(struct moments *total, const struct moments *more) {
 /* False if the sums cannot be trusted to give the spread. */
 static bool moments_from_sums(struct sums sums, size_t count, double shift,
                               struct moments *moments) {
-  double size = MAX(fabs(sums.min), fabs(sums.max));
-  long double mean = (long double)sums.sum / (long double)count,
-              spread = sums.squares - mean * sums.sum;
-  bool constant = sums.min == sums.max;
-  *moments = (struct moments){(int64_t)count,
-                              .zeros = sums.zeros,
-                              .min = sums.min,
-                              .max = sums.max,
-                              .mean = constant ? sums.min : shift + mean,
-                              .squared_deviations = constant ? 0 : spread};
-  return isfinite(sums.squares) &&
-         (constant || (spread * CANCELLATION_LIMIT > sums.squares && size > SMALLEST_SQUARED &&
-                       size < LARGEST_SQUARED));
+  long double shifted_mean = (long double)sums.sum / (long double)count;
+  long double spread = sums.squares - shifted_mean * sums.sum;
+  bool is_constant = sums.min == sums.max;
+  *moments = (struct moments){
+      .finite = (int64_t)count,
+      .zeros = sums.zeros,
+      .min = sums.min,
+      .max = sums.max,
+      .mean = is_constant ? sums.min : shift + shifted_mean,
+      .squared_deviations = is_constant ? 0 : spread,
+  };
+  if (!isfinite(sums.squares))
+    return false;
+  if (is_constant)
+    return true;
+  double magnitude = MAX(fabs(sums.min), fabs(sums.max));
+  return spread * CANCELLATION_LIMIT > sums.squares && magnitude > SMALLEST_SQUARABLE &&
+         magnitude < LARGEST_SQUARABLE;
 }
 
 /* Two passes in extended precision, for what the kernel's sums cannot serve. */
@@ -69,18 +79,21 @@ static void settle_spread(const double *values, size_t count, struct moments *mo
 }
 
 static int64_t first_nan_in(const struct chunk *chunk, const double *values) {
-  int64_t positions[CHUNK_LIMIT], first = INT64_MAX;
+  int64_t positions[CHUNK_LIMIT];
+  int64_t first = INT64_MAX;
   walk_positions(chunk->walk, chunk->first, (int64_t)chunk->count, positions);
   for (size_t i = 0; i < chunk->count; i++)
     first = isnan(values[i]) ? MIN(first, positions[i]) : first;
   return first;
 }
 
+/* For 64-bit integers that doubles would round. */
 static void find_exact_extremes(const struct chunk *chunk, struct moments *moments) {
+  const int64_t *words = chunk->bytes[0];
   /* Flipping the top bit orders unsigned words as signed ones. */
-  const int64_t *words = chunk->bytes[0],
-                flip = chunk->dtypes[0]->kind == NUMBER_SIGNED ? 0 : INT64_MIN;
-  int64_t min = INT64_MAX, max = INT64_MIN;
+  int64_t flip = chunk->dtypes[0]->kind == NUMBER_SIGNED ? 0 : INT64_MIN;
+  int64_t min = INT64_MAX;
+  int64_t max = INT64_MIN;
   for (size_t i = 0; i < chunk->count; i++) {
     min = MIN(min, words[i] ^ flip);
     max = MAX(max, words[i] ^ flip);
@@ -89,37 +102,61 @@ static void find_exact_extremes(const struct chunk *chunk, struct moments *momen
   moments->max = (long double)max - (long double)flip;
 }
 
+/* Adding each test's outcome takes no branch, so scattered NaNs cost nothing extra. */
+static size_t count_nans(const double *values, size_t count) {
+  size_t nans = 0;
+  for (size_t i = 0; i < count; i++)
+    nans += isnan(values[i]) != 0;
+  return nans;
+}
+
+/* Moves the finite values to the front, and returns how many there are. To avoid a branch, every
+ * value is copied, and one that is not finite is then overwritten by the next. */
+static size_t keep_finite(double *values, size_t count) {
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++) {
+    values[kept] = values[i];
+    kept += isfinite(values[i]) != 0;
+  }
+  return kept;
+}
+
+/* `values` must have room for KERNEL_LANES more than `count`, which must not be 0. */
+static void describe_finite(kernel *run, double *values, size_t count, struct moments *moments) {
+  /* The kernel takes whole sets of lanes. Copies of the shift add nothing to its sums. */
+  double shift = values[0];
+  size_t padding = padding_to_multiple(count, KERNEL_LANES);
+  for (size_t i = 0; i < padding; i++)
+    values[count + i] = shift;
+  struct sums sums = run(INPUT_FLOAT64, values, count + padding, shift);
+  if (shift == 0)
+    sums.zeros -= (int64_t)padding;
+  if (!moments_from_sums(sums, count, shift, moments))
+    settle_spread(values, count, moments);
+}
+
 /* For any dtype and any values: sets aside what is not finite, and runs the kernel on the rest. */
-static void describe_generally(const struct pass *pass, const struct chunk *chunk,
-                               struct partial *partial) {
+static struct partial describe_generally(const struct stats_pass *pass, const struct chunk *chunk) {
+  struct partial partial = {0};
+  struct moments *moments = &partial.moments;
   double values[CHUNK_LIMIT + KERNEL_LANES];
   dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
-  size_t count = chunk->count, nan = 0;
-  if (!number_is_integer(chunk->dtypes[0]->kind)) {
-    for (size_t i = 0; i < chunk->count; i++)
-      nan += isnan(values[i]) != 0;
-    partial->first_nan = nan ? first_nan_in(chunk, values) : 0;
-    count = 0;
-    for (size_t i = 0; i < chunk->count; i++) {
-      values[count] = values[i];
-      count += isfinite(values[i]) != 0;
-    }
+  bool is_integer = number_is_integer(chunk->dtypes[0]->kind);
+  size_t finite = chunk->count;
+  size_t nans = 0;
+  if (!is_integer) {
+    nans = count_nans(values, chunk->count);
+    if (nans > 0)
+      partial.first_nan = first_nan_in(chunk, values);
+    finite = keep_finite(values, chunk->count);
   }
-  struct moments *moments = &partial->moments;
-  *moments = (struct moments){0};
-  if (count > 0) {
-    size_t padded = count; /* with copies of the shift, which add nothing to the sums */
-    while (padded % KERNEL_LANES)
-      values[padded++] = values[0];
-    struct sums sums = pass->run(INPUT_FLOAT64, values, padded, values[0]);
-    sums.zeros -= values[0] == 0 ? (int64_t)(padded - count) : 0;
-    if (!moments_from_sums(sums, count, values[0], moments))
-      settle_spread(values, count, moments);
-    if (number_is_integer(chunk->dtypes[0]->kind) && MAX(-sums.min, sums.max) >= 0x1p53)
-      find_exact_extremes(chunk, moments);
-  }
-  moments->nan = (int64_t)nan;
-  moments->inf = (int64_t)(chunk->count - count - nan);
+  if (finite > 0)
+    describe_finite(pass->run, values, finite, moments);
+  if (is_integer && MAX(-moments->min, moments->max) >= EXACT_INTEGER_LIMIT)
+    find_exact_extremes(chunk, moments);
+  moments->nan = (int64_t)nans;
+  moments->inf = (int64_t)(chunk->count - finite - nans);
+  return partial;
 }
 
 static void add_partial(struct partial *total, const struct partial *more) {
@@ -128,32 +165,44 @@ static void add_partial(struct partial *total, const struct partial *more) {
   add_moments(&total->moments, &more->moments);
 }
 
-static void visit(void *context, const struct chunk *chunk, void *result) {
-  const struct pass *pass = context;
-  struct chunk rest = *chunk;
-  struct partial partial = {0};
-  size_t whole = pass->input == INPUT_OTHER ? 0 : chunk->count - chunk->count % KERNEL_LANES;
+/* Runs the kernel straight on the stored bytes, and adds what it finds to `total`. Returns how many
+ * elements that covered: all the whole sets of lanes, or none if the kernel cannot serve. */
+static size_t describe_quickly(const struct stats_pass *pass, const struct chunk *chunk,
+                               struct partial *total) {
+  size_t count = chunk->count - chunk->count % KERNEL_LANES;
+  if (pass->input == INPUT_OTHER || count == 0)
+    return 0;
+  /* Wide inputs are measured from their first element, so that a large mean does not swamp them. */
   double shift = 0;
-  if (whole && pass->input >= INPUT_INT32)
+  if (pass->input >= INPUT_INT32)
     dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], 1, &shift);
-  if (whole && moments_from_sums(pass->run(pass->input, chunk->bytes[0], whole, shift), whole,
-                                 shift, &partial.moments)) {
-    add_partial(result, &partial);
-    rest.bytes[0] = (const char *)rest.bytes[0] + whole * (size_t)rest.dtypes[0]->size;
-    rest.first += (int64_t)whole;
-    rest.count -= whole;
-  }
-  if (rest.count > 0) {
-    describe_generally(pass, &rest, &partial);
-    add_partial(result, &partial);
-  }
+  struct sums sums = pass->run(pass->input, chunk->bytes[0], count, shift);
+  struct partial partial = {0};
+  if (!moments_from_sums(sums, count, shift, &partial.moments))
+    return 0;
+  add_partial(total, &partial);
+  return count;
 }
 
-static void merge(void *context, const void *result) {
-  add_partial(&((struct pass *)context)->total, result);
+static void describe_chunk(void *context, const struct chunk *chunk, void *result) {
+  const struct stats_pass *pass = context;
+  size_t done = describe_quickly(pass, chunk, result);
+  if (done == chunk->count)
+    return;
+  struct chunk rest = *chunk;
+  rest.bytes[0] = (const char *)chunk->bytes[0] + done * (size_t)chunk->dtypes[0]->size;
+  rest.first += (int64_t)done;
+  rest.count -= done;
+  struct partial partial = describe_generally(pass, &rest);
+  add_partial(result, &partial);
 }
 
-static void repeat(struct moments *moments, int64_t times) {
+static void merge_block(void *context, const void *result) {
+  struct stats_pass *pass = context;
+  add_partial(&pass->total, result);
+}
+
+static void repeat_moments(struct moments *moments, int64_t times) {
   moments->finite *= times;
   moments->nan *= times;
   moments->inf *= times;
@@ -161,22 +210,42 @@ static void repeat(struct moments *moments, int64_t times) {
   moments->squared_deviations *= (long double)times;
 }
 
-bool stats_compute(struct target *target, const struct tensor *tensor, int threads, kernel *run,
-                   struct stats *stats) {
+static struct partial describe_piece(struct target *target, const struct tensor *piece, int threads,
+                                     kernel *run) {
+  const struct order *order = order_create(target, piece, NULL, false);
+  struct stats_pass pass = {.run = run, .input = kernel_input_of(blocks_dtype(piece))};
+  struct scanner scanner = {
+      .work = "computing",
+      .threads = threads,
+      .result_size = sizeof(struct partial),
+      .visit = describe_chunk,
+      .merge = merge_block,
+      .context = &pass,
+  };
+  scan_run(target, order, &scanner);
+  repeat_moments(&pass.total.moments, order->repeats);
+  return pass.total;
+}
+
+static kernel *fastest_kernel(void) {
   kernel *kernels[KERNEL_LIMIT];
   kernels_available(kernels);
+  return kernels[0];
+}
+
+bool stats_compute(struct target *target, const struct tensor *tensor, int threads, kernel *run,
+                   struct stats *stats) {
   *stats = (struct stats){.kind = NUMBER_REAL};
-  for (int64_t number = 0; pieces_require(target, tensor) && number < pieces_count(tensor);
-       number++) {
+  if (!pieces_require(target, tensor))
+    return false;
+  if (!run)
+    run = fastest_kernel();
+  for (int64_t number = 0; number < pieces_count(tensor) && target_ok(target); number++) {
     const struct tensor *piece = pieces_get(target, tensor, number);
-    const struct order *order = order_create(target, piece, NULL, false);
-    struct pass pass = {run ? run : kernels[0], .input = kernel_input_of(blocks_dtype(piece))};
-    scan_run(target, order,
-             &(struct scanner){"computing", threads, sizeof pass.total, visit, merge, &pass});
-    if (pass.total.moments.nan && !stats->moments.nan)
-      stats->first_nan = (struct location){number, pass.total.first_nan};
-    repeat(&pass.total.moments, order->repeats);
-    add_moments(&stats->moments, &pass.total.moments);
+    struct partial partial = describe_piece(target, piece, threads, run);
+    if (partial.moments.nan > 0 && stats->moments.nan == 0)
+      stats->first_nan = (struct location){.piece = number, .position = partial.first_nan};
+    add_moments(&stats->moments, &partial.moments);
     if (number_is_integer(tensor_number_kind(piece)))
       stats->kind = piece->dtype->kind == NUMBER_SIGNED ? NUMBER_SIGNED : NUMBER_UNSIGNED;
   }
@@ -186,15 +255,19 @@ bool stats_compute(struct target *target, const struct tensor *tensor, int threa
 int64_t stats_cost(struct target *target, const struct tensor *tensor) {
   enum { COST_OF_A_READ = 512 }; /* elements further apart than this are fetched one by one */
   const struct tensor *stored = order_create(target, tensor, NULL, false)->inputs[0];
-  int64_t step = stored->rank ? llabs(stored->place.direct.strides[stored->rank - 1]) : 0;
-  int64_t span_start, span_end, count = tensor_count(stored);
+  int64_t step = stored->rank > 0 ? llabs(stored->place.direct.strides[stored->rank - 1]) : 0;
+  int64_t count = tensor_count(stored);
+  int64_t span_start;
+  int64_t span_end;
   tensor_extent(stored, &span_start, &span_end);
-  int64_t spread = saturating_product(count, MIN(step, COST_OF_A_READ));
-  return MAX(saturating_product(count, stored->dtype->size), MIN(spread, span_end - span_start));
+  int64_t element_bytes = saturating_product(count, stored->dtype->size);
+  int64_t bytes_with_gaps = saturating_product(count, MIN(step, COST_OF_A_READ));
+  return MAX(element_bytes, MIN(bytes_with_gaps, span_end - span_start));
 }
 
 union number stats_extreme(const struct stats *stats, long double extreme) {
-  if (stats->kind == NUMBER_REAL) /* which zero a kernel keeps depends on its width */
+  /* Which zero a kernel keeps depends on its width. Adding 0.0 turns -0.0 into 0.0. */
+  if (stats->kind == NUMBER_REAL)
     return (union number){.real = (double)extreme + 0.0};
   return (union number){.integer = extreme < 0 ? (int64_t)extreme : (int64_t)(uint64_t)extreme};
 }

@@ -1,13 +1,14 @@
-/* Counts, extremes, mean and spread in one pass. */
+/* Counts, extremes, mean and spread in one pass. A complex value counts as its magnitude. */
 #pragma once
 
 #include "analysis/kernels.h"
 #include "analysis/pieces.h"
 
-/* The last four cover the finite values. A complex value counts as its magnitude. */
 struct moments {
-  int64_t finite, nan, inf, zeros;
-  long double min, max, mean, squared_deviations;
+  int64_t finite, nan, inf, zeros; /* how many elements are of each sort; zeros are also finite */
+  /* These cover only the finite values, and mean nothing if there are none. */
+  long double min, max, mean;
+  long double squared_deviations; /* the sum of the squared distances from the mean */
 };
 
 struct stats {
@@ -16,15 +17,20 @@ struct stats {
   enum number_kind kind;     /* of the extremes: real, or an integer kind */
 };
 
-/* `threads` is as a scanner takes it. A null `run` is the fastest kernel. */
+/* Reads all of a tensor of any form, and fills `stats`. It uses at most `threads` threads, or one
+ * for each processor if that is 0. `run` is the kernel to use, or null for the fastest. Returns
+ * false, with the request's error set, if the tensor has no values, a read fails or the user
+ * interrupts. */
 bool stats_compute(struct target *target, const struct tensor *tensor, int threads, kernel *run,
                    struct stats *stats);
 
-/* About how many bytes' worth of reading a dense tensor would take. */
+/* Estimates the work of stats_compute on a dense tensor, as the number of consecutive bytes that
+ * would take as long to read. Reads no memory. */
 int64_t stats_cost(struct target *target, const struct tensor *tensor);
 
-/* `moments.min` or `moments.max` as a number of the stats' kind. */
+/* Returns `extreme`, which is `moments.min` or `moments.max`, as a number of the stats' kind. */
 union number stats_extreme(const struct stats *stats, long double extreme);
 
-/* Divides by n - 1. */
+/* Returns the standard deviation of the finite values. It divides by n - 1, as PyTorch does, so it
+ * means nothing unless there are at least two. */
 double stats_deviation(const struct stats *stats);

@@ -29,9 +29,14 @@ static struct tensor *random_tensor(const char *name, int64_t count, bool spoile
 
 static void assert_same(const struct stats *left, const struct stats *right) {
   const struct moments *a = &left->moments, *b = &right->moments;
-  ck_assert(a->finite == b->finite && a->nan == b->nan && a->inf == b->inf && a->zeros == b->zeros);
-  ck_assert(a->min == b->min && a->max == b->max && a->mean == b->mean);
-  ck_assert(a->squared_deviations == b->squared_deviations);
+  ck_assert_int_eq(a->finite, b->finite);
+  ck_assert_int_eq(a->nan, b->nan);
+  ck_assert_int_eq(a->inf, b->inf);
+  ck_assert_int_eq(a->zeros, b->zeros);
+  ck_assert_ldouble_eq(a->min, b->min);
+  ck_assert_ldouble_eq(a->max, b->max);
+  ck_assert_ldouble_eq(a->mean, b->mean);
+  ck_assert_ldouble_eq(a->squared_deviations, b->squared_deviations);
   ck_assert_int_eq(left->first_nan.position, right->first_nan.position);
 }
 
@@ -87,7 +92,9 @@ START_TEST(every_narrow_value_survives_encoding) {
     for (uint32_t bits = 0, again = 0; bits < 1U << 8 * dtype->size; bits++) {
       union number number = dtype_decode(dtype, &bits);
       dtype_encode(dtype, (struct typed_number){NUMBER_REAL, number}, &again);
-      if (isnan(number.real) ? !isnan(dtype_decode(dtype, &again).real) : again != bits)
+      if (isnan(number.real) && !isnan(dtype_decode(dtype, &again).real))
+        ck_abort_msg("%s turns the NaN %#x into the number %#x", dtype->name, bits, again);
+      if (!isnan(number.real) && again != bits)
         ck_abort_msg("%s turns %#x into %#x", dtype->name, bits, again);
     }
   }
