@@ -1,91 +1,142 @@
+/* How a number is written depends on all the others that are shown. So the shown elements are first
+ * collected, then a notation is chosen, and only then are they written. */
 #include "render/brackets.h"
 
 #include "base/numbers.h"
 #include "render/notation.h"
 #include "tensor/elements.h"
 
-enum { LEAST_BYTES_PER_ELEMENT = 3 };
+/* A comma and a space follow each element, which has at least one digit. */
+enum { SEPARATOR_WIDTH = 2, LEAST_BYTES_PER_ELEMENT = 1 + SEPARATOR_WIDTH };
 
-struct page {
+/* The last element has no separator, and writing stops only once it is past the limit. */
+enum { SPARE_ELEMENTS = 2 };
+
+struct rendering {
   struct target *target;
   const struct tensor *tensor;
   const struct print_options *options;
+  bool is_summarized;
   union number *numbers; /* the shown elements, in order, as far as the output can reach */
-  int64_t capacity, count, written;
+  int64_t capacity;
+  int64_t collected;
+  int64_t written;
   struct notation notation;
-  bool summarized;
   struct text *text;
 };
 
-static bool is_cut(const struct tensor *tensor, const struct print_options *options, int d) {
+static bool is_longer_than_edges(const struct tensor *tensor, const struct print_options *options,
+                                 int d) {
+  /* Doubling `edgeitems` could overflow. */
   return tensor->sizes[d] - options->edgeitems > options->edgeitems;
 }
 
 bool brackets_leave_out(const struct tensor *tensor, const struct print_options *options) {
-  for (int d = 0; d < tensor->rank && tensor_count(tensor) > options->threshold; d++)
-    if (is_cut(tensor, options, d))
+  if (tensor_count(tensor) <= options->threshold)
+    return false;
+  for (int d = 0; d < tensor->rank; d++)
+    if (is_longer_than_edges(tensor, options, d))
       return true;
   return false;
 }
 
-static bool has_gap(const struct page *page, int d) {
-  return page->summarized && is_cut(page->tensor, page->options, d);
+static bool has_gap(const struct rendering *rendering, int d) {
+  return rendering->is_summarized && is_longer_than_edges(rendering->tensor, rendering->options, d);
 }
 
-static int64_t shown_size(const struct page *page, int d) {
-  return has_gap(page, d) ? 2 * page->options->edgeitems : page->tensor->sizes[d];
-}
-
-static bool gather_run(struct page *page, const int64_t *index, int64_t count) {
-  count = MIN(count, page->capacity - page->count);
-  elements_read(page->target, page->tensor, index, count, page->numbers + page->count);
-  page->count += count;
-  return target_keep_going(page->target, "reading", (double)page->count / (double)page->capacity) &&
-         page->count < page->capacity;
+static int64_t shown_size(const struct rendering *rendering, int d) {
+  return has_gap(rendering, d) ? 2 * rendering->options->edgeitems : rendering->tensor->sizes[d];
 }
 
 /* Returns false once there is no need to go on. */
-static bool gather(struct page *page, int64_t *index, int d) {
-  int64_t size = page->tensor->sizes[d], edge = page->options->edgeitems;
+static bool collect_run(struct rendering *rendering, const int64_t *index, int64_t count) {
+  count = MIN(count, rendering->capacity - rendering->collected);
+  elements_read(rendering->target, rendering->tensor, index, count,
+                rendering->numbers + rendering->collected);
+  rendering->collected += count;
+  double progress = (double)rendering->collected / (double)rendering->capacity;
+  return target_keep_going(rendering->target, "reading", progress) &&
+         rendering->collected < rendering->capacity;
+}
+
+/* Returns false once there is no need to go on. */
+static bool collect_dimension(struct rendering *rendering, int64_t *index, int d) {
+  int64_t size = rendering->tensor->sizes[d];
+  int64_t edge = rendering->options->edgeitems;
   index[d] = 0;
-  if (d == page->tensor->rank - 1) {
-    if (!has_gap(page, d))
-      return gather_run(page, index, size);
-    gather_run(page, index, edge);
+  if (d == rendering->tensor->rank - 1) {
+    if (!has_gap(rendering, d))
+      return collect_run(rendering, index, size);
+    collect_run(rendering, index, edge);
     index[d] = size - edge;
-    return gather_run(page, index, edge);
+    return collect_run(rendering, index, edge);
   }
-  for (int64_t i = 0, shown = shown_size(page, d); i < shown; i++) {
-    index[d] = i < edge ? i : size - shown + i;
-    if (!gather(page, index, d + 1))
+  int64_t shown = shown_size(rendering, d);
+  int64_t skipped = size - shown;
+  for (int64_t i = 0; i < shown; i++) {
+    index[d] = i < edge ? i : skipped + i;
+    if (!collect_dimension(rendering, index, d + 1))
       return false;
   }
   return true;
 }
 
-static void separate(struct page *page, int newlines, int indent) {
-  text_add(page->text, ",");
-  text_repeat(page->text, '\n', (size_t)newlines);
-  text_repeat(page->text, ' ', newlines ? (size_t)indent : 1);
+static void collect_shown(struct rendering *rendering) {
+  int64_t shown = 1;
+  for (int d = 0; d < rendering->tensor->rank; d++)
+    shown = saturating_product(shown, shown_size(rendering, d));
+  int64_t reachable =
+      (int64_t)rendering->options->max_output / LEAST_BYTES_PER_ELEMENT + SPARE_ELEMENTS;
+  rendering->capacity = MIN(shown, reachable);
+  rendering->numbers =
+      ARENA_NEW(&rendering->target->arena, union number, (size_t)rendering->capacity);
+  int64_t index[RANK_LIMIT] = {0};
+  if (rendering->tensor->rank == 0)
+    collect_run(rendering, index, 1);
+  else if (rendering->capacity > 0)
+    collect_dimension(rendering, index, 0);
 }
 
-static void write_dimension(struct page *page, int d, int indent) {
-  int inner = page->tensor->rank - 1 - d;
-  int64_t edge = page->options->edgeitems, entries = shown_size(page, d) + has_gap(page, d);
-  int64_t room = page->options->linewidth - indent;
-  int64_t per_line = MAX(1, room / (notation_width(&page->notation) + 2));
-  text_add(page->text, "[");
-  for (int64_t i = 0; i < entries && page->text->length <= page->options->max_output; i++) {
-    if (i > 0)
-      separate(page, inner ? inner : i % per_line == 0, indent + 1);
-    if (has_gap(page, d) && i == edge)
-      text_add(page->text, inner || edge == 0 ? "..." : " ...");
-    else if (inner)
-      write_dimension(page, d + 1, indent + 1);
+static void write_next_number(struct rendering *rendering) {
+  notation_write(&rendering->notation, rendering->numbers[rendering->written], true,
+                 rendering->text);
+  rendering->written++;
+}
+
+static void write_line_break(struct text *text, int newlines, int indent) {
+  text_add(text, ",");
+  text_repeat(text, '\n', (size_t)newlines);
+  text_repeat(text, ' ', (size_t)indent);
+}
+
+static void write_dimension(struct rendering *rendering, int d, int indent) {
+  const struct print_options *options = rendering->options;
+  struct text *text = rendering->text;
+  int inner_dimensions = rendering->tensor->rank - 1 - d;
+  bool is_row = inner_dimensions == 0;
+  int64_t entries = shown_size(rendering, d);
+  if (has_gap(rendering, d))
+    entries++;
+  int64_t room = options->linewidth - indent;
+  int64_t per_line = MAX(1, room / (notation_width(&rendering->notation) + SEPARATOR_WIDTH));
+  text_add(text, "[");
+  for (int64_t i = 0; i < entries && text->length <= options->max_output; i++) {
+    if (i > 0) {
+      if (!is_row)
+        write_line_break(text, inner_dimensions, indent + 1);
+      else if (i % per_line == 0)
+        write_line_break(text, 1, indent + 1);
+      else
+        text_add(text, ", ");
+    }
+    if (has_gap(rendering, d) && i == options->edgeitems)
+      text_add(text, is_row && i > 0 ? " ..." : "...");
+    else if (is_row)
+      write_next_number(rendering);
     else
-      notation_write(&page->notation, page->numbers[page->written++], true, page->text);
+      write_dimension(rendering, d + 1, indent + 1);
   }
-  text_add(page->text, "]");
+  text_add(text, "]");
 }
 
 void brackets_render(struct target *target, const struct tensor *tensor, int indent,
@@ -94,24 +145,20 @@ void brackets_render(struct target *target, const struct tensor *tensor, int ind
     text_add(text, "[]");
     return;
   }
-  struct page page = {target,       tensor,
-                      options,      .capacity = 1,
-                      .text = text, .summarized = tensor_count(tensor) > options->threshold};
-  for (int d = 0; d < tensor->rank; d++)
-    page.capacity = saturating_product(page.capacity, shown_size(&page, d));
-  page.capacity = MIN(page.capacity, (int64_t)options->max_output / LEAST_BYTES_PER_ELEMENT + 2);
-  page.numbers = ARENA_NEW(&target->arena, union number, (size_t)page.capacity);
-  int64_t index[RANK_LIMIT] = {0};
-  if (tensor->rank == 0)
-    gather_run(&page, index, 1);
-  else if (page.capacity > 0)
-    gather(&page, index, 0);
+  struct rendering rendering = {
+      .target = target,
+      .tensor = tensor,
+      .options = options,
+      .is_summarized = tensor_count(tensor) > options->threshold,
+      .text = text,
+  };
+  collect_shown(&rendering);
   if (!target_ok(target))
     return;
-  page.notation = notation_choose(tensor_number_kind(tensor), tensor->dtype->size, page.numbers,
-                                  (size_t)page.count, options);
+  rendering.notation = notation_choose(tensor_number_kind(tensor), tensor->dtype->size,
+                                       rendering.numbers, (size_t)rendering.collected, options);
   if (tensor->rank == 0)
-    notation_write(&page.notation, page.numbers[0], true, text);
+    write_next_number(&rendering);
   else
-    write_dimension(&page, 0, indent);
+    write_dimension(&rendering, 0, indent);
 }

@@ -6,17 +6,33 @@
 #include <inttypes.h>
 #include <string.h>
 
+static void add_reason(const struct tensor *tensor, const char *reason, struct text *text) {
+  if (tensor->dtype) {
+    header_add(text, tensor);
+    text_add(text, "\n");
+  }
+  text_add(text, reason);
+}
+
 static void add_tensor(struct target *target, const struct tensor *tensor, tensor_renderer *render,
                        const char *header_tail, const struct print_options *options,
                        struct text *text) {
-  const char *values = tensor->reason ? NULL : render(target, tensor, options);
-  const char *reason = tensor->reason ? tensor->reason : reason_from_error(target);
-  if (tensor->dtype && (header_tail || reason)) {
-    header_add(text, tensor);
-    text_format(text, "%s\n", reason ? "" : header_tail);
+  if (tensor->reason) {
+    add_reason(tensor, tensor->reason, text);
+    return;
   }
-  if (reason || values)
-    text_add(text, reason ? reason : values);
+  const char *values = render(target, tensor, options);
+  const char *reason = reason_from_error(target);
+  if (reason) {
+    add_reason(tensor, reason, text);
+    return;
+  }
+  if (tensor->dtype && header_tail) {
+    header_add(text, tensor);
+    text_format(text, "%s\n", header_tail);
+  }
+  if (values)
+    text_add(text, values);
 }
 
 static bool holds_tensors(struct target *target, const struct sequence *sequence) {
@@ -30,9 +46,9 @@ static bool holds_tensors(struct target *target, const struct sequence *sequence
 static void add_rows(struct target *target, const struct sequence *sequence,
                      const struct print_options *options, struct text *text) {
   text_format(text, "%s of %" PRIu64, sequence->is_tuple ? "tuple" : "list", sequence->count);
-  for (uint64_t i = 0; i < sequence->count && text->length <= options->max_output &&
-                       target_keep_going(target, "reading", (double)i / (double)sequence->count);
-       i++) {
+  for (uint64_t i = 0; i < sequence->count && text->length <= options->max_output; i++) {
+    if (!target_keep_going(target, "reading", (double)i / (double)sequence->count))
+      return;
     struct item element = item_element(target, sequence, i);
     text_format(text, "\n[%" PRIu64 "] %s", i, line_render(target, &element, options, LINE_LIMIT));
   }

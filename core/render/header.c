@@ -49,20 +49,29 @@ void header_add_start(struct text *text, const struct tensor *tensor, size_t roo
 }
 
 static void add_placement(struct text *text, const struct tensor *tensor) {
-  int64_t strides[RANK_LIMIT];
-  bool is_whole = tensor_element_strides(tensor, strides);
-  if (!is_whole && (tensor->form != FORM_DENSE || tensor->place.table))
+  if (tensor->form != FORM_DENSE || tensor->place.table)
     return;
-  text_add(text, is_whole ? " strides=" : " byte_strides=");
-  text_add_tuple(text, is_whole ? strides : tensor->place.direct.strides, tensor->rank);
+  int64_t strides[RANK_LIMIT];
+  if (tensor_element_strides(tensor, strides)) {
+    text_add(text, " strides=");
+    text_add_tuple(text, strides, tensor->rank);
+  } else {
+    text_add(text, " byte_strides=");
+    text_add_tuple(text, tensor->place.direct.strides, tensor->rank);
+  }
   if (tensor->data && !memory_is_lent(tensor->data))
     text_format(text, " data=0x%" PRIx64, tensor_first_address(tensor));
+}
+
+static void add_fact_if_present(struct text *text, const struct tensor *tensor, const char *key) {
+  const char *value = tensor_fact_text(tensor, key, NULL);
+  if (value)
+    text_format(text, " %s=%s", key, value);
 }
 
 void header_add(struct text *text, const struct tensor *tensor) {
   header_add_start(text, tensor, SIZE_MAX);
   add_placement(text, tensor);
-  for (const char *const *key = (const char *[]){"name", "lod", NULL}; *key; key++)
-    if (tensor_fact_text(tensor, *key, NULL))
-      text_format(text, " %s=%s", *key, tensor_fact_text(tensor, *key, NULL));
+  add_fact_if_present(text, tensor, "name");
+  add_fact_if_present(text, tensor, "lod");
 }

@@ -1,15 +1,18 @@
-/* The line that says what a tensor is. */
+/* The line that says what a tensor is. These functions add to `text`, and read no memory. */
 #pragma once
 
 #include "base/text.h"
 #include "tensor/tensor.h"
 
-/* `[2, 3]`, with `?` for what is not known. Past `room` characters, the rest gives way to `...`. */
+/* Adds the sizes, such as `[2, 3]`, with `separator` between them and `?` for what is not known.
+ * Those that would end beyond `room` characters give way to `...`. */
 void header_add_sizes(struct text *text, const struct tensor *tensor, const char *separator,
                       size_t room);
 
-/* `float32[2, 3] cpu`, and its kind if it is not a plain tensor. */
+/* Adds the dtype, sizes and device, such as `float32[2, 3] cpu`, and then the tensor's kind if it
+ * is not a plain one. The tensor must have a dtype. */
 void header_add_start(struct text *text, const struct tensor *tensor, size_t room_for_sizes);
 
-/* The start, then its strides, address and name. */
+/* Adds the whole header, with no newline: the start, and then whichever of strides, address, name
+ * and lod the tensor has. The tensor must have a dtype. */
 void header_add(struct text *text, const struct tensor *tensor);

@@ -17,7 +17,13 @@ struct line {
   size_t room;
 };
 
-/* Ends a list whose last entry, from `entry` on, would leave no room to end it. */
+/* The bytes that it may take to end a list after one of its entries. */
+static size_t ending_size(bool is_last_entry) {
+  return strlen(is_last_entry ? "]" : ", ...]");
+}
+
+/* Replaces a list's last entry, which starts at `entry`, with `...` if it leaves less than
+ * `reserve` bytes of room. Returns whether it did. */
 static bool drop_if_too_long(struct line *line, size_t entry, size_t reserve) {
   if (line->text.length + reserve <= line->room)
     return false;
@@ -26,39 +32,46 @@ static bool drop_if_too_long(struct line *line, size_t entry, size_t reserve) {
   return true;
 }
 
+/* `more_follow` says that the tensor is only the first of several. */
 static void add_first_values(struct line *line, const struct tensor *tensor, bool more_follow) {
   union number numbers[VALUES_SHOWN];
-  int64_t total = tensor_count(tensor), count = MIN(total, VALUES_SHOWN);
+  int64_t total = tensor_count(tensor);
+  int64_t count = MIN(total, VALUES_SHOWN);
   if (!elements_read_flat(line->target, tensor, 0, count, numbers))
     return;
   struct notation notation = notation_choose(tensor_number_kind(tensor), tensor->dtype->size,
                                              numbers, (size_t)count, line->options);
-  bool bracketed = tensor->rank > 0 || more_follow;
-  more_follow |= total > count;
-  text_add(&line->text, bracketed ? "[" : "");
-  for (int64_t i = 0; i < count + more_follow; i++) {
-    text_add(&line->text, i ? ", " : "");
+  bool is_bracketed = tensor->rank > 0 || more_follow;
+  bool ends_with_dots = more_follow || total > count;
+  int64_t entries = ends_with_dots ? count + 1 : count;
+  if (is_bracketed)
+    text_add(&line->text, "[");
+  for (int64_t i = 0; i < entries; i++) {
+    if (i > 0)
+      text_add(&line->text, ", ");
     size_t entry = line->text.length;
     if (i < count)
       notation_write(&notation, numbers[i], false, &line->text);
     else
       text_add(&line->text, "...");
-    if (drop_if_too_long(line, entry, strlen(i + 1 < count + more_follow ? ", ...]" : "]")))
+    if (drop_if_too_long(line, entry, ending_size(i == entries - 1)))
       break;
   }
-  text_add(&line->text, bracketed ? "]" : "");
+  if (is_bracketed)
+    text_add(&line->text, "]");
 }
 
 static void add_contents(struct line *line, const struct tensor *tensor) {
   if (tensor->form == FORM_SPARSE) {
     text_add(&line->text, "values=");
     add_first_values(line, tensor->parts[tensor->part_count - 1].tensor, false);
-  } else if (tensor->form != FORM_RAGGED)
+  } else if (tensor->form != FORM_RAGGED) {
     add_first_values(line, tensor, false);
-  else if (tensor->sizes[0] > 0)
+  } else if (tensor->sizes[0] > 0) {
     add_first_values(line, ragged_component(line->target, tensor, 0), tensor->sizes[0] > 1);
-  else
+  } else {
     text_add(&line->text, "[]");
+  }
 }
 
 static void add_tensor(struct line *line, const struct tensor *tensor, bool with_values) {
@@ -71,42 +84,67 @@ static void add_tensor(struct line *line, const struct tensor *tensor, bool with
   if (!with_values || (tensor->shape_only && !tensor->reason))
     return;
   text_add(&line->text, " ");
+  if (tensor->reason) {
+    text_add(&line->text, tensor->reason);
+    return;
+  }
   size_t start = line->text.length;
-  if (!tensor->reason)
-    add_contents(line, tensor);
-  const char *reason = tensor->reason ? tensor->reason : reason_from_error(line->target);
+  add_contents(line, tensor);
+  const char *reason = reason_from_error(line->target);
   if (reason) {
     text_cut(&line->text, start);
     text_add(&line->text, reason);
   }
 }
 
-static void add_item(struct line *line, const struct item *item, int nesting) {
-  if (item->kind == ITEM_TEXT)
-    text_add(&line->text, item->text);
-  if (item->kind == ITEM_TENSOR)
-    add_tensor(line, item->tensor, nesting == 0);
-  if (item->kind != ITEM_SEQUENCE)
-    return;
-  const struct sequence *sequence = &item->sequence;
-  text_add(&line->text, sequence->is_tuple ? "(" : "[");
+static void add_item(struct line *line, const struct item *item, int nesting);
+
+static void add_elements(struct line *line, const struct sequence *sequence, int nesting) {
   for (uint64_t i = 0; i < sequence->count && target_ok(line->target); i++) {
-    text_add(&line->text, i ? ", " : "");
-    size_t entry = line->text.length;
-    if (nesting < NESTING_LIMIT) {
-      struct item element = item_element(line->target, sequence, i);
-      add_item(line, &element, nesting + 1);
+    if (nesting >= NESTING_LIMIT) {
+      text_add(&line->text, "...");
+      return;
     }
-    size_t reserve = strlen(i + 1 < sequence->count ? ", ...]" : "]");
-    if (drop_if_too_long(line, entry, nesting < NESTING_LIMIT ? reserve : line->room))
-      break;
+    if (i > 0)
+      text_add(&line->text, ", ");
+    size_t entry = line->text.length;
+    struct item element = item_element(line->target, sequence, i);
+    add_item(line, &element, nesting + 1);
+    if (drop_if_too_long(line, entry, ending_size(i == sequence->count - 1)))
+      return;
   }
-  text_add(&line->text, !sequence->is_tuple ? "]" : sequence->count == 1 ? ",)" : ")");
+}
+
+static void add_sequence(struct line *line, const struct sequence *sequence, int nesting) {
+  text_add(&line->text, sequence->is_tuple ? "(" : "[");
+  add_elements(line, sequence, nesting);
+  if (sequence->is_tuple && sequence->count == 1)
+    text_add(&line->text, ",");
+  text_add(&line->text, sequence->is_tuple ? ")" : "]");
+}
+
+static void add_item(struct line *line, const struct item *item, int nesting) {
+  switch (item->kind) {
+  case ITEM_TEXT:
+    text_add(&line->text, item->text);
+    break;
+  case ITEM_TENSOR:
+    add_tensor(line, item->tensor, nesting == 0);
+    break;
+  case ITEM_SEQUENCE:
+    add_sequence(line, &item->sequence, nesting);
+    break;
+  }
 }
 
 const char *line_render(struct target *target, const struct item *item,
                         const struct print_options *options, size_t room) {
-  struct line line = {target, options, text_create(&target->arena), room};
+  struct line line = {
+      .target = target,
+      .options = options,
+      .text = text_create(&target->arena),
+      .room = room,
+  };
   add_item(&line, item, 0);
   if (line.text.length > room) { /* a long reason or string; numbers are never cut */
     bool is_reason = line.text.data[line.text.length - 1] == '>';

@@ -11,49 +11,89 @@
 /* The widest double has 309 digits before its point; options keep precision to 100. */
 enum { DIGITS_MAX = 512 };
 
-/* What printf gives, several times sooner, where one exact multiplication is enough: a float32's
- * 24 bits times 10^12 fit in a double. Returns 0 elsewhere. */
-static int spell_quickly(char *digits, bool scientific, int precision, double value) {
-  static const double TENS[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
-  const int most = COUNT_OF(TENS) - 1;
-  double size = fabs(value);
-  if (size != (float)size || size == 0 || precision == 0 || precision >= most ||
-      size >= TENS[scientific ? precision + 1 : 6])
-    return 0;
-  int shift = scientific ? 0 : precision;
-  while (scientific && shift < most && size * TENS[shift] < TENS[precision])
-    shift++;
-  double whole = nearbyint(size * TENS[shift]);
-  if (scientific && (size * TENS[shift] < TENS[precision] || whole == TENS[precision + 1]))
-    return 0;
-  char reversed[32], *end = digits;
-  int count = 0, exponent = precision - shift;
-  for (uint64_t rest = (uint64_t)whole; rest > 0 || count <= precision; rest /= 10)
+/* PyTorch turns to scientific notation when the magnitudes pass any of these. */
+static const double WIDEST_PLAIN_RATIO = 1000;
+static const double LARGEST_PLAIN = 1e8;
+static const double SMALLEST_PLAIN = 1e-4;
+
+/* A float32's 24 bits, times any of these, fit in a double exactly. */
+static const double POWERS_OF_TEN[] = {1,   1e1, 1e2, 1e3,  1e4,  1e5, 1e6,
+                                       1e7, 1e8, 1e9, 1e10, 1e11, 1e12};
+enum { LARGEST_POWER = COUNT_OF(POWERS_OF_TEN) - 1 };
+
+/* Below this, a number's digits fit in 64 bits at any precision that spell_quickly takes. */
+static const double QUICK_FIXED_LIMIT = 1e6;
+
+/* Writes `scaled` with a point before its last `precision` digits. Returns the end. */
+static char *put_decimal(char *end, uint64_t scaled, int precision) {
+  char reversed[sizeof "18446744073709551615"];
+  int count = 0;
+  for (uint64_t rest = scaled; rest > 0 || count <= precision; rest /= 10)
     reversed[count++] = (char)('0' + rest % 10);
-  if (value < 0)
-    *end++ = '-';
-  while (count-- > 0) {
-    *end++ = reversed[count];
-    if (count == precision)
+  for (int i = count - 1; i >= 0; i--) {
+    *end++ = reversed[i];
+    if (i == precision)
       *end++ = '.';
   }
+  return end;
+}
+
+/* Writes an exponent of at most two digits. Returns the end. */
+static char *put_exponent(char *end, int exponent) {
+  *end++ = 'e';
+  *end++ = exponent < 0 ? '-' : '+';
+  *end++ = (char)('0' + abs(exponent) / 10);
+  *end++ = (char)('0' + abs(exponent) % 10);
+  return end;
+}
+
+/* Gives what printf would, several times sooner, where one exact multiplication by a power of ten
+ * is enough. Returns the length, or 0 where it is not. */
+static int spell_quickly(char *digits, bool scientific, int precision, double value) {
+  double magnitude = fabs(value);
+  bool is_float32 = magnitude == (float)magnitude;
+  if (!is_float32 || magnitude == 0 || precision == 0 || precision >= LARGEST_POWER)
+    return 0;
+  /* In scientific notation, the digits must make a number in this range. */
+  double least_scaled = POWERS_OF_TEN[precision];
+  double scaled_limit = POWERS_OF_TEN[precision + 1];
+  if (magnitude >= (scientific ? scaled_limit : QUICK_FIXED_LIMIT))
+    return 0;
+  int shift = precision;
+  if (scientific) {
+    shift = 0;
+    while (shift < LARGEST_POWER && magnitude * POWERS_OF_TEN[shift] < least_scaled)
+      shift++;
+  }
+  double scaled = magnitude * POWERS_OF_TEN[shift];
+  double rounded = nearbyint(scaled);
+  if (scientific && (scaled < least_scaled || rounded == scaled_limit))
+    return 0;
+
+  char *end = digits;
+  if (value < 0)
+    *end++ = '-';
+  end = put_decimal(end, (uint64_t)rounded, precision);
   if (scientific)
-    end = mempcpy(end,
-                  (char[]){'e', exponent < 0 ? '-' : '+', (char)('0' + abs(exponent) / 10),
-                           (char)('0' + abs(exponent) % 10)},
-                  4);
+    end = put_exponent(end, precision - shift);
   *end = '\0';
   return (int)(end - digits);
 }
 
-static int spell_real(char *digits, int style, int precision, double value) {
-  if (!isfinite(value))
-    return snprintf(digits, DIGITS_MAX, "%s", isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+/* `digits` has room for DIGITS_MAX bytes. Returns the length. */
+static int spell_real(char *digits, enum real_style style, int precision, double value) {
+  if (isnan(value))
+    return snprintf(digits, DIGITS_MAX, "nan");
+  if (isinf(value))
+    return snprintf(digits, DIGITS_MAX, "%s", value < 0 ? "-inf" : "inf");
   if (style == WHOLE)
     return snprintf(digits, DIGITS_MAX, "%.0f.", value);
   int length = spell_quickly(digits, style == SCIENTIFIC, precision, value);
-  return length ? length
-                : snprintf(digits, DIGITS_MAX, style == FIXED ? "%.*f" : "%.*e", precision, value);
+  if (length > 0)
+    return length;
+  if (style == FIXED)
+    return snprintf(digits, DIGITS_MAX, "%.*f", precision, value);
+  return snprintf(digits, DIGITS_MAX, "%.*e", precision, value);
 }
 
 static int spell_integer(char *digits, const struct notation *notation, int64_t value) {
@@ -69,47 +109,83 @@ static int spell_integer(char *digits, const struct notation *notation, int64_t 
   }
 }
 
+/* Of the numbers of one sign. `most` is 0 if there are none. */
+struct magnitudes {
+  double least;
+  double most;
+};
+
+/* The widest text belongs to one of the extremes. `sign` is 1 or -1. */
+static int widest_of(struct magnitudes range, double sign, enum real_style style, int precision) {
+  if (range.most == 0)
+    return 0;
+  char digits[DIGITS_MAX];
+  int least_width = spell_real(digits, style, precision, sign * range.least);
+  int most_width = spell_real(digits, style, precision, sign * range.most);
+  return MAX(least_width, most_width);
+}
+
+static bool wants_scientific(double smallest, double largest, enum switch_setting sci_mode) {
+  if (sci_mode != SWITCH_AUTO)
+    return sci_mode == SWITCH_ON;
+  return largest / smallest > WIDEST_PLAIN_RATIO || largest > LARGEST_PLAIN ||
+         smallest < SMALLEST_PLAIN;
+}
+
 /* Zeros, infinities and NaNs have no say in the style or the width. */
 static struct real_notation choose_real(const union number *numbers, size_t count, bool imaginary,
                                         const struct print_options *options) {
-  double least[2] = {INFINITY, INFINITY}, most[2] = {0, 0}; /* magnitudes: positive, negative */
-  bool whole = true;
+  struct magnitudes by_sign[] = {{.least = INFINITY}, {.least = INFINITY}};
+  bool all_whole = true;
   for (size_t i = 0; i < count; i++) {
-    double value = imaginary ? numbers[i].imag : numbers[i].real, magnitude = fabs(value);
+    double value = imaginary ? numbers[i].imag : numbers[i].real;
     if (value == 0 || !isfinite(value))
       continue;
-    least[value < 0] = MIN(least[value < 0], magnitude);
-    most[value < 0] = MAX(most[value < 0], magnitude);
-    whole &= value == ceil(value);
+    /* Signs are unpredictable, so the sign is an index rather than a branch. */
+    struct magnitudes *range = &by_sign[value < 0];
+    double magnitude = fabs(value);
+    range->least = MIN(range->least, magnitude);
+    range->most = MAX(range->most, magnitude);
+    all_whole &= value == ceil(value);
   }
-  struct real_notation notation = {whole ? WHOLE : FIXED, 1};
-  double smallest = MIN(least[0], least[1]), largest = MAX(most[0], most[1]);
+  struct magnitudes positive = by_sign[0];
+  struct magnitudes negative = by_sign[1];
+  double smallest = MIN(positive.least, negative.least);
+  double largest = MAX(positive.most, negative.most);
+  struct real_notation notation = {.style = all_whole ? WHOLE : FIXED, .width = 1};
   if (largest == 0)
     return notation;
-  bool spread = largest / smallest > 1000 || largest > 1e8 || smallest < 1e-4;
-  if (options->sci_mode == SWITCH_ON || (options->sci_mode == SWITCH_AUTO && spread))
+  if (wants_scientific(smallest, largest, options->sci_mode))
     notation.style = SCIENTIFIC;
-  /* The widest text belongs to one of the extremes of either sign. */
-  const double extremes[] = {least[0], most[0], -least[1], -most[1]};
-  for (size_t i = 0; i < COUNT_OF(extremes); i++) {
-    char digits[DIGITS_MAX];
-    int width =
-        most[i / 2] > 0 ? spell_real(digits, notation.style, options->precision, extremes[i]) : 0;
-    notation.width = MAX(notation.width, width);
-  }
+  int positive_width = widest_of(positive, 1, notation.style, options->precision);
+  int negative_width = widest_of(negative, -1, notation.style, options->precision);
+  notation.width = MAX(positive_width, negative_width);
   return notation;
+}
+
+static int widest_integer(const struct notation *notation, const union number *numbers,
+                          size_t count) {
+  int widest = 1;
+  for (size_t i = 0; i < count; i++) {
+    char digits[DIGITS_MAX];
+    int width = spell_integer(digits, notation, numbers[i].integer);
+    widest = MAX(widest, width);
+  }
+  return widest;
 }
 
 struct notation notation_choose(enum number_kind kind, int element_size,
                                 const union number *numbers, size_t count,
                                 const struct print_options *options) {
-  struct notation notation = {kind, options->precision, 2 * element_size, .real.width = 1};
-  for (size_t i = 0; i < count && number_is_integer(kind); i++) {
-    char digits[DIGITS_MAX];
-    int width = spell_integer(digits, &notation, numbers[i].integer);
-    notation.real.width = MAX(notation.real.width, width);
-  }
-  if (!number_is_integer(kind))
+  enum { HEX_DIGITS_PER_BYTE = 2 };
+  struct notation notation = {
+      .kind = kind,
+      .precision = options->precision,
+      .hex_digits = HEX_DIGITS_PER_BYTE * element_size,
+  };
+  if (number_is_integer(kind))
+    notation.real.width = widest_integer(&notation, numbers, count);
+  else
     notation.real = choose_real(numbers, count, false, options);
   if (kind == NUMBER_COMPLEX)
     notation.imag = choose_real(numbers, count, true, options);

@@ -1,3 +1,4 @@
+/* The settings that decide how values are written. */
 #pragma once
 
 #include <stdbool.h>
@@ -5,19 +6,23 @@
 
 enum switch_setting { SWITCH_AUTO, SWITCH_ON, SWITCH_OFF };
 
+/* The arguments of Paddle's print op, for the style that imitates it. */
 struct paddle_options {
-  const char *name, *message; /* each may be null */
-  int64_t summarize;          /* negative for all */
+  const char *name;    /* for a tensor with none of its own; null leaves that line out */
+  const char *message; /* may be null */
+  int64_t summarize;   /* the most values to show; negative for all */
   bool with_dtype, with_shape, with_lod, with_layout;
 };
 
-/* torch.set_printoptions, and how much may be printed. */
+/* The first five are those of torch.set_printoptions. */
 struct print_options {
-  int precision;
-  int64_t threshold, edgeitems, linewidth;
+  int precision;     /* digits after the point */
+  int64_t threshold; /* a tensor with more elements than this is summarized */
+  int64_t edgeitems; /* how many a summary shows at each end of a dimension */
+  int64_t linewidth;
   enum switch_setting sci_mode;
   uint64_t max_output;  /* renderers stop soon after this many bytes */
-  int64_t max_elements; /* these two cut the flat style, unless they are 0 */
-  uint64_t max_length;
+  int64_t max_elements; /* the most values in the flat style; 0 for no limit */
+  uint64_t max_length;  /* the most bytes of values in the flat style; 0 for no limit */
   struct paddle_options paddle;
 };

@@ -4,23 +4,43 @@
 
 #include <stddef.h>
 
-const struct color NAN_COLOR = {255, 0, 255}, INF_COLOR = {255, 0, 0};
+const struct color NAN_COLOR = {.red = 255, .green = 0, .blue = 255};
+const struct color INF_COLOR = {.red = 255, .green = 0, .blue = 0};
+
+/* Lightness rises all the way, and nothing is near the two marks' colours. */
+static const struct color HEAT_STOPS[] = {
+    {.red = 10, .green = 10, .blue = 70},   {.red = 30, .green = 80, .blue = 150},
+    {.red = 20, .green = 150, .blue = 150}, {.red = 110, .green = 200, .blue = 90},
+    {.red = 255, .green = 240, .blue = 60},
+};
 
 static uint8_t blend(uint8_t from, uint8_t to, double share) {
   return (uint8_t)(from + (to - from) * share + 0.5F);
 }
 
+static uint8_t intensity(double level) {
+  return blend(0, UINT8_MAX, level);
+}
+
+static struct color heat_color(double level) {
+  size_t last = COUNT_OF(HEAT_STOPS) - 1;
+  double along = level * (double)last;
+  size_t stop = MIN((size_t)along, last - 1);
+  double share = along - (double)stop;
+  const struct color *from = &HEAT_STOPS[stop];
+  const struct color *to = &HEAT_STOPS[stop + 1];
+  return (struct color){
+      .red = blend(from->red, to->red, share),
+      .green = blend(from->green, to->green, share),
+      .blue = blend(from->blue, to->blue, share),
+  };
+}
+
 struct color palette_scale(const struct picture *picture, double level) {
-  /* Lightness rises all the way, and nothing is near the two marks' colours. */
-  static const struct color HEAT[] = {
-      {10, 10, 70}, {30, 80, 150}, {20, 150, 150}, {110, 200, 90}, {255, 240, 60}};
-  if (picture->is_rgb)
-    return (struct color){blend(0, 255, level), blend(0, 255, level), blend(0, 255, level)};
-  size_t last = COUNT_OF(HEAT) - 1, step = MIN((size_t)(level * (double)last), last - 1);
-  double share = level * (double)last - (double)step;
-  const struct color *from = &HEAT[step], *to = from + 1;
-  return (struct color){blend(from->red, to->red, share), blend(from->green, to->green, share),
-                        blend(from->blue, to->blue, share)};
+  if (!picture->is_rgb)
+    return heat_color(level);
+  uint8_t grey = intensity(level);
+  return (struct color){.red = grey, .green = grey, .blue = grey};
 }
 
 static double level_of(const struct picture *picture, double value) {
@@ -30,17 +50,24 @@ static double level_of(const struct picture *picture, double value) {
 }
 
 double palette_level(const struct picture *picture, const struct cell *cell) {
-  const double *values = cell->values;
-  return level_of(picture,
-                  picture->is_rgb ? values[0] / 3 + values[1] / 3 + values[2] / 3 : values[0]);
+  if (!picture->is_rgb)
+    return level_of(picture, cell->values[0]);
+  double mean = 0;
+  for (int channel = 0; channel < CHANNEL_COUNT; channel++)
+    mean += cell->values[channel] / CHANNEL_COUNT; /* their plain sum could overflow */
+  return level_of(picture, mean);
 }
 
 struct color palette_cell(const struct picture *picture, const struct cell *cell) {
-  if (cell->has_nan || cell->has_inf)
-    return cell->has_nan ? NAN_COLOR : INF_COLOR;
+  if (cell->has_nan)
+    return NAN_COLOR;
+  if (cell->has_inf)
+    return INF_COLOR;
   if (!picture->is_rgb)
-    return palette_scale(picture, palette_level(picture, cell));
-  return (struct color){blend(0, 255, level_of(picture, cell->values[0])),
-                        blend(0, 255, level_of(picture, cell->values[1])),
-                        blend(0, 255, level_of(picture, cell->values[2]))};
+    return heat_color(palette_level(picture, cell));
+  return (struct color){
+      .red = intensity(level_of(picture, cell->values[0])),
+      .green = intensity(level_of(picture, cell->values[1])),
+      .blue = intensity(level_of(picture, cell->values[2])),
+  };
 }

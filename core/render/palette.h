@@ -1,4 +1,5 @@
-/* The colours of a picture's cells. */
+/* The colours of a picture's cells. A level is a place on the scale, from 0 (dark) to 1 (bright).
+ */
 #pragma once
 
 #include "tensor/picture.h"
@@ -7,11 +8,18 @@ struct color {
   uint8_t red, green, blue;
 };
 
-extern const struct color NAN_COLOR, INF_COLOR;
+/* These mark the cells that hold a NaN or an infinity. */
+extern const struct color NAN_COLOR;
+extern const struct color INF_COLOR;
 
-/* From 0 (dark) to 1 (bright): through blue and green for a heat map, through grey for an image. */
+/* Returns the colour of a level. A heat map's scale runs through blue and green to yellow, and an
+ * image's through grey. */
 struct color palette_scale(const struct picture *picture, double level);
+
+/* Returns the colour to draw a cell in. A NaN's mark wins over an infinity's, and both over the
+ * cell's value. */
 struct color palette_cell(const struct picture *picture, const struct cell *cell);
 
-/* Where on the scale a cell lies. */
+/* Returns the level of a cell's value, or of the mean of its channels, between the picture's
+ * extremes. If those are equal, it is the middle of the scale. */
 double palette_level(const struct picture *picture, const struct cell *cell);

@@ -6,48 +6,76 @@
 static const char RAMP[] = ".:-=+*#%@";
 enum { RAMP_STEPS = sizeof RAMP - 1 };
 
-/* The nearest of the six levels in the 256-colour cube, which every colour terminal has. */
-static int cube_level(uint8_t value) {
-  return value < 48 ? 0 : value < 115 ? 1 : (value - 35) / 40;
+/* Every colour terminal has the 256-colour palette. From CUBE_START on, it is a cube with six steps
+ * of each primary: 0, 95, 135, 175, 215 and 255. */
+enum { CUBE_START = 16, CUBE_SIDE = 6 };
+
+static int nearest_cube_step(uint8_t value) {
+  static const uint8_t MIDPOINTS[CUBE_SIDE - 1] = {48, 115, 155, 195, 235};
+  int step = 0;
+  while (step < CUBE_SIDE - 1 && value >= MIDPOINTS[step])
+    step++;
+  return step;
 }
 
-static void add_cell(struct text *text, bool in_color, struct color color, const char *mark,
-                     double level) {
+/* Turns to black text on that colour. */
+static void set_background(struct text *text, struct color color) {
+  int red = nearest_cube_step(color.red);
+  int green = nearest_cube_step(color.green);
+  int blue = nearest_cube_step(color.blue);
+  text_format(text, "\033[30;48;5;%dm", CUBE_START + (red * CUBE_SIDE + green) * CUBE_SIDE + blue);
+}
+
+static const char *color_reset(bool in_color) {
+  return in_color ? "\033[0m" : "";
+}
+
+static char level_glyph(double level, bool in_color) {
   if (in_color)
-    text_format(text, "\033[30;48;5;%dm",
-                16 + 36 * cube_level(color.red) + 6 * cube_level(color.green) +
-                    cube_level(color.blue));
-  const char *glyph = mark       ? mark
-                      : in_color ? " "
-                                 : &RAMP[level < 1 ? (int)(level * RAMP_STEPS) : RAMP_STEPS - 1];
-  text_repeat(text, *glyph, TERMINAL_CELL_WIDTH);
+    return ' ';
+  return RAMP[level < 1 ? (int)(level * RAMP_STEPS) : RAMP_STEPS - 1];
+}
+
+static char cell_glyph(const struct picture *picture, const struct cell *cell, bool in_color) {
+  if (cell->has_nan)
+    return 'N';
+  if (cell->has_inf)
+    return 'I';
+  return level_glyph(palette_level(picture, cell), in_color);
+}
+
+static void add_scale(const struct picture *picture, bool in_color, struct text *text) {
+  text_format(text, "%g ", picture->min);
+  for (int step = 0; step < RAMP_STEPS; step++) {
+    if (in_color)
+      set_background(text, palette_scale(picture, step / (RAMP_STEPS - 1.0)));
+    text_repeat(text, level_glyph((step + 0.5) / RAMP_STEPS, in_color), TERMINAL_CELL_WIDTH);
+  }
+  text_format(text, "%s %g", color_reset(in_color), picture->max);
 }
 
 void plot_in_terminal(const struct picture *picture, bool in_color, struct text *text) {
-  const char *reset = in_color ? "\033[0m" : "";
-  const struct cell *cell = picture->cells;
-  bool has_nan = false, has_inf = false;
+  bool has_nan = false;
+  bool has_inf = false;
   for (int y = 0; y < picture->height; y++) {
-    for (int x = 0; x < picture->width; x++, cell++) {
-      add_cell(text, in_color, palette_cell(picture, cell),
-               cell->has_nan   ? "N"
-               : cell->has_inf ? "I"
-                               : NULL,
-               palette_level(picture, cell));
-      has_nan |= cell->has_nan;
-      has_inf |= cell->has_inf;
+    for (int x = 0; x < picture->width; x++) {
+      const struct cell *cell = &picture->cells[y * picture->width + x];
+      if (in_color)
+        set_background(text, palette_cell(picture, cell));
+      text_repeat(text, cell_glyph(picture, cell, in_color), TERMINAL_CELL_WIDTH);
+      has_nan = has_nan || cell->has_nan;
+      has_inf = has_inf || cell->has_inf;
     }
-    text_format(text, "%s\n", reset);
+    text_format(text, "%s\n", color_reset(in_color));
   }
-  if (picture->min <= picture->max) {
-    text_format(text, "%g ", picture->min);
-    for (int step = 0; step < RAMP_STEPS; step++)
-      add_cell(text, in_color, palette_scale(picture, step / (RAMP_STEPS - 1.0)), NULL,
-               (step + 0.5) / RAMP_STEPS);
-    text_format(text, "%s %g", reset, picture->max);
-  } else
+  if (picture->min <= picture->max)
+    add_scale(picture, in_color, text);
+  else
     text_add(text, "no finite values");
-  text_format(text, "%s%s", has_nan ? "  NN: nan" : "", has_inf ? "  II: inf" : "");
+  if (has_nan)
+    text_add(text, "  NN: nan");
+  if (has_inf)
+    text_add(text, "  II: inf");
 }
 
 void plot_describe_cells(const struct picture *picture, struct text *text) {

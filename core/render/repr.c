@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { SEPARATOR_WIDTH = 2 }; /* of the comma and space before a suffix */
+enum { COMPONENT_INDENT = 2 };
+
 struct repr {
   struct target *target;
   const struct tensor *tensor;
@@ -20,12 +23,13 @@ struct repr {
 
 static void add_suffix(struct repr *repr, const char *suffix) {
   int64_t length = (int64_t)strlen(suffix);
-  if (repr->break_next || repr->column + length + 2 > repr->options->linewidth) {
+  int64_t end_on_this_line = repr->column + SEPARATOR_WIDTH + length;
+  if (repr->break_next || end_on_this_line > repr->options->linewidth) {
     text_format(&repr->text, ",\n%*s%s", repr->indent, "", suffix);
     repr->column = repr->indent + length;
   } else {
     text_format(&repr->text, ", %s", suffix);
-    repr->column += length + 2;
+    repr->column = end_on_this_line;
   }
   repr->break_next = false;
 }
@@ -41,9 +45,12 @@ static const char *size_suffix(struct arena *arena, const struct tensor *tensor)
 static bool dtype_is_evident(const struct tensor *tensor) {
   const char *name = tensor->dtype->name;
   bool shows_none = tensor->form == FORM_DENSE && (tensor->shape_only || tensor_count(tensor) == 0);
-  return string_equals(name, "float32") ||
-         (!shows_none && (string_equals(name, "complex64") || string_equals(name, "int64") ||
-                          string_equals(name, "bool")));
+  if (string_equals(name, "float32"))
+    return true;
+  if (shows_none)
+    return false;
+  return string_equals(name, "complex64") || string_equals(name, "int64") ||
+         string_equals(name, "bool");
 }
 
 static bool size_is_evident(const struct repr *repr) {
@@ -62,27 +69,35 @@ static const char *suffix_value(struct repr *repr, const struct tensor *value) {
   return number_text(repr->text.arena, tensor_number_kind(value), number);
 }
 
+static void add_size_and_dtype(struct repr *repr) {
+  const struct tensor *tensor = repr->tensor;
+  struct arena *arena = repr->text.arena;
+  if (!size_is_evident(repr))
+    add_suffix(repr, size_suffix(arena, tensor));
+  if (tensor->form == FORM_SPARSE && !tensor->shape_only)
+    add_suffix(repr, arena_format(arena, "nnz=%" PRId64, tensor->stored_count));
+  if (!dtype_is_evident(tensor))
+    add_suffix(repr, arena_format(arena, "dtype=torch.%s", tensor->dtype->name));
+  if (tensor->dtype->kind == NUMBER_BITS && !tensor->shape_only && tensor_count(tensor) > 0)
+    add_suffix(repr, "<raw bits>");
+}
+
 static void add_suffixes(struct repr *repr) {
+  enum { PYTORCH_OVERCOUNT = 2 }; /* it takes the values' last line to be this much longer */
   const struct tensor *tensor = repr->tensor;
   struct arena *arena = repr->text.arena;
   const char *newline = strrchr(repr->text.data, '\n');
-  repr->column = (int64_t)strlen(newline ? newline + 1 : repr->text.data) + 2;
+  const char *last_line = newline ? newline + 1 : repr->text.data;
+  repr->column = (int64_t)strlen(last_line) + PYTORCH_OVERCOUNT;
   repr->break_next = tensor->suffixes_on_new_line;
   if (!string_equals(tensor->device, "cpu"))
     add_suffix(repr, arena_format(arena, "device='%s'", tensor->device));
-  if (tensor->form == FORM_DENSE || tensor->form == FORM_SPARSE) {
-    if (!size_is_evident(repr))
-      add_suffix(repr, size_suffix(arena, tensor));
-    if (tensor->form == FORM_SPARSE && !tensor->shape_only)
-      add_suffix(repr, arena_format(arena, "nnz=%" PRId64, tensor->stored_count));
-    if (!dtype_is_evident(tensor))
-      add_suffix(repr, arena_format(arena, "dtype=torch.%s", tensor->dtype->name));
-    if (tensor->dtype->kind == NUMBER_BITS && !tensor->shape_only && tensor_count(tensor) > 0)
-      add_suffix(repr, "<raw bits>");
+  if (tensor->form == FORM_DENSE || tensor->form == FORM_SPARSE)
+    add_size_and_dtype(repr);
+  for (const struct suffix *suffix = tensor->suffixes; suffix; suffix = suffix->next) {
+    const char *value = suffix->tensor ? suffix_value(repr, suffix->tensor) : "";
+    add_suffix(repr, arena_format(arena, "%s%s", suffix->text, value));
   }
-  for (const struct suffix *suffix = tensor->suffixes; suffix; suffix = suffix->next)
-    add_suffix(repr, arena_format(arena, "%s%s", suffix->text,
-                                  suffix->tensor ? suffix_value(repr, suffix->tensor) : ""));
   text_add(&repr->text, ")");
 }
 
@@ -109,24 +124,33 @@ static void add_parts(struct repr *repr) {
 
 static void add_components(struct repr *repr) {
   text_add(&repr->text, "[\n");
-  for (int64_t i = 0; i < repr->tensor->sizes[0] && target_ok(repr->target) &&
-                      repr->text.length <= repr->options->max_output;
-       i++) {
+  for (int64_t i = 0; i < repr->tensor->sizes[0]; i++) {
+    if (!target_ok(repr->target) || repr->text.length > repr->options->max_output)
+      break;
     const struct tensor *component = ragged_component(repr->target, repr->tensor, i);
-    text_add(&repr->text, i ? ",\n" : "");
-    text_add_indented(&repr->text, repr_render(repr->target, component, repr->options), 2, true);
+    if (i > 0)
+      text_add(&repr->text, ",\n");
+    const char *inner = repr_render(repr->target, component, repr->options);
+    text_add_indented(&repr->text, inner, COMPONENT_INDENT, true);
   }
   text_add(&repr->text, "\n]");
 }
 
 const char *repr_render(struct target *target, const struct tensor *tensor,
                         const struct print_options *options) {
-  if (tensor->reason || !target_ok(target))
-    return tensor->reason ? tensor->reason : "";
+  if (tensor->reason)
+    return tensor->reason;
+  if (!target_ok(target))
+    return "";
   const char *prefix = tensor->form == FORM_RAGGED ? "nested_tensor(" : "tensor(";
   const struct wrapper *wrapper = &tensor->wrapper;
-  struct repr repr = {target, tensor, options, text_create(&target->arena),
-                      .indent = (int)strlen(prefix)};
+  struct repr repr = {
+      .target = target,
+      .tensor = tensor,
+      .options = options,
+      .text = text_create(&target->arena),
+      .indent = (int)strlen(prefix),
+  };
   text_add(&repr.text, tensor->form == FORM_WRAPPER ? wrapper->opening : prefix);
   if (tensor->form == FORM_WRAPPER)
     text_add_indented(&repr.text, repr_render(target, wrapper->inner, options),

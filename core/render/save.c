@@ -8,35 +8,40 @@
 #include <string.h>
 
 static const char *safetensors_name(const struct dtype *dtype) {
-  static const char *const NAMES[][2] = {{"bool", "BOOL"},
-                                         {"uint8", "U8"},
-                                         {"int8", "I8"},
-                                         {"uint16", "U16"},
-                                         {"int16", "I16"},
-                                         {"uint32", "U32"},
-                                         {"int32", "I32"},
-                                         {"uint64", "U64"},
-                                         {"int64", "I64"},
-                                         {"float16", "F16"},
-                                         {"bfloat16", "BF16"},
-                                         {"float32", "F32"},
-                                         {"float64", "F64"},
-                                         {"complex64", "C64"},
-                                         {"float8_e5m2", "F8_E5M2"},
-                                         {"float8_e4m3fn", "F8_E4M3"},
-                                         {"float8_e8m0fnu", "F8_E8M0"},
-                                         {"float8_e4m3fnuz", "F8_E4M3FNUZ"},
-                                         {"float8_e5m2fnuz", "F8_E5M2FNUZ"}};
+  static const struct {
+    const char *ours;
+    const char *theirs;
+  } NAMES[] = {
+      {.ours = "bool", .theirs = "BOOL"},
+      {.ours = "uint8", .theirs = "U8"},
+      {.ours = "int8", .theirs = "I8"},
+      {.ours = "uint16", .theirs = "U16"},
+      {.ours = "int16", .theirs = "I16"},
+      {.ours = "uint32", .theirs = "U32"},
+      {.ours = "int32", .theirs = "I32"},
+      {.ours = "uint64", .theirs = "U64"},
+      {.ours = "int64", .theirs = "I64"},
+      {.ours = "float16", .theirs = "F16"},
+      {.ours = "bfloat16", .theirs = "BF16"},
+      {.ours = "float32", .theirs = "F32"},
+      {.ours = "float64", .theirs = "F64"},
+      {.ours = "complex64", .theirs = "C64"},
+      {.ours = "float8_e5m2", .theirs = "F8_E5M2"},
+      {.ours = "float8_e4m3fn", .theirs = "F8_E4M3"},
+      {.ours = "float8_e8m0fnu", .theirs = "F8_E8M0"},
+      {.ours = "float8_e4m3fnuz", .theirs = "F8_E4M3FNUZ"},
+      {.ours = "float8_e5m2fnuz", .theirs = "F8_E5M2FNUZ"},
+  };
   for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-    if (string_equals(dtype->name, NAMES[i][0]))
-      return NAMES[i][1];
+    if (string_equals(dtype->name, NAMES[i].ours))
+      return NAMES[i].theirs;
   return NULL;
 }
 
 /* Fills in the little-endian length that comes before the header, once that is padded. */
 static void finish_header(struct text *header, size_t length_at, size_t length_size,
                           size_t alignment, const char *ending) {
-  text_repeat(header, ' ', -(header->length + strlen(ending)) % alignment);
+  text_repeat(header, ' ', padding_to_multiple(header->length + strlen(ending), alignment));
   text_add(header, ending);
   uint64_t length = header->length - length_at - length_size;
   memcpy(header->data + length_at, &length, length_size);
@@ -44,13 +49,16 @@ static void finish_header(struct text *header, size_t length_at, size_t length_s
 
 static void add_npy_header(struct text *header, const struct tensor *tensor,
                            const struct dtype *dtype) {
+  enum { NPY_ALIGNMENT = 64 };
   static const char MAGIC[] = "\x93NUMPY\x01"; /* with its terminator, version 1.0 */
   text_add_span(header, MAGIC, sizeof MAGIC);
-  text_format(header, "..{'descr': '%c%c%d', 'fortran_order': False, 'shape': ",
-              dtype->size > 1 ? '<' : '|', dtype_numpy_kind(dtype), dtype->size);
+  text_repeat(header, '.', sizeof(uint16_t)); /* room for the length */
+  char byte_order = dtype->size > 1 ? '<' : '|';
+  text_format(header, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': ", byte_order,
+              dtype_numpy_kind(dtype), dtype->size);
   text_add_tuple(header, tensor->sizes, tensor->rank);
   text_add(header, ", }");
-  finish_header(header, sizeof MAGIC, sizeof(uint16_t), 64, "\n");
+  finish_header(header, sizeof MAGIC, sizeof(uint16_t), NPY_ALIGNMENT, "\n");
 }
 
 static void add_safetensors_header(struct text *header, const struct tensor *tensor,
@@ -60,10 +68,9 @@ static void add_safetensors_header(struct text *header, const struct tensor *ten
   json_object_object_add(index, name, entry);
   json_object_object_add(entry, "dtype", json_string(safetensors_name(dtype)));
   json_object_object_add(entry, "shape", json_integers(tensor->sizes, tensor->rank));
-  json_object_object_add(
-      entry, "data_offsets",
-      json_integers((int64_t[]){0, saturating_product(tensor_count(tensor), dtype->size)}, 2));
-  text_repeat(header, '.', sizeof(uint64_t));
+  int64_t offsets[] = {0, saturating_product(tensor_count(tensor), dtype->size)};
+  json_object_object_add(entry, "data_offsets", json_integers(offsets, COUNT_OF(offsets)));
+  text_repeat(header, '.', sizeof(uint64_t)); /* room for the length */
   text_add_json(header, index);
   finish_header(header, 0, sizeof(uint64_t), sizeof(uint64_t), "");
 }
@@ -78,20 +85,28 @@ static bool write_block(void *context, const struct block *block, void *bytes) {
   return output_file_write(&saving->file, bytes, (size_t)(block->count * saving->element_size));
 }
 
-bool save_tensor(struct target *target, const struct tensor *tensor, const char *name,
-                 const char *path, bool replace) {
-  const struct dtype *dtype = blocks_dtype(tensor);
-  bool is_npy = string_ends_with(path, ".npy"), in_npy = dtype_numpy_kind(dtype),
-       in_safetensors = safetensors_name(dtype);
-  if (!is_npy && !string_ends_with(path, ".safetensors"))
-    return target_refuse(target, "%s must end in .npy or .safetensors", path);
-  if (!in_npy && !in_safetensors)
+static bool require_dtype_in_format(struct target *target, const struct dtype *dtype, bool is_npy) {
+  bool npy_has_it = dtype_numpy_kind(dtype) != 0;
+  bool safetensors_has_it = safetensors_name(dtype) != NULL;
+  if (!npy_has_it && !safetensors_has_it)
     return target_refuse(
         target, "neither .npy nor .safetensors has %s: save its data pointer with --dtype uint8",
         dtype->name);
-  if (is_npy ? !in_npy : !in_safetensors)
-    return target_refuse(target, "%s has no %s: save it as %s", is_npy ? ".npy" : ".safetensors",
-                         dtype->name, is_npy ? ".safetensors" : ".npy");
+  if (is_npy && !npy_has_it)
+    return target_refuse(target, ".npy has no %s: save it as .safetensors", dtype->name);
+  if (!is_npy && !safetensors_has_it)
+    return target_refuse(target, ".safetensors has no %s: save it as .npy", dtype->name);
+  return true;
+}
+
+bool save_tensor(struct target *target, const struct tensor *tensor, const char *name,
+                 const char *path, bool replace) {
+  const struct dtype *dtype = blocks_dtype(tensor);
+  bool is_npy = string_ends_with(path, ".npy");
+  if (!is_npy && !string_ends_with(path, ".safetensors"))
+    return target_refuse(target, "%s must end in .npy or .safetensors", path);
+  if (!require_dtype_in_format(target, dtype, is_npy))
+    return false;
   struct text header = text_create(&target->arena);
   if (is_npy)
     add_npy_header(&header, tensor, dtype);

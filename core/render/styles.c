@@ -55,8 +55,8 @@ static void write_streamed(struct text *text, enum number_kind kind, union numbe
 const char *style_flat(struct target *target, const struct tensor *tensor,
                        const struct print_options *options) {
   tensor = tensor_unwrap(tensor);
-  int64_t total = tensor_count(tensor),
-          count = options->max_elements ? MIN(total, options->max_elements) : total;
+  int64_t total = tensor_count(tensor);
+  int64_t count = options->max_elements ? MIN(total, options->max_elements) : total;
   uint64_t room =
       options->max_length ? MIN(options->max_length, options->max_output) : options->max_output;
   const char *values = join_first(target, tensor, count, room, ",", write_streamed);
@@ -74,10 +74,12 @@ static void write_fixed(struct text *text, enum number_kind kind, union number n
     text_format(text, "%Lf", number_real(kind, number));
 }
 
+/* Paddle calls `cuda:0` `gpu:0`. */
 static void add_place(struct text *text, const char *device) {
-  bool is_cuda = string_starts_with(device, "cuda");
-  text_format(text, "  - place: Place(%s%s)\n", is_cuda ? "gpu" : "",
-              is_cuda ? device + strlen("cuda") : device);
+  if (string_starts_with(device, "cuda"))
+    text_format(text, "  - place: Place(gpu%s)\n", device + strlen("cuda"));
+  else
+    text_format(text, "  - place: Place(%s)\n", device);
 }
 
 const char *style_paddle(struct target *target, const struct tensor *tensor,
