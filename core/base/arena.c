@@ -24,7 +24,9 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size) {
 }
 
 char *arena_copy(struct arena *arena, const char *start, size_t length) {
-  return memcpy(arena_alloc(arena, length + 1, 1), start, length);
+  char *copy = arena_alloc(arena, length + 1, 1);
+  memcpy(copy, start, length);
+  return copy;
 }
 
 char *arena_format(struct arena *arena, const char *format, ...) {

@@ -31,9 +31,11 @@ bool output_file_open(struct output_file *file, struct arena *arena, const char 
   file->temporary =
       arena_format(arena, "%s.%d-%lx.partial", file->path, getpid(), (long)time(NULL));
   file->stream = fopen(file->temporary, "wxe");
-  if (file->stream && exists)
+  if (!file->stream)
+    return fail_to_write(file);
+  if (exists)
     fchmod(fileno(file->stream), existing.st_mode & ACCESSPERMS);
-  return file->stream || fail_to_write(file);
+  return true;
 }
 
 bool output_file_reserve(struct output_file *file, int64_t size) {
@@ -48,7 +50,9 @@ bool output_file_reserve(struct output_file *file, int64_t size) {
 }
 
 bool output_file_write(struct output_file *file, const void *bytes, size_t size) {
-  return fwrite(bytes, 1, size, file->stream) == size || fail_to_write(file);
+  if (fwrite(bytes, 1, size, file->stream) != size)
+    return fail_to_write(file);
+  return true;
 }
 
 bool output_file_close(struct output_file *file) {

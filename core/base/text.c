@@ -14,14 +14,20 @@
 
 struct text text_create(struct arena *arena) {
   enum { FIRST_CAPACITY = 128 };
-  return (struct text){arena, arena_alloc(arena, FIRST_CAPACITY, 1), 0, FIRST_CAPACITY};
+  return (struct text){
+      .arena = arena,
+      .data = arena_alloc(arena, FIRST_CAPACITY, 1),
+      .capacity = FIRST_CAPACITY,
+  };
 }
 
 /* Returns where the next `count` characters go. */
 static char *extend(struct text *text, size_t count) {
   if (text->length + count >= text->capacity) {
     text->capacity = 2 * (text->length + count);
-    text->data = memcpy(arena_alloc(text->arena, text->capacity, 1), text->data, text->length);
+    char *larger = arena_alloc(text->arena, text->capacity, 1);
+    memcpy(larger, text->data, text->length);
+    text->data = larger;
   }
   text->length += count;
   text->data[text->length] = '\0';
@@ -48,19 +54,28 @@ void text_format(struct text *text, const char *format, ...) {
 }
 
 void text_add_file(struct text *text, int file) {
-  char block[4096];
-  for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(file, block, sizeof block))) > 0;)
+  enum { BYTES_AT_ONCE = 4096 };
+  char block[BYTES_AT_ONCE];
+  while (true) {
+    ssize_t count = TEMP_FAILURE_RETRY(read(file, block, sizeof block));
+    if (count <= 0)
+      return;
     text_add_span(text, block, (size_t)count);
+  }
 }
 
 void text_repeat(struct text *text, char character, size_t count) {
   memset(extend(text, count), character, count);
 }
 
+static bool continues_utf8_character(char byte) {
+  return (byte & 0xc0) == 0x80;
+}
+
 void text_cut(struct text *text, size_t length) {
   if (length >= text->length)
     return;
-  while (length > 0 && (text->data[length] & 0xc0) == 0x80) /* keep a UTF-8 character whole */
+  while (length > 0 && continues_utf8_character(text->data[length]))
     length--;
   text->length = length;
   text->data[length] = '\0';
@@ -71,21 +86,26 @@ void text_add_indented(struct text *text, const char *string, size_t indent, boo
     size_t length = strcspn(string, "\n");
     if (length > 0 || empty_lines_too)
       text_repeat(text, ' ', indent);
-    length += string[length] == '\n';
+    if (string[length] == '\n')
+      length++;
     text_add_span(text, string, length);
     string += length;
   }
 }
 
 void text_add_printable(struct text *text, const char *start, size_t length) {
-  for (size_t at = 0, size; at < length; at += size) {
+  size_t at = 0;
+  while (at < length) {
     wchar_t character;
-    size = mbrtowc(&character, start + at, length - at, &(mbstate_t){0});
-    if (size <= length - at && iswprint((wint_t)character))
+    mbstate_t state = {0};
+    size_t size = mbrtowc(&character, start + at, length - at, &state);
+    bool is_character = size <= length - at; /* a failure is a huge size */
+    if (is_character && iswprint((wint_t)character)) {
       text_add_span(text, start + at, size);
-    else {
+      at += size;
+    } else {
       text_format(text, "\\x%02x", (unsigned char)start[at]);
-      size = 1;
+      at++;
     }
   }
 }
@@ -103,24 +123,46 @@ void text_add_tuple(struct text *text, const int64_t *values, int count) {
   text_add(text, count == 1 ? ",)" : ")");
 }
 
+/* A finite double in scientific notation, with the fewest digits that read back as it. */
+struct shortest_form {
+  char digits[sizeof "-1.2345678901234567e-308"];
+  int decimals;
+  long double source; /* the number that was rounded to get those digits */
+};
+
+static bool reads_back(struct shortest_form *form, long double source, double value) {
+  form->source = source;
+  int length = snprintf(form->digits, sizeof form->digits, "%.*Le", form->decimals, source);
+  return length > 0 && strtod(form->digits, NULL) == value;
+}
+
+static struct shortest_form shortest_form_of(double value) {
+  /* A power of two stands for more numbers above it than below, so round from there too. */
+  long double just_above = value * (1 + 0x1p-54L);
+  struct shortest_form form = {.decimals = 0};
+  while (!reads_back(&form, value, value) && !reads_back(&form, just_above, value))
+    form.decimals++;
+  return form;
+}
+
 void text_add_double(struct text *text, double value) {
-  if (!isfinite(value)) {
-    text_add(text, isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+  enum { LEAST_PLAIN_EXPONENT = -4, GREATEST_PLAIN_EXPONENT = 15 };
+  if (isnan(value)) {
+    text_add(text, "nan");
     return;
   }
-  char digits[32];
-  /* A power of two stands for more numbers above it than below, so round from there too. */
-  const long double starts[] = {value, value * (1 + 0x1p-54L)};
-  int tries = 0;
-  while (snprintf(digits, sizeof digits, "%.*Le", tries / 2, starts[tries % 2]) &&
-         strtod(digits, NULL) != value)
-    tries++;
-  int decimals = tries / 2;
-  int exponent = (int)strtol(strchr(digits, 'e') + 1, NULL, 10);
-  if (exponent < -4 || exponent >= 16)
-    text_add(text, digits);
-  else
-    text_format(text, "%.*Lf", decimals > exponent ? decimals - exponent : 1, starts[tries % 2]);
+  if (isinf(value)) {
+    text_add(text, value < 0 ? "-inf" : "inf");
+    return;
+  }
+  struct shortest_form form = shortest_form_of(value);
+  int exponent = (int)strtol(strchr(form.digits, 'e') + 1, NULL, 10);
+  if (exponent < LEAST_PLAIN_EXPONENT || exponent > GREATEST_PLAIN_EXPONENT) {
+    text_add(text, form.digits);
+    return;
+  }
+  int decimals = form.decimals > exponent ? form.decimals - exponent : 1;
+  text_format(text, "%.*Lf", decimals, form.source);
 }
 
 bool string_starts_with(const char *string, const char *prefix) {
@@ -137,8 +179,10 @@ bool string_equals(const char *left, const char *right) {
 }
 
 char *string_trim(struct arena *arena, const char *start, size_t length) {
-  for (; length > 0 && isspace((unsigned char)*start); length--)
+  while (length > 0 && isspace((unsigned char)*start)) {
     start++;
+    length--;
+  }
   while (length > 0 && isspace((unsigned char)start[length - 1]))
     length--;
   return arena_copy(arena, start, length);
@@ -152,7 +196,8 @@ char *string_lower(struct arena *arena, const char *string) {
 }
 
 uint64_t string_hash(uint64_t hash, const void *bytes, size_t length) {
+  static const uint64_t FNV_PRIME = UINT64_C(0x100000001b3);
   for (size_t i = 0; i < length; i++)
-    hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(0x100000001b3);
+    hash = (hash ^ ((const unsigned char *)bytes)[i]) * FNV_PRIME;
   return hash;
 }

@@ -13,24 +13,35 @@ struct anchor {
 
 struct parsing {
   struct arena *arena;
-  const char *name, *bytes;
+  const char *name; /* of the file, for messages */
+  const char *bytes;
   struct error *error;
   yaml_parser_t parser;
   struct anchor *anchors;
 };
 
-static void explain(struct parsing *parsing) {
+static size_t problem_line(const struct parsing *parsing) {
   const yaml_parser_t *parser = &parsing->parser;
   size_t line = parser->problem_mark.line + 1;
-  for (size_t i = 0; parser->error == YAML_READER_ERROR && i < parser->problem_offset; i++)
-    line += parsing->bytes[i] == '\n';
-  const char *problem = parser->problem ? parser->problem : "out of memory";
-  const char *hint = strstr(problem, "expected ','")
-                         ? "; inside [ ] or { }, quote text that has a bracket or comma"
-                     : strstr(problem, "tab") || strstr(problem, "cannot start")
-                         ? "; indent with spaces, not tabs"
-                         : "";
-  error_set(parsing->error, ERROR_REFUSED, "%s:%zu: %s%s", parsing->name, line, problem, hint);
+  if (parser->error == YAML_READER_ERROR) /* for a bad encoding, libyaml gives only an offset */
+    for (size_t i = 0; i < parser->problem_offset; i++)
+      if (parsing->bytes[i] == '\n')
+        line++;
+  return line;
+}
+
+static const char *hint_for(const char *problem) {
+  if (strstr(problem, "expected ','"))
+    return "; inside [ ] or { }, quote text that has a bracket or comma";
+  if (strstr(problem, "tab") || strstr(problem, "cannot start"))
+    return "; indent with spaces, not tabs";
+  return "";
+}
+
+static void report_problem(struct parsing *parsing) {
+  const char *problem = parsing->parser.problem ? parsing->parser.problem : "out of memory";
+  error_set(parsing->error, ERROR_REFUSED, "%s:%zu: %s%s", parsing->name, problem_line(parsing),
+            problem, hint_for(problem));
 }
 
 static const char *copy_text(struct parsing *parsing, const yaml_char_t *text) {
@@ -51,47 +62,87 @@ static struct yaml_node *follow_alias(struct parsing *parsing, const char *name,
   return NULL;
 }
 
+/* Skips the starts and ends of documents. After an error, the event's type is YAML_NO_EVENT. The
+ * caller deletes it. */
+static void next_event(struct parsing *parsing, yaml_event_t *event) {
+  while (yaml_parser_parse(&parsing->parser, event)) {
+    if (event->type != YAML_DOCUMENT_START_EVENT && event->type != YAML_DOCUMENT_END_EVENT)
+      return;
+    yaml_event_delete(event);
+  }
+  report_problem(parsing);
+}
+
+/* The anchor that the event defines, or that an alias refers to. Null if there is none. */
+static const yaml_char_t *anchor_of(const yaml_event_t *event) {
+  switch (event->type) {
+  case YAML_SCALAR_EVENT:
+    return event->data.scalar.anchor;
+  case YAML_ALIAS_EVENT:
+    return event->data.alias.anchor;
+  case YAML_SEQUENCE_START_EVENT:
+    return event->data.sequence_start.anchor;
+  case YAML_MAPPING_START_EVENT:
+    return event->data.mapping_start.anchor;
+  default:
+    return NULL;
+  }
+}
+
+static struct yaml_node *node_from_event(struct parsing *parsing, const yaml_event_t *event) {
+  struct yaml_node *node = ARENA_NEW(parsing->arena, struct yaml_node, 1);
+  *node =
+      (struct yaml_node){.kind = YAML_LIST, .line = (int)event->start_mark.line + 1, .text = ""};
+  if (event->type == YAML_SCALAR_EVENT) {
+    node->kind = YAML_TEXT;
+    node->text = copy_text(parsing, event->data.scalar.value);
+  } else if (event->type == YAML_MAPPING_START_EVENT) {
+    node->kind = YAML_MAP;
+  }
+  return node;
+}
+
+static void add_anchor(struct parsing *parsing, const char *name, const struct yaml_node *node) {
+  struct anchor *anchor = ARENA_NEW(parsing->arena, struct anchor, 1);
+  *anchor = (struct anchor){.next = parsing->anchors, .name = name, .node = node};
+  parsing->anchors = anchor;
+}
+
+static struct yaml_node *parse_node(struct parsing *parsing, int depth);
+
+static void parse_children(struct parsing *parsing, struct yaml_node *parent, int depth) {
+  struct yaml_node **end = &parent->first;
+  while (parsing->error->kind == ERROR_NONE) {
+    struct yaml_node *child = parse_node(parsing, depth + 1);
+    if (!child)
+      return;
+    *end = child;
+    end = &child->next;
+    parent->count++;
+  }
+}
+
 /* Null at the end of a list, map or stream, and after an error. */
 static struct yaml_node *parse_node(struct parsing *parsing, int depth) {
-  yaml_event_t event = {.type = YAML_DOCUMENT_START_EVENT};
-  while (event.type == YAML_DOCUMENT_START_EVENT || event.type == YAML_DOCUMENT_END_EVENT) {
-    yaml_event_delete(&event);
-    if (!yaml_parser_parse(&parsing->parser, &event))
-      explain(parsing);
-  }
+  yaml_event_t event;
+  next_event(parsing, &event);
   yaml_event_type_t type = event.type;
-  struct yaml_node *node = ARENA_NEW(parsing->arena, struct yaml_node, 1);
-  *node = (struct yaml_node){
-      type == YAML_SCALAR_EVENT          ? YAML_TEXT
-      : type == YAML_MAPPING_START_EVENT ? YAML_MAP
-                                         : YAML_LIST,
-      (int)event.start_mark.line + 1,
-      .text = type == YAML_SCALAR_EVENT ? copy_text(parsing, event.data.scalar.value) : ""};
-  const char *name =
-      copy_text(parsing, type == YAML_SCALAR_EVENT           ? event.data.scalar.anchor
-                         : type == YAML_ALIAS_EVENT          ? event.data.alias.anchor
-                         : type == YAML_SEQUENCE_START_EVENT ? event.data.sequence_start.anchor
-                         : type == YAML_MAPPING_START_EVENT  ? event.data.mapping_start.anchor
-                                                             : NULL);
+  struct yaml_node *node = node_from_event(parsing, &event);
+  const char *anchor = copy_text(parsing, anchor_of(&event));
   yaml_event_delete(&event);
   if (type == YAML_ALIAS_EVENT)
-    return follow_alias(parsing, name, node);
+    return follow_alias(parsing, anchor, node);
   if (type == YAML_NO_EVENT || type == YAML_STREAM_END_EVENT || type == YAML_SEQUENCE_END_EVENT ||
       type == YAML_MAPPING_END_EVENT)
     return NULL;
   if (depth > YAML_DEPTH_LIMIT)
     error_set(parsing->error, ERROR_REFUSED, "%s:%d: it nests more than %d deep", parsing->name,
               node->line, YAML_DEPTH_LIMIT);
-  for (struct yaml_node **end = &node->first;
-       node->kind != YAML_TEXT && !parsing->error->kind && (*end = parse_node(parsing, depth + 1));
-       end = &(*end)->next)
-    node->count++;
-  if (name) { /* only now, so that nothing can contain itself */
-    struct anchor *anchor = ARENA_NEW(parsing->arena, struct anchor, 1);
-    *anchor = (struct anchor){parsing->anchors, name, node};
-    parsing->anchors = anchor;
-  }
-  return parsing->error->kind ? NULL : node;
+  if (node->kind != YAML_TEXT)
+    parse_children(parsing, node, depth);
+  if (anchor) /* only now, so that nothing can contain itself */
+    add_anchor(parsing, anchor, node);
+  return parsing->error->kind == ERROR_NONE ? node : NULL;
 }
 
 struct yaml_node *yaml_tree_parse(struct arena *arena, const char *name, const char *bytes,
