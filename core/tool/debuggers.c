@@ -8,22 +8,35 @@
 #include <string.h>
 
 const struct debugger DEBUGGERS[DEBUGGER_COUNT] = {
-    {"gdb", "GDB", "source", "-iex", false}, {"lldb", "LLDB", "command script import", "-O", true}};
+    [DEBUGGER_GDB] = {.name = "gdb",
+                      .program_variable = "GDB",
+                      .load_command = "source",
+                      .startup_option = "-iex"},
+    [DEBUGGER_LLDB] = {.name = "lldb",
+                       .program_variable = "LLDB",
+                       .load_command = "command script import",
+                       .startup_option = "-O",
+                       .quotes_paths = true},
+};
 
-/* An installation has the plugin folder beside the executable, and a checkout one level up. */
+static const char *quote_for(const struct debugger *debugger, const char *path) {
+  if (!debugger->quotes_paths || !strpbrk(path, " \t'\"\\`"))
+    return "";
+  return strchr(path, '\'') ? "\"" : "'";
+}
+
 const char *debugger_load_line(const struct debugger *debugger, struct arena *arena,
                                struct error *error) {
   const char *folder = process_own_folder(arena);
+  const char *script = arena_format(arena, "plugin/tensorloupe_%s.py", debugger->name);
+  const char *if_installed = arena_format(arena, "%s/%s", folder, script);
+  const char *if_in_checkout = arena_format(arena, "%s/../%s", folder, script);
   char path[PATH_MAX];
-  if (!realpath(arena_format(arena, "%s/plugin/tensorloupe_%s.py", folder, debugger->name), path) &&
-      !realpath(arena_format(arena, "%s/../plugin/tensorloupe_%s.py", folder, debugger->name),
-                path)) {
+  if (!realpath(if_installed, path) && !realpath(if_in_checkout, path)) {
     error_set(error, ERROR_REFUSED,
               "there is no plugin folder in or beside %s: install tensorloupe again", folder);
     return NULL;
   }
-  const char *quote = !debugger->quotes_paths || !strpbrk(path, " \t'\"\\`") ? ""
-                      : strchr(path, '\'')                                   ? "\""
-                                                                             : "'";
-  return arena_format(arena, "%s %s%s%s", debugger->load, quote, path, quote);
+  const char *quote = quote_for(debugger, path);
+  return arena_format(arena, "%s %s%s%s", debugger->load_command, quote, path, quote);
 }

@@ -5,6 +5,7 @@
 #include <dwarf.h>
 #include <fcntl.h>
 #include <libdwarf.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,7 +28,7 @@ struct dwarf_host {
   Dwarf_Error error;
   bool misread; /* a number was in a form that we cannot read */
   const struct schema *schema;
-  tl_type *pointers; /* the type of each probe variable */
+  tl_type *pointer_types; /* the type of each probe variable */
 };
 
 static Dwarf_Die entry_at(struct dwarf_host *dwarf, tl_type offset) {
@@ -43,8 +44,9 @@ static Dwarf_Die first_child(struct dwarf_host *dwarf, Dwarf_Die parent) {
 
 static Dwarf_Die next_sibling(struct dwarf_host *dwarf, Dwarf_Die entry) {
   Dwarf_Die next = NULL;
-  return dwarf_siblingof_b(dwarf->debug, entry, true, &next, &dwarf->error) == DW_DLV_OK ? next
-                                                                                         : NULL;
+  if (dwarf_siblingof_b(dwarf->debug, entry, true, &next, &dwarf->error) != DW_DLV_OK)
+    return NULL;
+  return next;
 }
 
 static Dwarf_Half tag_of(struct dwarf_host *dwarf, Dwarf_Die entry) {
@@ -70,7 +72,8 @@ static uint64_t number_of(struct dwarf_host *dwarf, Dwarf_Die entry, Dwarf_Half 
   Dwarf_Signed signed_number = 0;
   if (!attribute || dwarf_formudata(attribute, &number, &dwarf->error) == DW_DLV_OK)
     return number;
-  dwarf->misread |= dwarf_formsdata(attribute, &signed_number, &dwarf->error) != DW_DLV_OK;
+  if (dwarf_formsdata(attribute, &signed_number, &dwarf->error) != DW_DLV_OK)
+    dwarf->misread = true;
   return (uint64_t)signed_number;
 }
 
@@ -97,6 +100,12 @@ static Dwarf_Die member_from(struct dwarf_host *dwarf, Dwarf_Die entry) {
   return entry;
 }
 
+static uint64_t length_of_range(struct dwarf_host *dwarf, Dwarf_Die range) {
+  if (attribute_of(dwarf, range, DW_AT_count))
+    return number_of(dwarf, range, DW_AT_count);
+  return number_of(dwarf, range, DW_AT_upper_bound) + 1;
+}
+
 static uint64_t size_of(struct dwarf_host *dwarf, Dwarf_Die type) {
   if (tag_of(dwarf, type) == DW_TAG_pointer_type) /* clang leaves this size out */
     return sizeof(uint64_t);
@@ -104,9 +113,7 @@ static uint64_t size_of(struct dwarf_host *dwarf, Dwarf_Die type) {
     return number_of(dwarf, type, DW_AT_byte_size);
   uint64_t size = size_of(dwarf, entry_at(dwarf, type_of(dwarf, type)));
   for (Dwarf_Die range = first_child(dwarf, type); range; range = next_sibling(dwarf, range))
-    size *= attribute_of(dwarf, range, DW_AT_count)
-                ? number_of(dwarf, range, DW_AT_count)
-                : number_of(dwarf, range, DW_AT_upper_bound) + 1;
+    size *= length_of_range(dwarf, range);
   return size;
 }
 
@@ -114,8 +121,8 @@ static void find_type(struct tl_call *call, const char *name, tl_type *type) {
   struct dwarf_host *dwarf = call->context;
   call->status = TL_FAILED;
   for (size_t i = 0; i < dwarf->schema->type_count; i++)
-    if (dwarf->pointers[i] && string_equals(dwarf->schema->types[i].name, name)) {
-      *type = type_of(dwarf, entry_at(dwarf, dwarf->pointers[i]));
+    if (dwarf->pointer_types[i] && string_equals(dwarf->schema->types[i].name, name)) {
+      *type = type_of(dwarf, entry_at(dwarf, dwarf->pointer_types[i]));
       call->status = TL_OK;
     }
 }
@@ -137,27 +144,33 @@ static void describe_type(struct tl_call *call, tl_type type, struct tl_type_inf
     info->member_count++;
 }
 
+/* A member's offset in bits, or an enumerator's value. Whichever attributes it lacks read as 0. */
+static uint64_t position_of(struct dwarf_host *dwarf, Dwarf_Die entry, uint32_t bit_size) {
+  uint64_t position = number_of(dwarf, entry, DW_AT_const_value) +
+                      CHAR_BIT * number_of(dwarf, entry, DW_AT_data_member_location) +
+                      number_of(dwarf, entry, DW_AT_data_bit_offset);
+  if (attribute_of(dwarf, entry, DW_AT_bit_offset)) /* clang 14 counts from the top bit */
+    position += CHAR_BIT * number_of(dwarf, entry, DW_AT_byte_size) -
+                number_of(dwarf, entry, DW_AT_bit_offset) - bit_size;
+  return position;
+}
+
 static void describe_member(struct tl_call *call, tl_type type, uint32_t index,
                             struct tl_member *member) {
   struct dwarf_host *dwarf = call->context;
   dwarf->misread = false;
   Dwarf_Die entry = member_from(dwarf, first_child(dwarf, entry_at(dwarf, type)));
-  for (; entry && index > 0; index--)
+  for (uint32_t skipped = 0; entry && skipped < index; skipped++)
     entry = member_from(dwarf, next_sibling(dwarf, entry));
-  call->status = entry ? TL_OK : TL_FAILED;
-  if (!entry)
+  if (!entry) {
+    call->status = TL_FAILED;
     return;
+  }
   snprintf(member->name, sizeof member->name, "%s", name_of(dwarf, entry));
   member->type = type_of(dwarf, entry);
   member->is_base = tag_of(dwarf, entry) == DW_TAG_inheritance;
   member->bit_size = (uint32_t)number_of(dwarf, entry, DW_AT_bit_size);
-  uint64_t position = number_of(dwarf, entry, DW_AT_const_value) +
-                      8 * number_of(dwarf, entry, DW_AT_data_member_location) +
-                      number_of(dwarf, entry, DW_AT_data_bit_offset);
-  if (attribute_of(dwarf, entry, DW_AT_bit_offset)) /* clang 14 counts from the top bit */
-    position += 8 * number_of(dwarf, entry, DW_AT_byte_size) -
-                number_of(dwarf, entry, DW_AT_bit_offset) - member->bit_size;
-  member->position = (int64_t)position;
+  member->position = (int64_t)position_of(dwarf, entry, member->bit_size);
   call->status = dwarf->misread ? TL_FAILED : TL_OK;
 }
 
@@ -167,23 +180,24 @@ static bool find_probe_variables(struct dwarf_host *dwarf) {
                              &next, NULL, &dwarf->error) != DW_DLV_OK)
     return false;
   Dwarf_Die unit = next_sibling(dwarf, NULL);
-  for (Dwarf_Die entry = unit ? first_child(dwarf, unit) : NULL; entry;
-       entry = next_sibling(dwarf, entry)) {
+  if (!unit)
+    return false;
+  for (Dwarf_Die entry = first_child(dwarf, unit); entry; entry = next_sibling(dwarf, entry)) {
     const char *name = name_of(dwarf, entry);
     if (tag_of(dwarf, entry) != DW_TAG_variable || !string_starts_with(name, PROBE_VARIABLE))
       continue;
     size_t index = strtoul(name + strlen(PROBE_VARIABLE), NULL, 10);
     if (index < dwarf->schema->type_count)
-      dwarf->pointers[index] = type_of(dwarf, entry);
+      dwarf->pointer_types[index] = type_of(dwarf, entry);
   }
-  return unit != NULL;
+  return true;
 }
 
 struct dwarf_host *dwarf_host_open(struct arena *arena, const char *object_file,
                                    const struct schema *schema, struct error *error) {
   struct dwarf_host *dwarf = ARENA_NEW(arena, struct dwarf_host, 1);
   dwarf->schema = schema;
-  dwarf->pointers = ARENA_NEW(arena, tl_type, schema->type_count);
+  dwarf->pointer_types = ARENA_NEW(arena, tl_type, schema->type_count);
   dwarf->file = open(object_file, O_RDONLY | O_CLOEXEC);
   if (DWARF_OPEN(dwarf->file, &dwarf->debug, &dwarf->error) == DW_DLV_OK &&
       find_probe_variables(dwarf))

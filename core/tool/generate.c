@@ -11,30 +11,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct request {
-  const char *place, *include_folder, *output, *string_abi;
+/* Each is null if it was not given. */
+struct generate_options {
+  const char *place;
+  const char *include_folder;
+  const char *output;
+  const char *string_abi;
 };
 
-static bool parse_request(int count, char **arguments, struct request *request,
+static bool parse_options(int count, char **arguments, struct generate_options *options,
                           struct error *error) {
-  static const struct option OPTIONS[] = {{"include", required_argument, NULL, 'i'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"string-abi", required_argument, NULL, 's'},
-                                          {0}};
+  static const struct option OPTIONS[] = {
+      {.name = "include", .has_arg = required_argument, .val = 'i'},
+      {.name = "output", .has_arg = required_argument, .val = 'o'},
+      {.name = "string-abi", .has_arg = required_argument, .val = 's'},
+      {0},
+  };
   opterr = 0;
-  for (int option; (option = getopt_long(count, arguments, "", OPTIONS, NULL)) != -1;) {
-    if (option == '?')
+  while (true) {
+    int option = getopt_long(count, arguments, "", OPTIONS, NULL);
+    if (option == -1)
+      break;
+    if (option == 'i')
+      options->include_folder = optarg;
+    else if (option == 'o')
+      options->output = optarg;
+    else if (option == 's')
+      options->string_abi = optarg;
+    else
       return error_set(error, ERROR_REFUSED, "%s is not an option, or lacks its value: see --help",
                        arguments[optind - 1]);
-    *(option == 'i'   ? &request->include_folder
-      : option == 'o' ? &request->output
-                      : &request->string_abi) = optarg;
   }
-  request->place = arguments[optind];
+  options->place = arguments[optind];
   if (count - optind > 1)
     return error_set(error, ERROR_REFUSED, "give one installation, not %d", count - optind);
-  const char *abi = request->string_abi;
-  if (abi && !(request->output && (string_equals(abi, "old") || string_equals(abi, "new"))))
+  const char *abi = options->string_abi;
+  bool is_known_abi = string_equals(abi, "old") || string_equals(abi, "new");
+  if (abi && (!is_known_abi || !options->output))
     return error_set(error, ERROR_REFUSED, "--string-abi takes old or new, and needs --output");
   return true;
 }
@@ -46,61 +59,90 @@ static bool identify(const struct installation *installation, struct arena *aren
   struct target target;
   target_init(&target, &host, arena->out_of_memory);
   target_begin_request(&target);
-  bool taken = framework_identify(&target, installation->framework, identity);
-  identity->traits = taken ? arena_format(arena, "%s", identity->traits) : NULL;
+  bool is_identified = framework_identify(&target, installation->framework, identity);
+  /* What these two point to is about to be freed. */
+  identity->traits = is_identified ? arena_format(arena, "%s", identity->traits) : NULL;
   identity->library = NULL;
   target_deinit(&target);
-  return taken || error_set(error, ERROR_REFUSED, "%s is not a %s library", installation->library,
-                            installation->framework->title);
+  if (!is_identified)
+    return error_set(error, ERROR_REFUSED, "%s is not a %s library", installation->library,
+                     installation->framework->title);
+  return true;
 }
 
-static bool generate(struct request request, struct arena *arena, struct error *error) {
-  struct installation installation;
-  struct build_identity identity;
-  if (!installation_find(arena, request.place, request.include_folder, &installation, error) ||
-      !identify(&installation, arena, &identity, error))
-    return false;
-  const struct framework *framework = installation.framework;
-  if (request.string_abi)
-    identity.new_strings = string_equals(request.string_abi, "new");
-  const char *output =
-      request.output ? request.output : catalog_user_path(arena, &framework->schema, &identity);
-  if (!output)
-    return error_set(error, ERROR_REFUSED, "there is no cache folder: set HOME or XDG_CACHE_HOME");
+static bool check_releases_agree(const struct installation *installation,
+                                 const struct build_identity *identity, struct arena *arena,
+                                 struct error *error) {
+  if (!installation->release || identity->major <= 0)
+    return true;
+  const char *library_release = arena_format(arena, "%d.%d", identity->major, identity->minor);
+  if (string_equals(installation->release, library_release))
+    return true;
+  return error_set(error, ERROR_REFUSED, "the headers in %s are of %s %s, but %s is of %s",
+                   installation->include_folder, installation->framework->title,
+                   installation->release, installation->library, library_release);
+}
 
-  const char *headers = installation.include_folder, *release = installation.release;
-  const char *stated = arena_format(arena, "%d.%d", identity.major, identity.minor);
-  if (release && identity.major > 0 && !string_equals(release, stated))
-    return error_set(error, ERROR_REFUSED, "the headers in %s are of %s %s, but %s is of %s",
-                     headers, framework->title, release, installation.library, stated);
-
-  AUTO_JSON json_object *table = layout_table_create();
-  json_object_object_add(table, "release", json_string(release));
-  json_object_object_add(table, "fingerprint",
-                         json_string(framework_fingerprint(arena, &identity)));
+static bool fill_table(const struct installation *installation,
+                       const struct build_identity *identity, json_object *table,
+                       struct arena *arena, struct error *error) {
+  const struct framework *framework = installation->framework;
+  json_object_object_add(table, "release", json_string(installation->release));
+  json_object_object_add(table, "fingerprint", json_string(framework_fingerprint(arena, identity)));
   const char *compiler = getenv("CXX");
-  const char *flags[] = {arena_format(arena, "-D_GLIBCXX_USE_CXX11_ABI=%d", identity.new_strings),
+  const char *flags[] = {arena_format(arena, "-D_GLIBCXX_USE_CXX11_ABI=%d", identity->new_strings),
                          framework->files.compiler_flag, NULL};
-  struct probe probe = {&framework->schema, compiler && *compiler ? compiler : "c++", headers,
-                        flags};
+  struct probe probe = {
+      .schema = &framework->schema,
+      .compiler = compiler && *compiler ? compiler : "c++",
+      .include_folder = installation->include_folder,
+      .flags = flags,
+  };
   if (!probe_run(&probe, table, arena, error))
     return false;
-  if (identity.root_size &&
-      layout_create(arena, probe.schema, table)->types[0].size != identity.root_size)
+  if (identity->root_size &&
+      layout_create(arena, probe.schema, table)->types[0].size != identity->root_size)
     return error_set(error, ERROR_REFUSED,
                      "the headers in %s do not belong to %s: name the right ones with --include",
-                     headers, installation.library);
+                     installation->include_folder, installation->library);
+  return true;
+}
 
+static bool generate(const struct generate_options *options, struct arena *arena,
+                     struct error *error) {
+  struct installation installation;
+  if (!installation_find(arena, options->place, options->include_folder, &installation, error))
+    return false;
+  struct build_identity identity;
+  if (!identify(&installation, arena, &identity, error))
+    return false;
+  if (options->string_abi)
+    identity.new_strings = string_equals(options->string_abi, "new");
+  const char *output = options->output;
+  if (!output)
+    output = catalog_user_path(arena, &installation.framework->schema, &identity);
+  if (!output)
+    return error_set(error, ERROR_REFUSED, "there is no cache folder: set HOME or XDG_CACHE_HOME");
+  if (!check_releases_agree(&installation, &identity, arena, error))
+    return false;
+
+  AUTO_JSON json_object *table = layout_table_create();
+  if (!fill_table(&installation, &identity, table, arena, error))
+    return false;
   struct text text = text_create(arena);
   layout_table_write(table, &text);
-  return files_write(arena, output, text.data, error) && printf("wrote %s\n", output) > 0;
+  if (!files_write(arena, output, text.data, error))
+    return false;
+  return printf("wrote %s\n", output) > 0;
 }
 
 int tool_generate(int count, char **arguments, struct arena *arena, struct error *error) {
-  struct request request = {0};
-  if (!string_equals(arguments[1], "generate"))
-    return tool_usage(error, "generate must follow layout: see --help");
-  if (!parse_request(count - 1, arguments + 1, &request, error))
+  if (!string_equals(arguments[1], "generate")) {
+    error_set(error, ERROR_REFUSED, "generate must follow layout: see --help");
     return STATUS_USAGE;
-  return generate(request, arena, error) ? STATUS_OK : STATUS_FAILED;
+  }
+  struct generate_options options = {0};
+  if (!parse_options(count - 1, arguments + 1, &options, error))
+    return STATUS_USAGE;
+  return generate(&options, arena, error) ? STATUS_OK : STATUS_FAILED;
 }

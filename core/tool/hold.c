@@ -14,16 +14,17 @@
 
 /* A thread that is stuck in a driver stops only when it comes out, and until then changes nothing.
  */
-enum { PATIENCE_MILLISECONDS = 2000 };
+enum { PATIENCE_MILLISECONDS = 2000, MICROSECONDS_PER_MILLISECOND = 1000 };
 
 /* Leaves the report with the kernel, which then keeps a pending signal even if we are killed. */
 static bool has_reported(int id, siginfo_t *report) {
   *report = (siginfo_t){0};
-  return waitid(P_PID, (id_t)id, report, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) != 0 ||
-         report->si_pid;
+  if (waitid(P_PID, (id_t)id, report, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) != 0)
+    return true; /* there is nothing to wait for */
+  return report->si_pid != 0;
 }
 
-/* Unlike attaching, seizing sends no signal. */
+/* Returns whether the thread is newly held. Unlike attaching, seizing sends no signal. */
 static bool seize(struct hold *hold, struct arena *arena, int id) {
   struct thread **end = &hold->threads;
   for (; *end; end = &(*end)->next)
@@ -40,20 +41,26 @@ static bool seize(struct hold *hold, struct arena *arena, int id) {
 /* Returns whether there were any that were not held yet. */
 static bool seize_others(struct hold *hold, struct arena *arena, int pid) {
   DIR *folder = opendir(arena_format(arena, "/proc/%d/task", pid));
+  if (!folder)
+    return false;
   bool found = false;
-  for (const struct dirent *entry; folder && (entry = readdir(folder));)
-    found |= *entry->d_name != '.' && seize(hold, arena, (int)strtol(entry->d_name, NULL, 10));
-  if (folder)
-    closedir(folder);
+  for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+    if (entry->d_name[0] == '.')
+      continue;
+    if (seize(hold, arena, (int)strtol(entry->d_name, NULL, 10)))
+      found = true;
+  }
+  closedir(folder);
   return found;
 }
 
-static bool explain(int pid, int fault, struct error *error) {
+static bool explain_refusal(int pid, int fault, struct error *error) {
   long tracer = process_status(pid, "\nTracerPid:");
   if (tracer)
     return error_set(error, ERROR_REFUSED, "process %d is being debugged by %ld: use that debugger",
                      pid, tracer);
-  if (fault == ESRCH || (process_status(pid, "\nTgid:") && !process_status(pid, "\nVmSize:")))
+  bool has_no_memory = process_status(pid, "\nTgid:") && !process_status(pid, "\nVmSize:");
+  if (fault == ESRCH || has_no_memory)
     return error_set(error, ERROR_REFUSED, "there is no process %d", pid);
   return error_set(error, ERROR_REFUSED,
                    "cannot read process %d: %s; it takes root, CAP_SYS_PTRACE, or your own process "
@@ -61,21 +68,32 @@ static bool explain(int pid, int fault, struct error *error) {
                    pid, strerror(fault));
 }
 
+/* All threads share the `*patience` that is left, in milliseconds. */
+static void wait_for_stop(const struct thread *thread, int *patience) {
+  siginfo_t report;
+  while (!has_reported(thread->id, &report) && *patience > 0) {
+    usleep(MICROSECONDS_PER_MILLISECOND);
+    *patience -= 1;
+  }
+}
+
+static void read_registers(struct thread *thread) {
+  struct iovec registers = {.iov_base = thread->registers, .iov_len = sizeof thread->registers};
+  ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &registers);
+}
+
 bool hold_begin(struct hold *hold, struct arena *arena, int pid, struct error *error) {
   *hold = (struct hold){0};
   if (!seize(hold, arena, pid))
-    return explain(pid, errno, error);
+    return explain_refusal(pid, errno, error);
   int patience = PATIENCE_MILLISECONDS;
-  for (bool are_more = true; are_more;) {
-    siginfo_t report;
+  /* A thread may start another before it stops, so look again until there are no new ones. */
+  do {
     for (struct thread *thread = hold->threads; thread; thread = thread->next) {
-      while (!has_reported(thread->id, &report) && patience-- > 0)
-        usleep(1000);
-      ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS,
-             &(struct iovec){thread->registers, sizeof thread->registers});
+      wait_for_stop(thread, &patience);
+      read_registers(thread);
     }
-    are_more = seize_others(hold, arena, pid);
-  }
+  } while (seize_others(hold, arena, pid));
   return true;
 }
 

@@ -7,7 +7,11 @@ struct hold {
   struct thread *threads; /* the main one first; registers are zeros if it would not stop */
 };
 
-/* hold_end must follow, even a failure. If this program dies first, the kernel does the same. */
+/* Stops every thread of process `pid`, and lists them with their registers in `hold`, using
+ * `arena`. Returns false, with `error` set, if the process cannot be traced. hold_end must follow,
+ * even after a failure; if tensorloupe dies first, the kernel lets the process go. */
 bool hold_begin(struct hold *hold, struct arena *arena, int pid, struct error *error);
-/* A process that was stopped stays so, and any signal that arrived meanwhile is delivered. */
+
+/* Lets the process go on. One that was stopped beforehand stays so, and any signal that arrived
+ * meanwhile is delivered. */
 void hold_end(const struct hold *hold);

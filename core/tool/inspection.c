@@ -9,41 +9,61 @@
 int inspection_id(const char *text) {
   char *end;
   long id = strtol(text, &end, 10);
-  return *end || id <= 0 || id > INT32_MAX ? 0 : (int)id;
+  if (*end != '\0' || id <= 0 || id > INT32_MAX)
+    return 0;
+  return (int)id;
 }
 
-/* getopt would take the command's own options for mistakes. */
-static bool take_option(char ***argument, const char *name, const char **value) {
-  if (!string_starts_with(**argument, name) || !strchr("=", (**argument)[strlen(name)]))
-    return false;
-  *value = (**argument)[strlen(name)] ? **argument + strlen(name) + 1
-           : (*argument)[1]           ? *++*argument
-                                      : "";
-  return true;
+/* If `arguments` starts with `name=VALUE` or `name VALUE`, sets `*value`. Returns how many
+ * arguments that took, or 0. getopt would take the command's own options for mistakes. */
+static int take_option(char *const *arguments, const char *name, const char **value) {
+  if (!string_starts_with(arguments[0], name))
+    return 0;
+  const char *after_name = arguments[0] + strlen(name);
+  if (*after_name == '=') {
+    *value = after_name + 1;
+    return 1;
+  }
+  if (*after_name != '\0')
+    return 0;
+  if (!arguments[1]) {
+    *value = "";
+    return 1;
+  }
+  *value = arguments[1];
+  return 2;
 }
 
-/* The whole command may come as one argument, and with the word `tensor`, as in a debugger. */
+/* Returns the argument from the command's name on, or null if it starts no command. The whole
+ * command may come as one argument, and with the word `tensor`, as in a debugger. */
 static const char *command_in(const char *argument) {
-  argument += string_starts_with(argument, "tensor ") ? strlen("tensor ") : 0;
-  for (const struct command *const *command = COMMANDS; *command; command++)
-    if (string_starts_with(argument, (*command)->name) &&
-        strchr(" ", argument[strlen((*command)->name)]))
+  if (string_starts_with(argument, "tensor "))
+    argument += strlen("tensor ");
+  for (const struct command *const *command = COMMANDS; *command; command++) {
+    if (!string_starts_with(argument, (*command)->name))
+      continue;
+    char after_name = argument[strlen((*command)->name)];
+    if (after_name == ' ' || after_name == '\0')
       return argument;
+  }
   return NULL;
 }
 
 static void add_word(struct inspection *inspection, const char *word) {
   /* The shell has taken the quotes off the name of the file to save. */
-  bool is_file = string_starts_with(inspection->line.data, "save ") && strchr(word, ' ') &&
-                 *word != '-' &&
-                 (string_ends_with(word, ".npy") || string_ends_with(word, ".safetensors"));
-  const char *quote = !is_file ? "" : strchr(word, '"') ? "'" : "\"";
-  text_format(&inspection->line, "%s%s%s%s", inspection->line.length ? " " : "", quote, word,
-              quote);
+  bool needs_quotes = string_starts_with(inspection->line.data, "save ") && strchr(word, ' ') &&
+                      *word != '-' &&
+                      (string_ends_with(word, ".npy") || string_ends_with(word, ".safetensors"));
+  const char *quote = "";
+  if (needs_quotes)
+    quote = strchr(word, '"') ? "'" : "\"";
+  if (inspection->line.length > 0)
+    text_add(&inspection->line, " ");
+  text_format(&inspection->line, "%s%s%s", quote, word, quote);
 }
 
-static bool check(const struct inspection *inspection, const char *sysroot, const char *thread,
-                  struct error *error) {
+static bool check_arguments(const struct inspection *inspection, const char *sysroot,
+                            const char *thread, struct error *error) {
   struct stat status;
   if (!inspection->line.length)
     return error_set(error, ERROR_REFUSED,
@@ -60,35 +80,61 @@ static bool check(const struct inspection *inspection, const char *sysroot, cons
   return true;
 }
 
+/* The first word is a subject whatever it says, because a core may be named like a command. */
+static void add_subject_or_command(struct inspection *inspection, const char *word) {
+  if (inspection->subject_count > 0) {
+    const char *command = command_in(word);
+    if (command) {
+      add_word(inspection, command);
+      return;
+    }
+    if (string_equals(word, "tensor"))
+      return;
+  }
+  inspection->subjects[inspection->subject_count++] = word;
+}
+
+static int thread_from_option(const char *value) {
+  if (!value)
+    return FIRST_THREAD;
+  return string_equals(value, "all") ? ALL_THREADS : inspection_id(value);
+}
+
 bool inspection_parse(struct inspection *inspection, int count, char **arguments,
                       struct arena *arena, struct error *error) {
-  *inspection = (struct inspection){string_equals(*arguments, "core"),
-                                    .subjects = ARENA_NEW(arena, const char *, (size_t)count),
-                                    .line = text_create(arena)};
-  const char *sysroot = NULL, *thread = NULL;
-  bool is_json_early = false;
-  for (char **argument = arguments + 1; *argument; argument++) {
-    if (take_option(&argument, "--sysroot", &sysroot) ||
-        take_option(&argument, "--thread", &thread))
+  *inspection = (struct inspection){
+      .is_core = string_equals(arguments[0], "core"),
+      .subjects = ARENA_NEW(arena, const char *, (size_t)count),
+      .line = text_create(arena),
+  };
+  const char *sysroot = NULL;
+  const char *thread = NULL;
+  bool has_json_before_command = false;
+  char **rest = arguments + 1;
+  while (*rest) {
+    int taken = take_option(rest, "--sysroot", &sysroot);
+    if (taken == 0)
+      taken = take_option(rest, "--thread", &thread);
+    if (taken > 0) {
+      rest += taken;
       continue;
-    if (inspection->line.length)
-      add_word(inspection, *argument);
-    else if (string_equals(*argument, "--json"))
-      is_json_early = true;
-    else if (**argument == '-')
+    }
+    const char *word = *rest;
+    rest++;
+    if (inspection->line.length > 0)
+      add_word(inspection, word);
+    else if (string_equals(word, "--json"))
+      has_json_before_command = true;
+    else if (word[0] == '-')
       return error_set(error, ERROR_REFUSED,
-                       "%s is not an option here: a command's own go after it", *argument);
-    else if (inspection->subject_count && command_in(*argument))
-      add_word(inspection, command_in(*argument));
-    else if (!inspection->subject_count || !string_equals(*argument, "tensor"))
-      inspection->subjects[inspection->subject_count++] = *argument;
+                       "%s is not an option here: a command's own go after it", word);
+    else
+      add_subject_or_command(inspection, word);
   }
-  if (is_json_early && inspection->line.length)
+  if (has_json_before_command && inspection->line.length > 0)
     add_word(inspection, "--json");
-  inspection->is_json = strstr(inspection->line.data, " --json");
+  inspection->is_json = strstr(inspection->line.data, " --json") != NULL;
   inspection->sysroot = sysroot ? sysroot : "";
-  inspection->thread = !thread                        ? FIRST_THREAD
-                       : string_equals(thread, "all") ? ALL_THREADS
-                                                      : inspection_id(thread);
-  return check(inspection, sysroot, thread, error);
+  inspection->thread = thread_from_option(thread);
+  return check_arguments(inspection, sysroot, thread, error);
 }

@@ -7,15 +7,20 @@
 enum { FIRST_THREAD = 0, ALL_THREADS = -1 };
 
 struct inspection {
-  bool is_core, is_json;
+  bool is_core;          /* the subjects are core files, not pids */
+  bool is_json;          /* the command has --json */
   const char **subjects; /* files or pids */
   int subject_count;
   const char *sysroot; /* may be empty */
-  int thread;
-  struct text line;
+  int thread;          /* a thread's id, FIRST_THREAD or ALL_THREADS */
+  struct text line;    /* the command to run on each subject, without the word `tensor` */
 };
 
+/* Fills `inspection` from `count` arguments, which start with `core` or `pid` and are followed by
+ * null. The result points into them and into `arena`. Returns false, with `error` set, if they are
+ * wrong. The command's own arguments are not checked. */
 bool inspection_parse(struct inspection *inspection, int count, char **arguments,
                       struct arena *arena, struct error *error);
-/* 0 unless it is a pid or a thread's id. */
+
+/* Returns the pid or thread id that `text` spells in decimal, or 0 if it spells none. */
 int inspection_id(const char *text);

@@ -32,27 +32,40 @@ static const char *ask_python(struct arena *arena) {
   return child_run(COMMAND, &output) ? string_trim(arena, output.data, output.length) : NULL;
 }
 
+static const struct framework *framework_of_library(const char *path) {
+  for (const struct framework *const *each = FRAMEWORKS; *each; each++)
+    if (string_starts_with(basename(path), (*each)->stem))
+      return *each;
+  return FRAMEWORKS[0];
+}
+
+/* Sets the library and its framework, if `place` is one or has one under it. */
 static void find_library(struct arena *arena, const char *place,
                          struct installation *installation) {
   struct stat status;
-  bool is_file = stat(place, &status) == 0 && S_ISREG(status.st_mode);
-  if (is_file)
+  if (stat(place, &status) == 0 && S_ISREG(status.st_mode)) {
     installation->library = realpath(place, arena_alloc(arena, PATH_MAX, 1));
+    installation->framework = framework_of_library(place);
+    return;
+  }
   for (const struct framework *const *each = FRAMEWORKS; *each; each++) {
     const char *pattern =
         arena_format(arena, "%s/%s.so*", (*each)->files.library_folders, (*each)->stem);
-    if (is_file ? string_starts_with(basename(place), (*each)->stem)
-                : (installation->library = find_under(arena, place, pattern)) != NULL) {
+    installation->library = find_under(arena, place, pattern);
+    if (installation->library) {
       installation->framework = *each;
       return;
     }
   }
 }
 
+/* The number in `LABEL 2` or `LABEL = '2'`. -1 if `source` is null or lacks the label. */
 static long number_after(const char *source, const char *label) {
   const char *found = source ? strstr(source, label) : NULL;
-  return found ? strtol(found + strlen(label) + strspn(found + strlen(label), " ='"), NULL, 10)
-               : -1;
+  if (!found)
+    return -1;
+  const char *after_label = found + strlen(label);
+  return strtol(after_label + strspn(after_label, " ='"), NULL, 10);
 }
 
 static const char *read_release(struct arena *arena, const struct installation *installation) {
@@ -64,35 +77,48 @@ static const char *read_release(struct arena *arena, const struct installation *
                    : arena_format(arena, "%ld.%ld", major, number_after(source, files->minor));
 }
 
-bool installation_find(struct arena *arena, const char *place, const char *include_folder,
-                       struct installation *installation, struct error *error) {
-  if (!place && !(place = ask_python(arena)))
-    return error_set(error, ERROR_REFUSED,
-                     "python3 has no torch: name the installation's folder or its libc10.so");
-  *installation = (struct installation){.framework = FRAMEWORKS[0]};
-  find_library(arena, place, installation);
+/* An include folder is recognised by the header of the schema's first type. */
+static bool find_headers(struct arena *arena, const char *library_folder,
+                         const char *include_folder, struct installation *installation,
+                         struct error *error) {
   const struct framework *framework = installation->framework;
-  const char *library = installation->library, *marker = framework->schema.types[0].header;
-  if (!library)
-    return error_set(error, ERROR_REFUSED,
-                     "there is no libc10.so at or under %s, nor Paddle's or OpenCV's library",
-                     place);
-  const char *folder = arena_copy(arena, library, (size_t)(strrchr(library, '/') - library));
-  char *header =
-      include_folder
-          ? find_under(arena, include_folder, marker)
-          : find_under(arena, folder,
-                       arena_format(arena, "%s/%s", framework->files.include_folders, marker));
+  const char *marker = framework->schema.types[0].header;
+  const char *header;
+  if (include_folder)
+    header = find_under(arena, include_folder, marker);
+  else
+    header = find_under(arena, library_folder,
+                        arena_format(arena, "%s/%s", framework->files.include_folders, marker));
   if (!header)
     return error_set(error, ERROR_REFUSED,
                      "there are no %s headers %s %s: install them (on Debian, the -dev package), "
                      "or name their folder with --include",
                      framework->title, include_folder ? "in" : "beside",
-                     include_folder ? include_folder : library);
-  header[strlen(header) - strlen(marker) - 1] = '\0';
-  installation->include_folder = header;
+                     include_folder ? include_folder : installation->library);
+  installation->include_folder = arena_copy(arena, header, strlen(header) - strlen(marker) - 1);
+  return true;
+}
+
+bool installation_find(struct arena *arena, const char *place, const char *include_folder,
+                       struct installation *installation, struct error *error) {
+  if (!place)
+    place = ask_python(arena);
+  if (!place)
+    return error_set(error, ERROR_REFUSED,
+                     "python3 has no torch: name the installation's folder or its libc10.so");
+  *installation = (struct installation){.framework = FRAMEWORKS[0]};
+  find_library(arena, place, installation);
+  const char *library = installation->library;
+  if (!library)
+    return error_set(error, ERROR_REFUSED,
+                     "there is no libc10.so at or under %s, nor Paddle's or OpenCV's library",
+                     place);
+  const char *folder = arena_copy(arena, library, (size_t)(strrchr(library, '/') - library));
+  if (!find_headers(arena, folder, include_folder, installation, error))
+    return false;
   installation->release = read_release(arena, installation);
-  if (framework->files.companion)
-    installation->companion = find_under(arena, folder, framework->files.companion);
+  const char *companion = installation->framework->files.companion;
+  if (companion)
+    installation->companion = find_under(arena, folder, companion);
   return true;
 }

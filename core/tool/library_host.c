@@ -7,13 +7,15 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+enum { LOADER_PAGE_BYTES = 4096 };
 enum { BASE_SHIFT = 40 }; /* library N is at (N + 1) << BASE_SHIFT */
 
 static const char *path_at(const struct tl_call *call, uint64_t index) {
   const char **paths = call->context;
-  for (; *paths && index > 0; index--)
-    paths++;
-  return *paths;
+  for (uint64_t i = 0; paths[i]; i++)
+    if (i == index)
+      return paths[i];
+  return NULL;
 }
 
 static void identify(struct tl_call *call, struct tl_target *target) {
@@ -39,7 +41,8 @@ static void read_memory(struct tl_call *call, uint64_t address, void *buffer, ui
   GElf_Phdr segment;
   for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
     /* A loader maps whole pages, and reads are widened within a page. */
-    uint64_t margin = segment.p_vaddr % 4096, into = address - (segment.p_vaddr - margin);
+    uint64_t margin = segment.p_vaddr % LOADER_PAGE_BYTES;
+    uint64_t into = address - (segment.p_vaddr - margin);
     if (segment.p_type == PT_LOAD && into < margin + segment.p_filesz &&
         pread(file, buffer, size, (off_t)(segment.p_offset - margin + into)) > 0)
       call->status = TL_OK;

@@ -5,5 +5,7 @@
 #include "base/arena.h"
 #include "tensorloupe.h"
 
-/* `paths` ends with null. The files are opened for each read. */
+/* Returns callbacks that show each of `paths` as a module. The list ends with null, and must last
+ * as long as they are used. A file is opened for each read, so there is nothing to close; one that
+ * is missing or not ELF just makes reads fail. */
 struct tl_host library_host_callbacks(const char **paths);

@@ -29,7 +29,9 @@ static const char USAGE[] =
     "Exit status: 0 done, 1 failed, 2 wrong arguments, 3 done but some memory could not be read.\n";
 
 static int print_reference(int count, char **arguments, struct arena *arena, struct error *error) {
-  (void)count, (void)arguments, (void)error;
+  (void)count;
+  (void)arguments;
+  (void)error;
   struct text text = text_create(arena);
   help_write_reference(&text);
   fputs(text.data, stdout);
@@ -51,27 +53,47 @@ static int print_help(int count, char **arguments, struct arena *arena, struct e
 static const struct {
   const char *name;
   tool_command *run;
-} TOOL_COMMANDS[] = {{"gdb", tool_launch},  {"lldb", tool_launch},
-                     {"setup", tool_setup}, {"core", tool_inspect},
-                     {"pid", tool_inspect}, {"layout", tool_generate},
-                     {"help", print_help},  {"reference", print_reference}};
+} TOOL_COMMANDS[] = {
+    {.name = "gdb", .run = tool_launch},  {.name = "lldb", .run = tool_launch},
+    {.name = "setup", .run = tool_setup}, {.name = "core", .run = tool_inspect},
+    {.name = "pid", .run = tool_inspect}, {.name = "layout", .run = tool_generate},
+    {.name = "help", .run = print_help},  {.name = "reference", .run = print_reference},
+};
+
+static tool_command *find_command(const char *name) {
+  for (size_t i = 0; i < COUNT_OF(TOOL_COMMANDS); i++)
+    if (string_equals(TOOL_COMMANDS[i].name, name))
+      return TOOL_COMMANDS[i].run;
+  return NULL;
+}
+
+static bool asks_for_help(int count, char **arguments) {
+  for (int i = 0; i < count; i++)
+    if (string_equals(arguments[i], "--help") || string_equals(arguments[i], "-h"))
+      return true;
+  return false;
+}
 
 static int dispatch(int count, char **arguments, struct arena *arena, struct error *error) {
-  tool_command *run = NULL;
-  for (size_t i = 0; i < COUNT_OF(TOOL_COMMANDS); i++)
-    run = string_equals(TOOL_COMMANDS[i].name, *arguments) ? TOOL_COMMANDS[i].run : run;
-  for (int i = 0; i < count && run != tool_launch; i++)
-    if (string_equals(arguments[i], "--help") || string_equals(arguments[i], "-h"))
-      return fputs(USAGE, stdout) < 0;
-  if (string_equals(*arguments, "--version"))
-    return puts("tensorloupe " TL_VERSION) < 0;
-  if (count == 0)
-    return fputs(USAGE, stderr), STATUS_USAGE;
-  return run ? run(count, arguments, arena, error)
-             : tool_usage(error, "\"%s\" is not a command: see --help", *arguments);
+  if (count == 0) {
+    fputs(USAGE, stderr);
+    return STATUS_USAGE;
+  }
+  tool_command *run = find_command(arguments[0]);
+  /* After `gdb` or `lldb`, --help is the debugger's own. */
+  if (run != tool_launch && asks_for_help(count, arguments))
+    return fputs(USAGE, stdout) < 0 ? STATUS_FAILED : STATUS_OK;
+  if (string_equals(arguments[0], "--version"))
+    return puts("tensorloupe " TL_VERSION) < 0 ? STATUS_FAILED : STATUS_OK;
+  if (!run) {
+    error_set(error, ERROR_REFUSED, "\"%s\" is not a command: see --help", arguments[0]);
+    return STATUS_USAGE;
+  }
+  return run(count, arguments, arena, error);
 }
 
 int main(int count, char **arguments) {
+  /* Static, so that they keep their values across a longjmp. */
   static jmp_buf out_of_memory;
   static struct arena arena = {.out_of_memory = &out_of_memory};
   static struct error error;
@@ -81,8 +103,10 @@ int main(int count, char **arguments) {
     error_set(&error, ERROR_REFUSED, "out of memory");
   else
     status = dispatch(count - 1, arguments + 1, &arena, &error);
-  if (fflush(stdout) != 0 || ferror(stdout))
-    status = !error_set(&error, ERROR_REFUSED, "cannot write the output: %s", strerror(errno));
+  if (fflush(stdout) != 0 || ferror(stdout)) {
+    error_set(&error, ERROR_REFUSED, "cannot write the output: %s", strerror(errno));
+    status = STATUS_FAILED;
+  }
   if (error.kind != ERROR_NONE)
     fprintf(stderr, "tensorloupe: %s\n", error.message);
   arena_clear(&arena);

@@ -5,10 +5,14 @@
 
 struct probe {
   const struct schema *schema;
-  const char *compiler, *include_folder;
-  const char *const *flags; /* ends with null */
+  const char *compiler; /* a C++ compiler's name or path */
+  const char *include_folder;
+  const char *const *flags; /* further arguments for the compiler; ends with null */
 };
 
-/* Enters what it learns into `table`. Groups that do not compile are named on standard error. */
+/* Compiles the probe in a temporary folder, and enters the sizes, fields and enums that it finds
+ * into `table`, which stays the caller's. A group of types that does not compile is left out, with
+ * a warning on standard error. Returns false, with `error` set, if the compiler cannot be run or
+ * even the schema's first group fails. */
 bool probe_run(const struct probe *probe, json_object *table, struct arena *arena,
                struct error *error);

@@ -22,73 +22,98 @@ static const char *init_file(const struct debugger *debugger, struct arena *aren
 
 /* Whether it loads any copy of tensorloupe, and does nothing else. */
 static bool is_load_line(const struct debugger *debugger, struct arena *arena, const char *line) {
-  const char *script = strstr(line, arena_format(arena, "/tensorloupe_%s.py", debugger->name));
-  const char *rest = script ? strchr(script, '.') + strlen(".py") : "?";
-  return string_starts_with(line, debugger->load) && !rest[strspn(rest, "'\"")];
+  const char *script_name = arena_format(arena, "/tensorloupe_%s.py", debugger->name);
+  const char *script = strstr(line, script_name);
+  if (!script || !string_starts_with(line, debugger->load_command))
+    return false;
+  const char *rest = script + strlen(script_name);
+  return rest[strspn(rest, "'\"")] == '\0';
 }
 
-/* The first such line gives way to `wanted`, if that is not null, and the others go. */
-static const char *edit(const struct debugger *debugger, struct arena *arena, const char *content,
-                        const char *wanted) {
+/* Returns `content` with `wanted` as its one load line, or with none if that is null. It takes the
+ * place of the first load line, if there is one, and otherwise goes last. */
+static const char *replace_load_lines(const struct debugger *debugger, struct arena *arena,
+                                      const char *content, const char *wanted) {
   struct text edited = text_create(arena);
   const char *ending = strstr(content, "\r\n") ? "\r\n" : "\n";
-  for (size_t length; *content; content += length) {
-    length = strcspn(content, "\n");
-    length += content[length] == '\n';
-    if (!is_load_line(debugger, arena, string_trim(arena, content, length)))
-      text_add_span(&edited, content, length);
-    else if (wanted) {
-      text_format(&edited, "%.*s%s%s", (int)strspn(content, " \t"), content, wanted, ending);
+  const char *line = content;
+  while (*line) {
+    size_t length = strcspn(line, "\n");
+    if (line[length] == '\n')
+      length++;
+    if (!is_load_line(debugger, arena, string_trim(arena, line, length))) {
+      text_add_span(&edited, line, length);
+    } else if (wanted) {
+      text_add_span(&edited, line, strspn(line, " \t"));
+      text_format(&edited, "%s%s", wanted, ending);
       wanted = NULL;
     }
+    line += length;
   }
-  if (wanted)
-    text_format(&edited, "%s%s%s",
-                edited.length && !string_ends_with(edited.data, "\n") ? ending : "", wanted,
-                ending);
+  if (wanted) {
+    if (edited.length > 0 && !string_ends_with(edited.data, "\n"))
+      text_add(&edited, ending);
+    text_format(&edited, "%s%s", wanted, ending);
+  }
   return edited.data;
+}
+
+/* A null `line` removes it. */
+static bool update_init_file(const struct debugger *debugger, const char *path, const char *line,
+                             struct arena *arena, struct error *error) {
+  const char *content = "";
+  size_t size = 0;
+  if (access(path, F_OK) == 0)
+    content = files_read(arena, path, FILE_LIMIT, &size, error);
+  if (!content || strlen(content) != size)
+    return error_set(error, ERROR_REFUSED, "%s is not a text file, so it was left alone", path);
+  const char *edited = replace_load_lines(debugger, arena, content, line);
+  if (string_equals(edited, content))
+    return printf("%s: nothing to change\n", path) > 0;
+  if (!files_write(arena, path, edited, error))
+    return false;
+  return printf("%s: %s\n", path, line ? "added the line" : "removed the line") > 0;
 }
 
 static bool set_up(const struct debugger *debugger, enum action action, struct arena *arena,
                    struct error *error) {
-  const char *path = init_file(debugger, arena),
-             *line = action == REMOVE ? NULL : debugger_load_line(debugger, arena, error);
-  if (error->kind != ERROR_NONE)
+  const char *path = init_file(debugger, arena);
+  if (action == REMOVE)
+    return update_init_file(debugger, path, NULL, arena, error);
+  const char *line = debugger_load_line(debugger, arena, error);
+  if (!line)
     return false;
   if (action == SHOW)
     return printf("# in %s\n%s\n", path, line) > 0;
-  size_t size = 0;
-  const char *content =
-      access(path, F_OK) == 0 ? files_read(arena, path, FILE_LIMIT, &size, error) : "";
-  if (!content || strlen(content) != size)
-    return error_set(error, ERROR_REFUSED, "%s is not a text file, so it was left alone", path);
-  const char *edited = edit(debugger, arena, content, line);
-  bool changes = !string_equals(edited, content);
-  if (changes && !files_write(arena, path, edited, error))
-    return false;
-  return printf("%s: %s\n", path,
-                !changes ? "nothing to change"
-                : line   ? "added the line"
-                         : "removed the line") > 0;
+  return update_init_file(debugger, path, line, arena, error);
 }
 
 int tool_setup(int count, char **arguments, struct arena *arena, struct error *error) {
   enum action action = SHOW;
-  const char *only = NULL, *home = getenv("HOME");
+  const char *only_debugger = NULL;
   for (int i = 1; i < count; i++) {
-    if (action == SHOW &&
-        (string_equals(arguments[i], "--write") || string_equals(arguments[i], "--remove")))
-      action = string_equals(arguments[i], "--write") ? WRITE : REMOVE;
-    else if (!only && (string_equals(arguments[i], "gdb") || string_equals(arguments[i], "lldb")))
-      only = arguments[i];
-    else
-      return tool_usage(error, "usage: tensorloupe setup [gdb | lldb] [--write | --remove]");
+    const char *word = arguments[i];
+    if (action == SHOW && string_equals(word, "--write")) {
+      action = WRITE;
+    } else if (action == SHOW && string_equals(word, "--remove")) {
+      action = REMOVE;
+    } else if (!only_debugger && (string_equals(word, "gdb") || string_equals(word, "lldb"))) {
+      only_debugger = word;
+    } else {
+      error_set(error, ERROR_REFUSED, "usage: tensorloupe setup [gdb | lldb] [--write | --remove]");
+      return STATUS_USAGE;
+    }
   }
-  if (!home || !*home)
-    return !error_set(error, ERROR_REFUSED, "HOME is not set, so there are no init files");
-  for (int i = 0; i < DEBUGGER_COUNT; i++)
-    if ((!only || string_equals(only, DEBUGGERS[i].name)) &&
-        !set_up(&DEBUGGERS[i], action, arena, error))
+  const char *home = getenv("HOME");
+  if (!home || !*home) {
+    error_set(error, ERROR_REFUSED, "HOME is not set, so there are no init files");
+    return STATUS_FAILED;
+  }
+  for (int i = 0; i < DEBUGGER_COUNT; i++) {
+    if (only_debugger && !string_equals(only_debugger, DEBUGGERS[i].name))
+      continue;
+    if (!set_up(&DEBUGGERS[i], action, arena, error))
       return STATUS_FAILED;
+  }
   return STATUS_OK;
 }

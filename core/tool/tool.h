@@ -1,16 +1,33 @@
-/* The executable's own commands. Each gets the arguments from its name on. */
+/* The executable's own commands. */
 #pragma once
 
 #include "base/arena.h"
 #include "base/error.h"
 
-enum exit_status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_PARTIAL, STATUS_SIGNALLED = 128 };
+enum exit_status {
+  STATUS_OK,
+  STATUS_FAILED,
+  STATUS_USAGE,           /* the arguments were wrong */
+  STATUS_PARTIAL,         /* done, but some memory could not be read */
+  STATUS_SIGNALLED = 128, /* plus the number of the signal that stopped the work */
+};
 
+/* The message for when no session can be created. */
 #define CANNOT_START "cannot start: it needs the C.UTF-8 locale, and some memory"
 
-/* An error that is left set is printed. */
+/* Runs a command, and returns the exit status. It gets `count` arguments, which start with its own
+ * name and are followed by null. The caller prints any error that is left set, and clears `arena`.
+ */
 typedef int tool_command(int count, char **arguments, struct arena *arena, struct error *error);
 
-tool_command tool_generate, tool_inspect, tool_launch, tool_setup;
+/* `layout generate`: writes the layout table of an installed framework. */
+tool_command tool_generate;
 
-#define tool_usage(error, ...) (error_set(error, ERROR_REFUSED, __VA_ARGS__), STATUS_USAGE)
+/* `core` and `pid`: runs a tensor command on each core or process, with no debugger. */
+tool_command tool_inspect;
+
+/* `gdb` and `lldb`: becomes that debugger, with tensorloupe loaded. Returns only if it cannot. */
+tool_command tool_launch;
+
+/* `setup`: shows, adds or removes the line that loads tensorloupe in each debugger's init file. */
+tool_command tool_setup;
