@@ -1,0 +1,190 @@
+/* tensorloupe's C interface. A host (a debugger, or the tensorloupe executable) fills in
+ * `struct tl_host`, creates a session, and hands it command lines and values.
+ *
+ * A session belongs to one thread at a time. Text that a function returns belongs to the session
+ * and lasts until the next call on it. */
+#ifndef TENSORLOUPE_H
+#define TENSORLOUPE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define TL_VERSION "0.1.0"
+#define TL_EXPORT __attribute__((visibility("default")))
+
+enum { TL_MESSAGE_MAX = 512, TL_NAME_MAX = 1024, TL_PATH_MAX = 4096, TL_VALUE_MAX = 256 };
+
+enum tl_status { TL_OK, TL_FAILED, TL_INTERRUPTED };
+
+/* Passed to every callback. `status` arrives as TL_INTERRUPTED, so that a callback which never
+ * got to run (Ctrl-C can do that to Python) is not taken for a success. */
+struct tl_call {
+  void *context;
+  int32_t status;
+  char message[TL_MESSAGE_MAX];
+};
+
+enum tl_target_kind {
+  TL_TARGET_NONE,
+  TL_TARGET_RUNNING,
+  TL_TARGET_PROCESS, /* stopped; read directly if this machine shows that the host traces it */
+  TL_TARGET_REMOTE,
+  TL_TARGET_REPLAY,
+  TL_TARGET_CORE,
+};
+
+struct tl_target {
+  int32_t kind;
+  int32_t pid;
+  uint64_t generation; /* changes whenever the process or its set of modules does */
+  char core_path[TL_PATH_MAX];
+  char sysroot[TL_PATH_MAX]; /* the folder that has the files that the core names; may be empty */
+};
+
+struct tl_module {
+  uint64_t base; /* the address of its ELF header */
+  char path[TL_PATH_MAX];
+};
+
+/* A host's handle for a type, valid for the current call into the session. 0 is no type. */
+typedef uint64_t tl_type;
+
+enum tl_type_kind {
+  TL_TYPE_OTHER,
+  TL_TYPE_BOOL,
+  TL_TYPE_SIGNED,
+  TL_TYPE_UNSIGNED,
+  TL_TYPE_FLOAT,
+  TL_TYPE_ENUM,
+  TL_TYPE_POINTER,
+  TL_TYPE_REFERENCE,
+  TL_TYPE_ARRAY,
+  TL_TYPE_STRUCT,
+};
+
+/* A type with its typedefs and qualifiers removed. A struct with no name takes its typedef's. */
+struct tl_type_info {
+  int32_t kind;
+  uint32_t member_count; /* bases, then data members; or enumerators */
+  uint64_t size;         /* 0 for an incomplete type */
+  tl_type target;        /* what a pointer, reference or array refers to */
+  char name[TL_NAME_MAX];
+};
+
+struct tl_member {
+  tl_type type;      /* 0 for a static member */
+  int64_t position;  /* the offset in bits, or an enumerator's value */
+  uint32_t bit_size; /* 0 unless it is a bit field */
+  int32_t is_base;
+  char name[TL_NAME_MAX];
+};
+
+/* A value in the target's memory, or (from a register, or a call's result) a copy of its bytes. */
+struct tl_value {
+  tl_type type;
+  uint64_t address;
+  uint32_t byte_count; /* 0 when `address` is to be used */
+  uint8_t bytes[TL_VALUE_MAX];
+};
+
+struct tl_region {
+  uint64_t start, end;
+  int32_t writable;
+};
+
+struct tl_frame {
+  uint64_t pc, sp;
+  char function[TL_NAME_MAX]; /* empty if it is not known */
+};
+
+/* Callbacks are only ever added at the end. One that is null, or beyond `size`, fails. */
+struct tl_host {
+  size_t size;
+  void *context;
+  void (*identify)(struct tl_call *, struct tl_target *);
+  /* Fails when `index` is past the last module. */
+  void (*describe_module)(struct tl_call *, uint32_t index, struct tl_module *);
+  /* Reads all of the range or fails. */
+  void (*read_memory)(struct tl_call *, uint64_t address, void *buffer, uint64_t size);
+  /* Fails if the program itself could not read the address, though a debugger may. */
+  void (*check_readable)(struct tl_call *, uint64_t address);
+  /* Must run nothing in the target. A reference comes back as the value that it refers to. */
+  void (*evaluate)(struct tl_call *, const char *expression, struct tl_value *);
+  void (*find_type)(struct tl_call *, const char *name, tl_type *);
+  void (*describe_type)(struct tl_call *, tl_type, struct tl_type_info *);
+  void (*describe_member)(struct tl_call *, tl_type, uint32_t index, struct tl_member *);
+  /* Answers TL_INTERRUPTED if the user has asked to stop. */
+  void (*poll)(struct tl_call *);
+  /* Shows a line at once, apart from the command's result. */
+  void (*show_progress)(struct tl_call *, const char *line);
+  /* Writes all of the range or fails. Only `tensor set` calls it. */
+  void (*write_memory)(struct tl_call *, uint64_t address, const void *bytes, uint64_t size);
+  /* Sets a breakpoint, pending if need be, whose every hit calls tl_trace_hit with `trace`. */
+  void (*set_trace)(struct tl_call *, const char *location, uint32_t trace, int32_t *number);
+  /* A template argument that is a type, or else the type of the one that is a value. */
+  void (*describe_argument)(struct tl_call *, tl_type, uint32_t index, tl_type *);
+  /* The readable memory, in order. Fails when `index` is past the last region. */
+  void (*describe_region)(struct tl_call *, uint32_t index, struct tl_region *);
+  /* The selected thread's frames from the innermost, 0. Fails past the last that it can find. */
+  void (*describe_frame)(struct tl_call *, uint32_t level, struct tl_frame *);
+  void (*read_register)(struct tl_call *, uint32_t level, const char *name, uint64_t *value);
+};
+
+struct tl_session;
+
+/* Copies `host`. Returns null if memory runs out, or the C.UTF-8 locale is missing. */
+TL_EXPORT struct tl_session *tl_session_create(const struct tl_host *host);
+TL_EXPORT void tl_session_destroy(struct tl_session *session);
+
+/* Runs what follows the word `tensor`. `text` receives the output, or the error. */
+TL_EXPORT enum tl_status tl_run(struct tl_session *session, const char *line, const char **text);
+
+/* Whether the last answer lacks something, because memory was missing or made no sense. */
+TL_EXPORT int tl_was_partial(const struct tl_session *session);
+
+/* Formats a value whose type has a printer. `alone` says that the user asked for this value
+ * by itself. It fails only if the target cannot be looked at just now. */
+TL_EXPORT enum tl_status tl_format(struct tl_session *session, const struct tl_value *value,
+                                   int alone, const char **text);
+
+/* A node of the tree that an IDE expands a value into: the positions that lead to it, and how many
+ * of its children to describe. No node has more than 150. */
+struct tl_branch {
+  const uint8_t *path;
+  uint32_t depth, limit;
+};
+
+/* `text` receives JSON: the `count` of the node's children, and `children[{name, text, expands}]`.
+ */
+TL_EXPORT enum tl_status tl_children(struct tl_session *session, const struct tl_value *value,
+                                     const struct tl_branch *branch, const char **text);
+
+enum { TL_TRACE_STOP = 1, TL_TRACE_DISABLE = 2 };
+
+/* Call it with the thread that hit the breakpoint selected. `text` is to be printed, unless it is
+ * empty. `actions` receives what else to do; with none, the program goes on. */
+TL_EXPORT enum tl_status tl_trace_hit(struct tl_session *session, uint32_t trace, int *actions,
+                                      const char **text);
+
+/* Functions for breakpoint conditions. Null ends the list. */
+TL_EXPORT const char *tl_function(uint32_t index, const char **help);
+
+/* `text` receives a number as Python would write it. */
+TL_EXPORT enum tl_status tl_call_function(struct tl_session *session, uint32_t index,
+                                          const struct tl_value *arguments, uint32_t count,
+                                          const char **text);
+
+/* The words, one to a line, that could complete the last word of `line`. */
+TL_EXPORT enum tl_status tl_complete(struct tl_session *session, const char *line,
+                                     const char **text);
+
+enum tl_printer { TL_PRINTS_NOTHING, TL_PRINTS_VALUES, TL_PRINTS_POINTERS_TOO };
+
+/* What to hand to tl_format, of the type with this name, as in `struct tl_type_info`. It is quick,
+ * and may be called from a callback. The answer can change when `tensor types` has run. */
+TL_EXPORT enum tl_printer tl_prints(struct tl_session *session, const char *type_name);
+
+/* Commands to register beside `tensor`; `prefix` receives what each stands for. */
+TL_EXPORT const char *tl_alias(uint32_t index, const char **prefix);
+
+#endif
