@@ -125,7 +125,7 @@ test:
 	@scripts/deps.sh build demo test dist
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/safetensors
 	$(BUILD)/unit-tests
-	"$$(scripts/deps.sh --pytest)" -m pytest -q tests/debugger \
+	"$$(scripts/deps.sh --pytest)" -m pytest -q -n $(JOBS) tests/debugger \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 test-matrix:

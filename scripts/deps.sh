@@ -71,6 +71,7 @@ for group in "$@"; do
         need locales test -e /usr/share/i18n/locales/de_DE
         need python3-pip python_with pip
         need python3-pytest python_with pytest
+        need python3-pytest-xdist "$(python_with pytest || echo /usr/bin/python3)" -c "import xdist"
         need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"
         ;;
     matrix)

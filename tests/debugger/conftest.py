@@ -7,12 +7,17 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 from debuggers import Gdb, Lldb
-from programs import SOURCES, Torch, dump_core
+from programs import SOURCES, Torch, digest, dump_core_once
 from runs import Run
 from scenes import open_scene
+from scheduling import group_of, in_running_order
+
+RUN_FOLDER = pytest.StashKey[Path]()
 
 
 def pytest_addoption(parser):
@@ -23,6 +28,30 @@ def pytest_addoption(parser):
     parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")
     parser.addoption("--libraries", help="a prefix with ggml, and newer Eigen, DLPack and OpenCV")
     parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
+
+
+def pytest_configure(config):
+    """Makes the folder that the workers share. It goes at the end, because cores are large."""
+    if hasattr(config, "workerinput"):
+        config.stash[RUN_FOLDER] = Path(config.workerinput["run_folder"])
+    else:
+        folder = config.stash[RUN_FOLDER] = Path(tempfile.mkdtemp(prefix="tensorloupe-tests-"))
+        config.add_cleanup(functools.partial(shutil.rmtree, folder))
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node):
+    node.workerinput["run_folder"] = str(node.config.stash[RUN_FOLDER])
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection_modifyitems(items):
+    """The marks must be there before xdist reads them, and the order must replace pytest's."""
+    for item in items:
+        if group := group_of(item):
+            item.add_marker(pytest.mark.xdist_group(group))
+    yield
+    items[:] = in_running_order(items)
 
 
 def pytest_ignore_collect(collection_path, config):
@@ -52,19 +81,24 @@ def pytest_generate_tests(metafunc):
         )
 
 
+def make_folder(root, name):
+    (root / name).mkdir(parents=True, exist_ok=True)
+    return root / name
+
+
 @pytest.fixture(scope="session", autouse=True)
-def scratch(tmp_path_factory):
-    """Makes folders, which go at the end because cores are large. Hides the user's own files."""
-    root = tmp_path_factory.mktemp("scratch")
+def scratch(pytestconfig):
+    """Makes folders that are this worker's own. Hides the user's own files."""
+    root = Path(tempfile.mkdtemp(prefix="worker-", dir=pytestconfig.stash[RUN_FOLDER]))
     os.environ.update(XDG_CACHE_HOME=str(root / "cache"), XDG_CONFIG_HOME=str(root / "config"))
     os.environ.update(PYTHONDONTWRITEBYTECODE="1")
+    return functools.partial(make_folder, root)
 
-    def make(name):
-        (root / name).mkdir(exist_ok=True)
-        return root / name
 
-    yield make
-    shutil.rmtree(root)
+@pytest.fixture(scope="session")
+def shared_scratch(pytestconfig):
+    """Makes folders that every worker sees, for what a program writes before it dumps core."""
+    return functools.partial(make_folder, pytestconfig.stash[RUN_FOLDER] / "shared")
 
 
 @pytest.fixture(scope="session")
@@ -84,25 +118,32 @@ def mode(request):
 
 
 @pytest.fixture(scope="session")
-def core_of(scratch):
-    @functools.cache
+def core_of(shared_scratch):
+    """The core of a command, which runs once however many workers ask for it."""
+
     def dump(name, *argv):
-        return dump_core(argv, scratch(name))
+        return dump_core_once(argv, shared_scratch(f"{name}-{digest(argv)}"))
 
     return dump
 
 
 @pytest.fixture(scope="session")
-def scene_of(start, mode, scratch, core_of):
-    return functools.partial(open_scene, start, mode, scratch, core_of)
+def scratch_for_mode(mode, scratch, shared_scratch):
+    """A live program writes its files for each debugger, and a dead one wrote them once for all."""
+    return scratch if mode == "live" else shared_scratch
 
 
 @pytest.fixture(scope="session")
-def dead_run(torch, scratch, core_of):
+def scene_of(start, mode, scratch_for_mode, core_of):
+    return functools.partial(open_scene, start, mode, scratch_for_mode, core_of)
+
+
+@pytest.fixture(scope="session")
+def dead_run(torch, shared_scratch, core_of):
     """A training run that has ended in the given way, and left a core."""
 
     def dump(ending):
-        folder = scratch(f"run-{ending}")
+        folder = shared_scratch(f"run-{ending}")
         core = core_of(folder.name, torch.python, SOURCES / "training.py", folder, ending)
         return Run(folder, core)
 
@@ -130,8 +171,8 @@ class Zoo:
 
 
 @pytest.fixture(scope="session")
-def zoo(start, mode, torch, scratch, core_of):
-    folder = scratch(f"zoo-{mode}")
+def zoo(start, mode, torch, scratch_for_mode, core_of):
+    folder = scratch_for_mode(f"zoo-{mode}")
     argv = torch.script("zoo.py", folder)
     with start() as debugger:
         if mode == "live":

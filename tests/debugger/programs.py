@@ -1,8 +1,10 @@
 """Building and crashing the programs in tests/programs against the PyTorch under test."""
 
+import contextlib
+import fcntl
+import functools
 import hashlib
 import json
-import os
 import re
 import resource
 import subprocess
@@ -20,20 +22,34 @@ def linking(folder, *libraries):
     return [f"-L{folder}", f"-Wl,-rpath,{folder}", *libraries, "-Wl,--allow-shlib-undefined"]
 
 
+def digest(value):
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+@contextlib.contextmanager
+def locked(path):
+    """Keeps other workers and other runs from making `path` at the same time."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(f"{path}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
 def build(name, compiler, *flags):
     """Compiles as a user would, with plain -g, and keeps the result between runs."""
     source = SOURCES / name
     line = [compiler, "-g", "-w", str(source), *flags]
     text = b"".join(path.read_bytes() for path in (source, *sorted(SOURCES.glob("*.h"))))
-    output = CACHE / f"{source.stem}-{hashlib.sha256(repr(line).encode() + text).hexdigest()[:16]}"
-    if not output.exists():
-        CACHE.mkdir(parents=True, exist_ok=True)
-        partial = Path(f"{output}.{os.getpid()}")  # another run may be building it too
-        subprocess.run([*line, "-o", partial], check=True)
-        partial.rename(output)
+    output = CACHE / f"{source.stem}-{digest((line, text))}"
+    with locked(output):
+        if not output.exists():
+            partial = Path(f"{output}.partial")  # the compiler may be interrupted
+            subprocess.run([*line, "-o", partial], check=True)
+            partial.rename(output)
     return output
 
 
+@functools.cache
 def ask(python, expression, modules):
     code = f"import json, {modules}; print(json.dumps({expression}))"
     return json.loads(
@@ -85,6 +101,16 @@ def kernel_core(argv, folder):
 
 def dump_core(argv, folder):
     return kernel_core(argv, folder) or gcore(argv, folder)
+
+
+def dump_core_once(argv, folder, dump=dump_core):
+    """The first worker to ask runs the program, and the others get its core."""
+    core = folder / "core"
+    with locked(folder):
+        if not core.exists():
+            folder.mkdir(exist_ok=True)
+            dump(argv, folder).rename(core)
+    return core
 
 
 def wait_until(condition):

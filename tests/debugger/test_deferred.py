@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from programs import dump_core
 
 DESCRIBING = [
     "print {}",
@@ -31,13 +30,13 @@ def check_tensors(debugger, back_end):
     return computed, uploaded
 
 
-@pytest.fixture
-def argv(torch, back_end, tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def xla_on_the_cpu(monkeypatch):
     monkeypatch.setenv("PJRT_DEVICE", "CPU")
-    return torch.script("deferred.py", back_end, tmp_path / "report.json")
 
 
-def test_looking_costs_no_compile_though_repr_does(start, argv, back_end):
+def test_looking_costs_no_compile_though_repr_does(start, torch, back_end, tmp_path):
+    argv = torch.script("deferred.py", back_end, tmp_path / "report.json")
     with start() as debugger:
         debugger.launch(argv)
         computed, uploaded = check_tensors(debugger, back_end)
@@ -57,9 +56,9 @@ def test_looking_costs_no_compile_though_repr_does(start, argv, back_end):
         assert uploaded in (report["uploaded"], "float32[2] xla:0\n<on device>")
 
 
-def test_a_core_shows_the_same(start, argv, back_end, scratch):
-    folder = scratch(f"deferred-{back_end}")
-    core = next(folder.glob("*core*"), None) or dump_core(argv, folder)
+def test_a_core_shows_the_same(start, torch, back_end, core_of):
+    argv = torch.script("deferred.py", back_end, "report.json")
+    core = core_of("deferred", *argv)
     with start() as debugger:
         debugger.open_core(argv[0], core)
         check_tensors(debugger, back_end)

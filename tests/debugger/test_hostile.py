@@ -75,8 +75,8 @@ def test_each_word_of_a_real_tensor_is_corrupted_in_turn(start, torch, route):
         assert debugger.alone("custom") == whole and len(outcomes) > 20
 
 
-def test_text_from_the_target_stays_text(start, torch, scratch, core_of):
-    core = core_of("hostile", *torch.script("hostile_text.py", scratch("hostile")))
+def test_text_from_the_target_stays_text(start, torch, shared_scratch, core_of):
+    core = core_of("hostile", *torch.script("hostile_text.py", shared_scratch("hostile")))
     with start(env={"LC_ALL": "C"}) as debugger:
         debugger.open_core(torch.python, core)
         debugger.select("hold")

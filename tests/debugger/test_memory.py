@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from cores import cut_short
-from programs import dump_core, footprint, gcore, wait_until
+from programs import dump_core, dump_core_once, footprint, gcore, wait_until
 
 INPUT = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])"
 
@@ -26,9 +26,8 @@ def check_kernel(debugger, route):
     assert debugger.json("tensor layout")["memory"] == route
 
 
-def test_a_core_from_gcore(start, program, scratch):
-    folder = scratch("gcore")
-    core = next(folder.iterdir(), None) or gcore([program], folder)
+def test_a_core_from_gcore(start, program, shared_scratch):
+    core = dump_core_once([program], shared_scratch("gcore"), gcore)
     with start() as debugger:
         debugger.open_core(program, core)
         check_kernel(debugger, "the core file")
