@@ -40,25 +40,22 @@ def record(name, argv, function, subjects=lambda: [], prelude="help"):
 
 
 def record_programs(torch, options):
-    expected = WORK / "expected"
+    def record_library(name, place):
+        expected = WORK / f"expected-{name}"
 
-    def listed():
-        return [line.split("\t")[0] for line in expected.read_text().splitlines()]
+        def listed():
+            return [line.split("\t")[0] for line in expected.read_text().splitlines()]
+
+        record(name, [*PROGRAMS[name]("g++", place), expected], "scene", listed)
 
     def kinds():
         groups = json.loads((WORK / "expected.json").read_text())["groups"]
         return [case["expression"] for group in groups.values() for case in group.values()]
 
-    record("zoo", torch.script("zoo.py", WORK), "hold", kinds)
     deferred = [f"tensors[{i}]" for i in range(5)]
-    record("lazy", torch.script("deferred.py", "lazy", expected), "hold", lambda: deferred)
-    record("operator", [torch.build("operator.cpp")], "kernel")
-    record(
-        "described",
-        [*PROGRAMS["described"]("g++"), expected],
-        "scene",
-        prelude=f"types load {SOURCES}/described.yaml",
-    )
+    lazy = torch.script("deferred.py", "lazy", WORK / "expected-lazy")
+    described = [*PROGRAMS["described"]("g++"), WORK / "expected-described"]
+    load_descriptions = f"types load {SOURCES}/described.yaml"
     libraries = {
         "eigen": "/usr",
         "dlpack": "/usr",
@@ -67,9 +64,16 @@ def record_programs(torch, options):
         "ggml": options.libraries,
         "paddle": options.paddle,
     }
-    for name, place in libraries.items():
-        if place:
-            record(name, [*PROGRAMS[name]("g++", place), expected], "scene", listed)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        recordings = [
+            pool.submit(record, "zoo", torch.script("zoo.py", WORK), "hold", kinds),
+            pool.submit(record, "lazy", lazy, "hold", lambda: deferred),
+            pool.submit(record, "operator", [torch.build("operator.cpp")], "kernel"),
+            pool.submit(record, "described", described, "scene", prelude=load_descriptions),
+            *(pool.submit(record_library, *each) for each in libraries.items() if each[1]),
+        ]
+    for recording in recordings:
+        recording.result()  # raises what the recording raised
 
 
 def small_core():
