@@ -10,7 +10,6 @@ import argparse
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +38,7 @@ class Row(NamedTuple):
             *[PADDLE, LIBRARIES] * self.with_libraries,
         ]
 
-    def left_to_make_test(self) -> list[str]:
+    def left_to_the_system(self) -> list[str]:
         if self.new_debuggers:
             return [*SAME_FOR_EVERY_ROW]
         return [
@@ -66,7 +65,7 @@ LIBRARIES = Environment(
 )
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
-# `make test` has run these, and another PyTorch does not change them.
+# These run on the system's PyTorch, and another one does not change them.
 SAME_FOR_EVERY_ROW = ("install", "structure")
 ABOUT_THE_DEBUGGER = ("changing", "described", "hostile", "ides", "loading", "memory")
 
@@ -106,10 +105,23 @@ def install(environment: Environment) -> None:
     (folder / "installed").touch()
 
 
+def compile_what_is_imported(environment: Environment) -> None:
+    """The tests write no bytecode, and an import without it takes several times as long.
+
+    Compiling a whole wheel takes longer than it saves.
+    """
+    if environment.installer != "pip":
+        return
+    # An optimizer's first step imports PyTorch's compiler.
+    code = "import paddle" if environment == PADDLE else "import numpy, torch._dynamo"
+    writing_bytecode = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    subprocess.run([environment.program("python"), "-c", code], env=writing_bytecode, check=True)
+
+
 def run_row(row: Row, lldb: str, system_python: str) -> bool:
     options = [f"--python={row.torch.program('python')}", f"--lldb={lldb}"]
     options.append(f"--other-python={system_python}")
-    options += [f"--ignore=tests/debugger/test_{name}.py" for name in row.left_to_make_test()]
+    options += [f"--ignore=tests/debugger/test_{name}.py" for name in row.left_to_the_system()]
     if row.new_debuggers:
         options += [f"--gdb={GDB.program('gdb')}", f"--lldb={LLDB.program('lldb')}"]
     if row.with_libraries:
@@ -117,6 +129,7 @@ def run_row(row: Row, lldb: str, system_python: str) -> bool:
         options.append(f"--libraries={ENVIRONMENTS / LIBRARIES.name}")
     if row.torch == XLA:
         options.append("--xla")
+    options.append(f"--numprocesses={len(os.sched_getaffinity(0))}")
     pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/debugger", *options]
     done = subprocess.run(
         pytest, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -139,14 +152,11 @@ def main() -> int:
         for row in rows:
             for environment in row.environments():
                 install(environment)
+                compile_what_is_imported(environment)
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"cannot install: {error}")
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return int(
-            not all(
-                list(pool.map(lambda row: run_row(row, arguments.lldb, arguments.python), rows))
-            )
-        )
+    passed = [run_row(row, arguments.lldb, arguments.python) for row in rows]
+    return int(not all(passed))
 
 
 if __name__ == "__main__":
