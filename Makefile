@@ -3,7 +3,9 @@
 # make install      into PREFIX (/usr/local), under DESTDIR if that is set; make uninstall undoes it
 # make dist         a source tarball and a .deb, in build/dist
 # make demo         crashes a small PyTorch program and prints its tensors from the core
-# make test         unit tests, then real PyTorch in GDB and LLDB
+# make test         unit tests, then real PyTorch in GDB and LLDB, less the tests marked slow
+# make test-all     those too, the demo, the short fuzz pass, and the oldest and newest PyTorch
+# make test-debugger  only the debugger tests, slow ones too; TESTS="file or -k words" picks some
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
 # make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
 # make lint         clang-format, clang-tidy, ruff and mypy; make format fixes the layout
@@ -43,10 +45,13 @@ FUZZ ?= --seconds 300
 C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/*/*.[ch])
 CPP_FILES = $(wildcard scripts/*.cpp tests/*/*.cpp)
 LINTERS := $(BUILD)/linters/bin
+TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
+TESTS ?= tests/debugger
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: all deps install uninstall dist demo test test-matrix fuzz bench lint format docs clean FORCE
+.PHONY: all deps install uninstall dist demo test test-all test-unit test-debugger test-matrix
+.PHONY: fuzz bench lint tidy format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
 $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
@@ -123,9 +128,25 @@ $(BUILD)/safetensors:
 
 test:
 	@scripts/deps.sh build demo test dist
-	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/safetensors
-	$(BUILD)/unit-tests
-	"$$(scripts/deps.sh --pytest)" -m pytest -q -n $(JOBS) tests/debugger \
+	@$(MAKE) -s -j$(JOBS) test-unit all $(BUILD)/safetensors
+	@$(MAKE) -s test-debugger TESTS='tests/debugger -m "not slow"'
+	@echo "The tests marked slow were left out. make test-all runs them."
+
+# The rows are the oldest layout, with the other libraries; and the newest, as a pip wheel in
+# GDB 18 and LLDB 21. A step that fails does not hide the later ones.
+test-all:
+	@scripts/deps.sh build demo test dist matrix fuzz
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/fuzz/fuzzer $(BUILD)/safetensors
+	@$(MAKE) -s -k -j1 test-unit demo test-debugger fuzz test-matrix \
+		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0"
+
+test-unit: $(BUILD)/unit-tests
+	$<
+
+test-debugger:
+	@scripts/deps.sh build demo test dist
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
+	"$$(scripts/deps.sh --pytest)" -m pytest -q -n $(JOBS) $(TESTS) \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 test-matrix:
@@ -157,8 +178,15 @@ lint: $(LINTERS)/ruff
 	$(LINTERS)/ruff check -q .
 	$(LINTERS)/ruff format -q --check .
 	$(LINTERS)/mypy
-	@echo $(filter %.c,$(C_FILES)) | xargs -n1 -P$(JOBS) sh -c \
-		'found=$$(clang-tidy --quiet "$$@" -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }' -
+	@$(MAKE) -s -k -j$(JOBS) tidy
+
+# clang-tidy takes minutes over everything, so a file is checked again only when it has changed.
+tidy: $(TIDIED)
+$(BUILD)/tidy/%.passed: %.c .clang-tidy
+	@mkdir -p $(@D)
+	@found=$$(clang-tidy --quiet $< -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }
+	@$(CC) $(LANGUAGE) -MM -MP -MT $@ -MF $(@:.passed=.d) $<
+	@touch $@
 
 format: $(LINTERS)/ruff
 	@clang-format -i $(C_FILES) $(CPP_FILES)
@@ -171,3 +199,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(CORE_OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d) $(FUZZ_OBJECTS:.o=.d)
+-include $(TIDIED:.passed=.d)

@@ -107,9 +107,11 @@ def torch(request):
 
 
 @pytest.fixture(scope="session", params=[Gdb, Lldb], ids=["gdb", "lldb"])
-def start(request):
+def start(request, shared_scratch):
     """Starts a debugger."""
-    return functools.partial(request.param, request.config.getoption(request.param.name))
+    debugger = request.param
+    settings = debugger.caching_symbols_in(shared_scratch("symbols"))
+    return functools.partial(debugger, request.config.getoption(debugger.name), settings=settings)
 
 
 @pytest.fixture(scope="session", params=["live", "core"])
@@ -150,8 +152,9 @@ def dead_run(torch, shared_scratch, core_of):
     return dump
 
 
-@pytest.fixture(scope="module", params=["g++", "clang++"])
+@pytest.fixture(scope="module", params=["g++", pytest.param("clang++", marks=pytest.mark.slow)])
 def compiler(request):
+    """For other libraries' programs. `operator` keeps clang's debug information in the gate."""
     return request.param
 
 

@@ -20,7 +20,7 @@ class CommandError(Exception):
 
 
 class Debugger:
-    def __init__(self, executable, root=ROOT, env=None):
+    def __init__(self, executable, root=ROOT, env=None, settings=()):
         requests, self._requests = os.pipe()
         self._replies, replies = os.pipe()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed in __exit__)
@@ -34,6 +34,8 @@ class Debugger:
         )
         os.close(requests)
         os.close(replies)
+        for setting in settings:
+            self.run(setting)
         if root:
             self.load_plugin(root)
 
@@ -109,6 +111,11 @@ class Gdb(Debugger):
     name = "gdb"
     select_frame = "frame"
 
+    @staticmethod
+    def caching_symbols_in(folder):
+        """GDB's cache holds only DWARF, and its time goes into demangling exported names."""
+        return []
+
     def command_line(self, executable):
         return [executable, "-nx", "-batch", "-ex", f"source {HERE}/server.py"]
 
@@ -159,6 +166,14 @@ class Gdb(Debugger):
 class Lldb(Debugger):
     name = "lldb"
     select_frame = "frame select"
+
+    @staticmethod
+    def caching_symbols_in(folder):
+        """Settings that spare all but the first LLDB from indexing PyTorch's symbols."""
+        return [
+            f"settings set symbols.lldb-index-cache-path {folder}",
+            "settings set symbols.enable-lldb-index-cache true",
+        ]
 
     def command_line(self, executable):
         script = f"script exec(open({str(HERE / 'server.py')!r}).read())"

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 from debuggers import Gdb
 from programs import Torch, wait_until
 
@@ -85,6 +86,7 @@ def test_a_recording_shows_the_past(torch, request):
         assert "a recording cannot be changed" in debugger.error("tensor set ones = 0")
 
 
+@pytest.mark.slow
 def test_a_core_that_shrinks_while_it_is_open(start, torch, dead_run, tmp_path):
     run = dead_run("crash")
     core, gradient = shutil.copy(run.core, tmp_path), run.named["gradient"]

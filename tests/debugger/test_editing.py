@@ -101,6 +101,7 @@ def test_a_trace_can_stop_at_the_first_nan(loop):
     assert loop.run("tensor print state") == "tensor([0., 4.])"
 
 
+@pytest.mark.slow
 def test_a_trace_waits_for_its_library(start, torch, tmp_path):
     with start() as debugger:
         debugger.load_program(torch.script("deferred.py", "lazy", tmp_path / "report.json"))

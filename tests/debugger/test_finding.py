@@ -97,6 +97,7 @@ def test_whose(crashed, mode):
         assert "give a POINTER" in debugger.error("tensor whose")
 
 
+@pytest.mark.slow
 def test_stack_inside_a_matrix_product(start, torch, dead_run):
     """Parts of MKL and OpenBLAS have no unwind tables."""
     run = dead_run("mm")

@@ -40,7 +40,7 @@ def words_of(memory, address):
     return ()
 
 
-@pytest.mark.parametrize("route", ["direct", "counted"])
+@pytest.mark.parametrize("route", ["direct", pytest.param("counted", marks=pytest.mark.slow)])
 def test_each_word_of_a_real_tensor_is_corrupted_in_turn(start, torch, route):
     with start() as debugger:
         debugger.launch([torch.build("operator.cpp")])
@@ -109,6 +109,7 @@ def test_text_from_the_target_stays_text(start, torch, shared_scratch, core_of):
     ]
 
 
+@pytest.mark.slow
 def test_ten_thousand_prints_leak_nothing(start, torch):
     with start() as debugger:
         debugger.launch([torch.build("minimal.cpp")])

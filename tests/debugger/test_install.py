@@ -96,6 +96,7 @@ def print_in_both(gdb, lldb, home, **env):
         ), text
 
 
+@pytest.mark.slow
 def test_from_the_tarball_for_an_ordinary_german_user(packages, home, request):
     with tarfile.open(packages[".gz"]) as archive:
         archive.extractall(home / "the source")

@@ -94,6 +94,7 @@ def test_nothing_runs_and_nothing_is_mapped(start, program):
         assert footprint(debugger.pid()) == before
 
 
+@pytest.mark.slow
 def test_before_between_and_after_runs(start, program):
     with start() as debugger:
         assert "run the program first" in debugger.error("tensor print input")
@@ -112,6 +113,7 @@ def is_empty(path):
         return True
 
 
+@pytest.mark.slow
 def test_a_process_that_was_killed_behind_the_debuggers_back(start, program):
     with start() as debugger:
         debugger.launch([program])
@@ -142,6 +144,7 @@ def test_a_core_that_is_cut_short(start, program, core_of, scratch):
         assert re.fullmatch(cut, shown[0])
 
 
+@pytest.mark.slow
 def test_a_library_that_has_been_replaced_since(start, torch, tmp_path):
     program = torch.build("minimal.cpp", "g++")
     original = (torch.libraries / "libc10.so").resolve()
