@@ -41,7 +41,7 @@ recent_lldb() {
 for group in "$@"; do
     case $group in
     --python) python_with torch && exit ;;
-    --pytest) python_with pytest && exit ;;
+    --pytest) python_with xdist && exit ;;
     --pip) python_with pip && exit ;;
     --lldb) recent_lldb && exit ;;
     build)
@@ -70,12 +70,11 @@ for group in "$@"; do
         need python3-dev sh -c 'ls /usr/include/python3*/Python.h'
         need locales test -e /usr/share/i18n/locales/de_DE
         need python3-pip python_with pip
-        need python3-pytest python_with pytest
-        need python3-pytest-xdist "$(python_with pytest || echo /usr/bin/python3)" -c "import xdist"
+        need "python3-pytest python3-pytest-xdist" python_with xdist
         need python3-numpy "$(python_with torch || echo /usr/bin/python3)" -c "import numpy"
         ;;
     matrix)
-        need python3-venv "$(python_with pytest || echo /usr/bin/python3)" -c "import ensurepip"
+        need python3-venv "$(python_with xdist || echo /usr/bin/python3)" -c "import ensurepip"
         ;;
     dist)
         need dpkg-dev has dpkg-shlibdeps
