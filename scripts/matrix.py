@@ -115,7 +115,8 @@ def compile_what_is_imported(environment: Environment) -> None:
     # An optimizer's first step imports PyTorch's compiler.
     code = "import paddle" if environment == PADDLE else "import numpy, torch._dynamo"
     writing_bytecode = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
-    subprocess.run([environment.program("python"), "-c", code], env=writing_bytecode, check=True)
+    line = [environment.program("python"), "-W", "ignore", "-c", code]
+    subprocess.run(line, env=writing_bytecode, check=True)
 
 
 def run_row(row: Row, lldb: str, system_python: str) -> bool:
