@@ -31,15 +31,14 @@ LIBRARIES := -l:libjson-c.a -l:libyaml.a -lelf -lstdc++ -lm -ldl -pthread
 
 TOOL_SOURCES := $(wildcard core/tool/*.c)
 CORE_SOURCES := $(filter-out $(TOOL_SOURCES),$(wildcard core/*/*.c core/*/*/*.c))
-UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_SOURCES := core/tool/hold.c core/tool/plain_host.c $(wildcard tests/unit/*.c)
 CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tables.o
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(CORE_SOURCES) $(UNIT_SOURCES))
 
 FUZZ_SOURCES := $(CORE_SOURCES) core/tool/plain_host.c $(wildcard tests/fuzz/*.c)
 FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/fuzz/%.o)
-FUZZ_WRAPPED := open child_run output_file_open catalog_find \
-	memory_read memory_read_data memory_unsigned memory_word
+FUZZ_WRAPPED := open child_run output_file_open catalog_find space_read space_read_unsigned
 FUZZ ?= --seconds 300
 
 C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/*/*.[ch])

@@ -195,8 +195,8 @@ class Session(Generic[NativeType]):
         if not self._host.is_readable(address):
             raise LoupeError("not readable")
 
-    def _evaluate(self, expression: bytes, out: Any) -> None:
-        self._fill(out[0], *self._host.evaluate(_text(expression)))
+    def _evaluate(self, name: bytes, out: Any) -> None:
+        self._fill(out[0], *self._host.evaluate(_text(name)))
 
     def _find_type(self, name: bytes, out: Any) -> None:
         out[0] = self._handle(self._host.find_type(_text(name)))

@@ -148,9 +148,9 @@ class GdbHost(Host[gdb.Type]):
             for start, end, _, permissions, _ in self._mappings()
         )
 
-    def evaluate(self, expression: str) -> tuple[gdb.Type, int | bytes]:
+    def evaluate(self, name: str) -> tuple[gdb.Type, int | bytes]:
         with gdb.with_parameter("may-call-functions", False):
-            return locate(gdb.parse_and_eval(expression))
+            return locate(gdb.parse_and_eval(name))
 
     def find_type(self, name: str) -> gdb.Type:
         # In a C frame, such as CPython's, a qualified name would not be understood.

@@ -15,7 +15,7 @@ class LoupeError(Exception):
 
 class Member(NamedTuple):
     name: str
-    type: Any  # None for a static member or an enumerator
+    type: Any  # None for a static member, a virtual base or an enumerator
     position: int
     bit_size: int = 0
     is_base: bool = False
@@ -53,8 +53,11 @@ class Host(Generic[NativeType]):
     def is_readable(self, address: int) -> bool:
         raise NotImplementedError
 
-    def evaluate(self, expression: str) -> tuple[NativeType, int | bytes]:
-        """A value's type, and its address or else its bytes."""
+    def evaluate(self, name: str) -> tuple[NativeType, int | bytes]:
+        """A variable, a register or a `$` result: its type, and its address or else its bytes.
+
+        The core also tries `(TYPE *)0` and `$function(...)`, which a debugger may refuse.
+        """
         raise NotImplementedError
 
     def find_type(self, name: str) -> NativeType:

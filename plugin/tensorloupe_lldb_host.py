@@ -21,6 +21,12 @@ KINDS = {
 }
 STOPPED = (lldb.eStateStopped, lldb.eStateCrashed, lldb.eStateSuspended)
 RUNNING = (lldb.eStateRunning, lldb.eStateStepping)
+SIGNED_BY_SIZE = {
+    1: lldb.eBasicTypeSignedChar,
+    2: lldb.eBasicTypeShort,
+    4: lldb.eBasicTypeInt,
+    8: lldb.eBasicTypeLong,
+}
 
 
 def peel(native: lldb.SBType) -> tuple[lldb.SBType, str]:
@@ -49,10 +55,24 @@ def locate(value: lldb.SBValue) -> tuple[lldb.SBType, int | bytes]:
         return native, value.GetLoadAddress()
     else:
         data = value.GetData()
-        raw = data.ReadRawData(error, 0, data.GetByteSize())
+        raw = data.GetByteSize() and data.ReadRawData(error, 0, data.GetByteSize())
         if error.Success() and raw and value.GetError().Success():
             return native, raw
-    raise LoupeError(value.GetError().GetCString() or "the value is not available")
+    reason = value.GetError().GetCString() or "the value is not available"
+    raise LoupeError("optimized out" if "variable not available" in reason else reason)
+
+
+def _locate_register(frame: lldb.SBFrame, name: str) -> tuple[lldb.SBType, int | bytes]:
+    """LLDB calls every general register unsigned. They get GDB's types, so that sums agree."""
+    register = frame.FindRegister(name)
+    if not register.IsValid():
+        raise LoupeError(f"there is no register or result called ${name} here")
+    native, place = locate(register)
+    if _kind(native) != TypeKind.UNSIGNED or native.GetByteSize() not in SIGNED_BY_SIZE:
+        return native, place
+    if register.GetName() in [frame.FindRegister(role).GetName() for role in ("pc", "sp", "fp")]:
+        return native.GetBasicType(lldb.eBasicTypeVoid).GetPointerType(), place
+    return native.GetBasicType(SIGNED_BY_SIZE[native.GetByteSize()]), place
 
 
 def _kind(bare: lldb.SBType) -> TypeKind:
@@ -74,8 +94,13 @@ def _members(bare: lldb.SBType, kind: TypeKind) -> list[Member]:
     if kind != TypeKind.STRUCT:
         return []
     virtual = {base.GetName() for base in bare.vbases}
-    bases = [base for base in bare.bases if base.GetName() not in virtual]
-    return [Member("", base.GetType(), base.GetOffsetInBits(), is_base=True) for base in bases] + [
+    bases = [
+        Member(base.GetName(), None, 0)
+        if base.GetName() in virtual
+        else Member("", base.GetType(), base.GetOffsetInBits(), is_base=True)
+        for base in bare.bases
+    ]
+    return bases + [
         Member(
             item.GetName() or "",
             item.GetType(),
@@ -146,22 +171,22 @@ class LldbHost(Host[lldb.SBType]):
         found = self.context.GetProcess().GetMemoryRegionInfo(address, region).Success()
         return bool(found and region.IsReadable())
 
-    def evaluate(self, expression: str) -> tuple[lldb.SBType, int | bytes]:
-        if not re.fullmatch(r"[\w$:]+", expression):
+    def evaluate(self, name: str) -> tuple[lldb.SBType, int | bytes]:
+        if "(" in name:
             raise LoupeError(
-                f"LLDB would map memory into the program to evaluate {expression}: "
+                f"LLDB would map memory into the program to evaluate {name}: "
                 'run "expr" on it first, then use the $ result'
             )
         frame = self.context.GetFrame()
-        if expression.startswith("$"):
-            value = frame.FindValue(expression, lldb.eValueTypeConstResult)
-            value = value if value.IsValid() else frame.FindRegister(expression[1:])
-        else:
-            value = frame.GetValueForVariablePath(expression, lldb.eNoDynamicValues)
-            if not value.IsValid():
-                value = self.context.GetTarget().FindFirstGlobalVariable(expression.lstrip(":"))
+        if name.startswith("$"):
+            result = frame.FindValue(name, lldb.eValueTypeConstResult)
+            return locate(result) if result.IsValid() else _locate_register(frame, name[1:])
+        # For an unknown name, newer releases give a value that has only an error.
+        value = frame.GetValueForVariablePath(name, lldb.eNoDynamicValues)
+        if not value.GetType().IsValid():
+            value = self.context.GetTarget().FindFirstGlobalVariable(name.lstrip(":"))
         if not value.IsValid():
-            raise LoupeError(f"there is no variable {expression} here")
+            raise LoupeError(f"there is no variable {name} here")
         return locate(value)
 
     def find_type(self, name: str) -> lldb.SBType:

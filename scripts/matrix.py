@@ -66,7 +66,7 @@ LIBRARIES = Environment(
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
 # These run on the system's PyTorch, and another one does not change them.
-SAME_FOR_EVERY_ROW = ("install", "structure")
+SAME_FOR_EVERY_ROW = ("install", "structure", "released_c", "released_commands", "released_types")
 ABOUT_THE_DEBUGGER = ("changing", "described", "hostile", "ides", "loading", "memory")
 
 # One row for each minor release. conda-forge has no 2.2, 2.11, 2.15 or 2.16.

@@ -3,7 +3,7 @@
 #include "adapters/raw.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "target/containers.h"
+#include "program/containers.h"
 
 #include <string.h>
 
@@ -74,32 +74,32 @@ static int other_dimension(int dimension) {
   return dimension == ROWS ? COLUMNS : ROWS;
 }
 
-static int64_t argument_of(struct target *target, const struct type *type, int index) {
+static int64_t argument_of(struct program *program, const struct type *type, int index) {
   int64_t number = 0;
-  if (!type_argument_number(target, type, index, &number))
-    raw_lacks_members(target, type);
+  if (!type_argument_number(program, type, index, &number))
+    raw_fail_for_members(program, type);
   return number;
 }
 
-static struct value member_of(struct target *target, struct value value, const char *path) {
-  struct value member = {.type = type_from_handle(target, 0)};
-  if (!value_member(target, value, path, &member))
-    raw_lacks_members(target, value.type);
+static struct value member_of(struct program *program, struct value value, const char *path) {
+  struct value member = value_untyped(program, 0);
+  if (!value_member(program, value, path, &member))
+    raw_fail_for_members(program, value.type);
   return member;
 }
 
 /* The template argument at `index` gives the extent, unless it is Dynamic: then `member` does. */
-static struct extent extent_from(struct target *target, struct value value, int index,
+static struct extent extent_from(struct program *program, struct value value, int index,
                                  const char *member) {
-  int64_t fixed = argument_of(target, value.type, index);
+  int64_t fixed = argument_of(program, value.type, index);
   if (fixed == DYNAMIC)
-    return (struct extent){.value = (int64_t)raw_member(target, value, member)};
+    return (struct extent){.value = (int64_t)raw_member(program, value, member)};
   return (struct extent){.value = fixed, .is_fixed = true};
 }
 
 /* The member at `path` is a variable_if_dynamic<Index, N>. */
-static struct extent read_extent(struct target *target, struct value value, const char *path) {
-  return extent_from(target, member_of(target, value, path), 1, "m_value");
+static struct extent read_extent(struct program *program, struct value value, const char *path) {
+  return extent_from(program, member_of(program, value, path), 1, "m_value");
 }
 
 static bool is_fixed_at(struct extent extent, int64_t value) {
@@ -107,27 +107,28 @@ static bool is_fixed_at(struct extent extent, int64_t value) {
 }
 
 /* The dimension along which a Matrix or Array of this type keeps elements together. */
-static int inner_dimension(struct target *target, const struct type *plain) {
-  return (argument_of(target, plain, ARGUMENT_OPTIONS) & ROW_MAJOR) ? COLUMNS : ROWS;
+static int inner_dimension(struct program *program, const struct type *plain) {
+  return (argument_of(program, plain, ARGUMENT_OPTIONS) & ROW_MAJOR) ? COLUMNS : ROWS;
 }
 
-static void read_plain(struct target *target, struct value value, struct matrix *matrix) {
-  matrix->sizes[ROWS] = extent_from(target, value, ARGUMENT_ROWS, "m_storage.m_rows");
-  matrix->sizes[COLUMNS] = extent_from(target, value, ARGUMENT_ROWS + 1, "m_storage.m_cols");
-  int inner = inner_dimension(target, value.type);
+static void read_plain(struct program *program, struct value value, struct matrix *matrix) {
+  matrix->sizes[ROWS] = extent_from(program, value, ARGUMENT_ROWS, "m_storage.m_rows");
+  matrix->sizes[COLUMNS] = extent_from(program, value, ARGUMENT_ROWS + 1, "m_storage.m_cols");
+  int inner = inner_dimension(program, value.type);
   matrix->strides[inner] = 1;
   matrix->strides[other_dimension(inner)] = matrix->sizes[inner].value;
-  matrix->data = (struct span){.first.type = type_argument(target, value.type, ARGUMENT_SCALAR)};
+  matrix->data = (struct span){
+      .first = value_in_program(program, type_argument(program, value.type, ARGUMENT_SCALAR), 0)};
   if (matrix->sizes[ROWS].value && matrix->sizes[COLUMNS].value)
-    value_span(target, member_of(target, value, "m_storage.m_data.array|m_storage.m_data"),
+    value_span(program, member_of(program, value, "m_storage.m_data.array|m_storage.m_data"),
                &matrix->data);
 }
 
 /* Reads the strides of a Map or a Ref. One that is fixed at 0 stands for the natural one. */
-static void read_strides(struct target *target, struct value value, struct matrix *matrix) {
-  struct extent inner_stride = read_extent(target, value, "m_stride.m_inner");
-  struct extent outer_stride = read_extent(target, value, "m_stride.m_outer");
-  int inner = inner_dimension(target, type_argument(target, value.type, 0));
+static void read_strides(struct program *program, struct value value, struct matrix *matrix) {
+  struct extent inner_stride = read_extent(program, value, "m_stride.m_inner");
+  struct extent outer_stride = read_extent(program, value, "m_stride.m_outer");
+  int inner = inner_dimension(program, type_argument(program, value.type, 0));
   int outer = other_dimension(inner);
   matrix->strides[inner] = is_fixed_at(inner_stride, 0) ? 1 : inner_stride.value;
   if (!is_fixed_at(outer_stride, 0))
@@ -144,27 +145,27 @@ static struct matrix transposed(const struct matrix *matrix) {
                          .strides = {matrix->strides[COLUMNS], matrix->strides[ROWS]}};
 }
 
-static void read_matrix(struct target *target, struct value value, int nesting,
+static void read_matrix(struct program *program, struct value value, int nesting,
                         struct matrix *matrix) {
   struct value inner;
   if (nesting > NESTING_LIMIT || value.type->size == 0)
-    raw_lacks_members(target, value.type);
+    raw_fail_for_members(program, value.type);
   else if (is_plain(value.type->name))
-    read_plain(target, value, matrix);
-  else if (value_member(target, value, "m_expression", &inner))
-    read_matrix(target, inner, nesting + 1, matrix);
-  else if (value_member(target, value, "m_matrix", &inner)) { /* a transpose */
-    read_matrix(target, inner, nesting + 1, matrix);
+    read_plain(program, value, matrix);
+  else if (value_member(program, value, "m_expression", &inner))
+    read_matrix(program, inner, nesting + 1, matrix);
+  else if (value_member(program, value, "m_matrix", &inner)) { /* a transpose */
+    read_matrix(program, inner, nesting + 1, matrix);
     *matrix = transposed(matrix);
   } else {
-    bool is_block = value_member(target, value, "m_xpr", &inner);
+    bool is_block = value_member(program, value, "m_xpr", &inner);
     if (is_block) /* it has the strides of what it was cut from */
-      read_matrix(target, inner, nesting + 1, matrix);
-    matrix->sizes[ROWS] = read_extent(target, value, "m_rows");
-    matrix->sizes[COLUMNS] = read_extent(target, value, "m_cols");
-    value_span(target, member_of(target, value, "m_data"), &matrix->data);
+      read_matrix(program, inner, nesting + 1, matrix);
+    matrix->sizes[ROWS] = read_extent(program, value, "m_rows");
+    matrix->sizes[COLUMNS] = read_extent(program, value, "m_cols");
+    value_span(program, member_of(program, value, "m_data"), &matrix->data);
     if (!is_block)
-      read_strides(target, value, matrix);
+      read_strides(program, value, matrix);
   }
 }
 
@@ -181,14 +182,15 @@ static struct raw_shape shape_of(const struct matrix *matrix) {
   return shape;
 }
 
-struct item eigen_item(struct target *target, struct value value) {
-  struct matrix matrix = {.data.first.type = value.type};
-  read_matrix(target, value, 0, &matrix);
-  const struct dtype *dtype = raw_dtype_of_type(target, matrix.data.first.type);
-  if (!dtype || !target_ok(target))
-    return raw_lacks_members(target, value.type);
+struct item eigen_item(struct program *program, struct value value) {
+  struct matrix matrix = {.data.first = value_in_program(program, value.type, 0)};
+  read_matrix(program, value, 0, &matrix);
+  const struct dtype *dtype = raw_dtype_of_type(program, matrix.data.first.type);
+  if (!dtype || !request_ok(program->request))
+    return raw_fail_for_members(program, value.type);
   struct raw_shape shape = shape_of(&matrix);
-  struct tensor *tensor = raw_view(target, dtype, matrix.data.first.address, &shape);
-  raw_require_within_span(target, tensor, &matrix.data);
-  return item_from_tensor(raw_on_host(target, tensor));
+  struct tensor *tensor =
+      raw_view(program->request, dtype, matrix.data.first.space, matrix.data.first.address, &shape);
+  raw_require_within_span(program->request, tensor, &matrix.data);
+  return item_from_tensor(raw_on_host(program->request, tensor));
 }

@@ -1,15 +1,13 @@
 #include "adapters/npy.h"
 
 #include "adapters/raw.h"
+#include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "target/memory.h"
+#include "memory/file_space.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* A file starts with six magic bytes, a major and a minor version, and the header's length. */
 enum { MAGIC_BYTES = 6, MAJOR_VERSION_AT = 6, LENGTH_AT = 8 };
@@ -53,11 +51,12 @@ static const struct dtype *parse_dtype(struct arena *arena, const char *text) {
   return raw_dtype_of_letter(arena, *letter, strtoul(letter + 1, NULL, 10));
 }
 
-/* Makes `*array` from `header` and the `size` bytes at `data`. Returns what is wrong, or null. */
-static const char *view_elements(struct target *target, const char *header, uint64_t data,
-                                 uint64_t size, struct tensor **array) {
+/* Makes `*array` from `header` and the `size` bytes at `data` in `file`. Returns what is wrong, or
+ * null. */
+static const char *view_elements(struct request *request, const char *header, struct space *file,
+                                 uint64_t data, uint64_t size, struct tensor **array) {
   const char *dtype_text = value_of(header, "descr");
-  const struct dtype *dtype = parse_dtype(&target->arena, dtype_text);
+  const struct dtype *dtype = parse_dtype(request->arena, dtype_text);
   bool is_fortran = *value_of(header, "fortran_order") == 'T';
   struct raw_shape shape = {.order = is_fortran ? STRIDES_COLUMN_MAJOR : STRIDES_ROW_MAJOR};
   shape.rank = parse_shape(value_of(header, "shape"), shape.sizes);
@@ -65,45 +64,43 @@ static const char *view_elements(struct target *target, const char *header, uint
     return DAMAGED_HEADER;
   if (!dtype)
     return "does not hold plain numbers";
-  *array = raw_view(target, dtype, data, &shape);
+  struct attempt attempt = attempt_begin(request);
+  *array = raw_view(request, dtype, file, data, &shape);
   (*array)->byte_swapped = *dtype_text == '>';
-  if (error_clear(&target->error))
+  if (!attempt_end(attempt, ERRORS_OF_MEMORY))
     return DAMAGED_HEADER;
   if ((uint64_t)saturating_product(tensor_count(*array), dtype->size) > size)
     return "is cut short";
   return NULL;
 }
 
-/* Makes `*array` from the file's `size` bytes at `start`. Returns what is wrong, or null. */
-static const char *read_file(struct target *target, uint64_t start, uint64_t size,
+/* Makes `*array` from `file`, which has `size` bytes. Returns what is wrong, or null. */
+static const char *read_file(struct request *request, struct space *file, uint64_t size,
                              struct tensor **array) {
   char prefix[LENGTH_AT];
-  if (size < LENGTH_AT + sizeof(uint32_t) || !memory_read(target, start, prefix, sizeof prefix) ||
+  if (size < LENGTH_AT + sizeof(uint32_t) ||
+      !space_read(file, request, READ_OBJECT, 0, prefix, sizeof prefix) ||
       memcmp(prefix, "\x93NUMPY", MAGIC_BYTES) != 0)
     return "is not a .npy file";
   size_t length_size = prefix[MAJOR_VERSION_AT] == 1 ? sizeof(uint16_t) : sizeof(uint32_t);
-  uint64_t header_length = memory_unsigned(target, start + LENGTH_AT, length_size);
+  uint64_t header_length = space_read_unsigned(file, request, LENGTH_AT, length_size);
   uint64_t header_at = LENGTH_AT + length_size;
   uint64_t data_at = header_at + header_length;
   if (header_length > HEADER_LIMIT || data_at > size)
     return DAMAGED_HEADER;
-  char *header = arena_alloc(&target->arena, header_length + 1, 1);
-  memory_read(target, start + header_at, header, header_length);
-  return view_elements(target, header, start + data_at, size - data_at, array);
+  char *header = arena_alloc(request->arena, header_length + 1, 1);
+  space_read(file, request, READ_OBJECT, header_at, header, header_length);
+  return view_elements(request, header, file, data_at, size - data_at, array);
 }
 
-struct tensor *npy_open(struct target *target, const char *path) {
-  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (file < 0) {
-    error_set(&target->error, ERROR_REFUSED, "cannot open %s: %s", path, strerror(errno));
+struct tensor *npy_open(struct request *request, const char *path) {
+  uint64_t size;
+  struct space *file = file_space_open(request, path, &size);
+  if (!file)
     return NULL;
-  }
-  struct stat status;
-  uint64_t size =
-      fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? (uint64_t)status.st_size : 0;
   struct tensor *array = NULL;
-  const char *fault = read_file(target, memory_lend_file(target, file, size), size, &array);
+  const char *fault = read_file(request, file, size, &array);
   if (fault)
-    error_set(&target->error, ERROR_REFUSED, "%s %s", path, fault);
-  return target_ok(target) ? array : NULL;
+    error_set(&request->error, ERROR_REFUSED, "%s %s", path, fault);
+  return request_ok(request) ? array : NULL;
 }

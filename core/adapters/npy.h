@@ -6,4 +6,4 @@
 /* Returns the array in the file at `path`, in the request's arena. The file stays open until the
  * request ends. Returns null with the request's error if the file cannot be opened, is not a .npy
  * file, is damaged or cut short, or holds something other than plain numbers. */
-struct tensor *npy_open(struct target *target, const char *path);
+struct tensor *npy_open(struct request *request, const char *path);

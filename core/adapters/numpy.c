@@ -1,15 +1,15 @@
 #include "adapters/numpy.h"
 
-#include "adapters/python.h"
 #include "adapters/raw.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "target/memory.h"
+#include "program/memory.h"
+#include "python/object.h"
 
 #include <inttypes.h>
 
 /* What follows the object's head. Compiled extensions read these inline, so NumPy 1 and 2 agree. */
-struct array {
+struct numpy_array {
   uint64_t data;
   int32_t rank;
   uint64_t sizes;
@@ -37,20 +37,22 @@ static const char *const DTYPES[] = {
     [8] = "uint64",   [9] = "int64",      [10] = "uint64",     [11] = "float32",
     [12] = "float64", [14] = "complex64", [15] = "complex128", [23] = "float16"};
 
-static bool find_array(struct target *target, uint64_t address, struct python_object *object) {
-  return python_object_at(target, address, object) && python_is_a(target, object, "numpy.ndarray");
+static bool find_array(struct program *program, uint64_t address, struct python_object *object) {
+  return python_object_at(program, address, object) &&
+         python_is_a(program, object, "numpy.ndarray");
 }
 
-bool numpy_is_array(struct target *target, uint64_t address) {
+bool numpy_is_array(struct program *program, uint64_t address) {
   struct python_object object;
-  return find_array(target, address, &object);
+  return find_array(program, address, &object);
 }
 
 /* Freeing leaves a zero or the allocator's link where the reference count was. */
-static bool is_freed(struct target *target, uint64_t address, const struct python_object *object) {
+static bool is_freed(struct program *program, uint64_t address,
+                     const struct python_object *object) {
   if (object->head != HEAD_SIZE_WITH_GIL) /* without the GIL, the first word is not the count */
     return false;
-  uint64_t references = memory_word(target, address);
+  uint64_t references = memory_word(program, address);
   return references == 0 || references > UINT32_MAX;
 }
 
@@ -66,31 +68,34 @@ static const struct dtype *decodable_dtype(uint32_t number, const char *scalar_n
   return dtype;
 }
 
-struct item numpy_item(struct target *target, struct value value) {
+struct item numpy_item(struct program *program, struct value value) {
   struct python_object object = {0};
-  struct array array;
+  struct numpy_array array;
   struct descriptor descriptor;
-  if (!find_array(target, value.address, &object) || is_freed(target, value.address, &object))
-    error_set(&target->error, ERROR_INVALID, "0x%" PRIx64 " is not a live NumPy array",
-              value.address);
-  memory_read(target, object.body, &array, sizeof array);
-  memory_read(target, array.descriptor + object.head, &descriptor, sizeof descriptor);
-  struct raw_shape shape = {.rank = raw_rank(target, array.rank), .order = STRIDES_IN_BYTES};
-  memory_read(target, array.sizes, shape.sizes, (size_t)shape.rank * sizeof(int64_t));
-  memory_read(target, array.strides, shape.strides, (size_t)shape.rank * sizeof(int64_t));
+  uint64_t address = value_require_address(program, value);
+  if (!find_array(program, address, &object) || is_freed(program, address, &object))
+    error_set(&program->request->error, ERROR_INVALID, "0x%" PRIx64 " is not a live NumPy array",
+              address);
+  memory_read(program, object.body, &array, sizeof array);
+  memory_read(program, array.descriptor + object.head, &descriptor, sizeof descriptor);
+  struct raw_shape shape = {.rank = raw_rank(program->request, array.rank),
+                            .order = STRIDES_IN_BYTES};
+  memory_read(program, array.sizes, shape.sizes, (size_t)shape.rank * sizeof(int64_t));
+  memory_read(program, array.strides, shape.strides, (size_t)shape.rank * sizeof(int64_t));
 
-  const char *name = python_type_name(target, descriptor.scalar_type, object.head);
+  const char *name = python_type_name(program, descriptor.scalar_type, object.head);
   const struct dtype *dtype = decodable_dtype((uint32_t)descriptor.number, name);
   struct tensor *tensor =
-      raw_view(target, dtype ? dtype : raw_dtype_unknown(target, name), array.data, &shape);
+      raw_view(program->request, dtype ? dtype : raw_dtype_unknown(program->request, name),
+               program->memory, array.data, &shape);
   if (!dtype) {
     tensor->form = FORM_OPAQUE;
-    tensor->reason = arena_format(&target->arena, "<opaque: %s elements>", name);
+    tensor->reason = arena_format(program->request->arena, "<opaque: %s elements>", name);
   }
   tensor->byte_swapped = descriptor.byte_order == '>';
   if (!(array.flags & FLAG_WRITEABLE))
     tensor->why_read_only = "the array is not writeable";
-  const char *subclass = python_type_name(target, object.type, object.head);
+  const char *subclass = python_type_name(program, object.type, object.head);
   tensor->kind = string_equals(subclass, "ndarray") ? NULL : subclass;
-  return item_from_tensor(raw_on_host(target, tensor));
+  return item_from_tensor(raw_on_host(program->request, tensor));
 }

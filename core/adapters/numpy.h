@@ -9,4 +9,4 @@ item_reader numpy_item;
 
 /* Whether the object at `address` is an ndarray or of a subclass. Any address may be tried: one
  * that holds no Python object gives false without setting an error. */
-bool numpy_is_array(struct target *target, uint64_t address);
+bool numpy_is_array(struct program *program, uint64_t address);

@@ -1,29 +1,29 @@
 #include "adapters/printers.h"
 
+#include "adapters/described/reader.h"
 #include "adapters/dlpack.h"
 #include "adapters/eigen.h"
 #include "adapters/ggml.h"
 #include "adapters/numpy.h"
 #include "adapters/opencv.h"
 #include "adapters/paddle/paddle.h"
-#include "adapters/python.h"
 #include "adapters/torch/accessor.h"
-#include "adapters/torch/autograd.h"
 #include "adapters/torch/holders.h"
 #include "adapters/torch/impl.h"
 #include "adapters/torch/small.h"
 #include "base/numbers.h"
+#include "python/object.h"
 
 /* Paddle ships classes with PyTorch's names. */
-static struct item read_at_tensor(struct target *target, struct value value) {
-  uint64_t impl = memory_word(target, value.address);
-  if (impl && paddle_is_tensor(target, impl))
-    return paddle_item_handle(target, value);
+static struct item read_at_tensor(struct program *program, struct value value) {
+  uint64_t impl = value_word(program, value);
+  if (impl && paddle_is_tensor(program, impl))
+    return paddle_item_handle(program, value);
   /* With no object to look at, only the name of a member tells the two apart. */
   struct value member;
-  if (!impl && value_member(target, value, "tensor_", &member))
-    return paddle_item_handle(target, value);
-  return torch_item_handle(target, value);
+  if (!impl && value_member(program, value, "tensor_", &member))
+    return paddle_item_handle(program, value);
+  return torch_item_handle(program, value);
 }
 
 #define TORCH(MATCH, READ, SCOPE, SIZE)                                                            \
@@ -102,41 +102,50 @@ const struct printer *printers_built_in(size_t index) {
   return index < COUNT_OF(PRINTERS) ? &PRINTERS[index] : NULL;
 }
 
+struct item printer_read(struct program *program, const struct printer *printer,
+                         struct value value) {
+  if (printer->description)
+    return item_absorb_error(program->request,
+                             described_read(program, printer->description, value));
+  return item_read(program, printer->read, value);
+}
+
+bool printers_is_opaque_pointee(const struct type *type) {
+  const char *name = type->name;
+  return string_equals(name, "void") || string_equals(name, "_object") ||
+         string_equals(name, "THPVariable") || string_starts_with(name, "tagPyArrayObject") ||
+         string_equals(name, "c10::TensorImpl");
+}
+
 /* Null if it is nothing that is known. Moves `*address` to what the reader takes. */
-static item_reader *reader_for(struct target *target, uint64_t *address) {
+static item_reader *reader_for(struct program *program, uint64_t *address) {
   struct python_object python;
-  if (torch_is_impl(target, *address))
+  if (torch_is_impl(program, *address))
     return torch_item_impl;
-  if (paddle_is_tensor(target, *address))
+  if (paddle_is_tensor(program, *address))
     return paddle_item_dense;
-  if (numpy_is_array(target, *address))
+  if (numpy_is_array(program, *address))
     return numpy_item;
-  if (python_object_at(target, *address, &python) && python_is_a(target, &python, "Tensor") &&
-      paddle_is_tensor(target, memory_word(target, python.body)))
+  if (python_object_at(program, *address, &python) && python_is_a(program, &python, "Tensor") &&
+      paddle_is_tensor(program, memory_word(program, python.body)))
     *address = python.body; /* Paddle's Python tensor starts with a handle */
-  if (paddle_is_tensor(target, memory_word(target, *address)))
+  if (paddle_is_tensor(program, memory_word(program, *address)))
     return paddle_item_handle;
-  *address = torch_impl_at(target, *address);
+  *address = torch_impl_at(program, *address);
   return *address ? torch_item_impl : NULL;
 }
 
-struct tensor *printers_tensor_at(struct target *target, uint64_t address) {
-  struct value value = {.type = type_from_handle(target, 0), .address = address};
-  item_reader *read = reader_for(target, &value.address);
-  struct item item = read ? read(target, value) : item_from_text("");
-  if (item.kind != ITEM_TENSOR)
-    torch_invalid(target, "0x%" PRIx64 " is not a TensorImpl, an at::Tensor or a Python tensor",
-                  address);
-  return tensor_absorb_error(target, item.tensor ? item.tensor : tensor_create(target));
+bool printers_is_tensor_at(struct program *program, uint64_t address) {
+  return reader_for(program, &address) != NULL;
 }
 
-struct item printers_gradient(struct target *target, const struct tensor *tensor) {
-  if (!tensor->object)
-    error_set(&target->error, ERROR_REFUSED, "%s",
-              tensor->dtype ? "only a whole PyTorch tensor has a .grad: put it before any index"
-                            : tensor->reason);
-  uint64_t grad = torch_history_of(target, tensor->object).grad;
-  if (!grad && target_ok(target))
-    return item_from_text("None");
-  return item_from_tensor(tensor_absorb_error(target, torch_tensor_read(target, grad)));
+struct tensor *printers_tensor_at(struct program *program, uint64_t address) {
+  struct value value = value_untyped(program, address);
+  item_reader *read = reader_for(program, &value.address);
+  struct item item = read ? read(program, value) : item_from_text("");
+  if (item.kind != ITEM_TENSOR)
+    torch_invalid(program, "0x%" PRIx64 " is not a TensorImpl, an at::Tensor or a Python tensor",
+                  address);
+  return tensor_absorb_error(program->request,
+                             item.tensor ? item.tensor : tensor_create(program->request));
 }

@@ -14,7 +14,8 @@ enum printer_scope {
 struct printer {
   const char *match;   /* a glob on the type's name, without typedefs and qualifiers */
   const char *library; /* the name that switches it on and off; null for a user's description */
-  item_reader *read;
+  item_reader *read;   /* null if `description` says how to read it */
+  const struct description *description; /* null if the printer is written in C */
   enum printer_scope scope;
   /* The type's size, for stepping through an array when the debugger does not know it; or 0. */
   uint64_t size;
@@ -24,11 +25,18 @@ struct printer {
 /* Returns the built-in printer at `index`, which is static, or null past the last one. */
 const struct printer *printers_built_in(size_t index);
 
+/* Returns what `printer` makes of `value`, as item_read does. */
+struct item printer_read(struct program *program, const struct printer *printer,
+                         struct value value);
+
+/* Whether a pointer to `type` is as good as a bare address: the type says nothing of what is there,
+ * or is one that printers_tensor_at recognises by itself. */
+bool printers_is_opaque_pointee(const struct type *type);
+
+/* Whether printers_tensor_at would find a tensor. A read that fails sets the request's error. */
+bool printers_is_tensor_at(struct program *program, uint64_t address);
+
 /* Reads the tensor at an address whose type is unknown: a PyTorch or Paddle tensor, its handle or
  * its Python object, or a NumPy array. The result is in the request's arena and is never null. If
  * there is no tensor there, it has only a `reason`: errors go through tensor_absorb_error. */
-struct tensor *printers_tensor_at(struct target *target, uint64_t address);
-
-/* Returns `tensor.grad`: a tensor in the request's arena, or the text `None`. Sets the request's
- * error to ERROR_REFUSED unless `tensor` is a whole PyTorch tensor. */
-struct item printers_gradient(struct target *target, const struct tensor *tensor);
+struct tensor *printers_tensor_at(struct program *program, uint64_t address);

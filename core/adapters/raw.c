@@ -3,7 +3,6 @@
 #include "adapters/torch/names.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "target/memory.h"
 #include "tensor/shape.h"
 
 #include <inttypes.h>
@@ -19,6 +18,10 @@ static const struct dtype *dtype_of_type_name(const char *name) {
   } NAMES[] = {
       {"std::complex<float>", "complex64"},
       {"std::complex<double>", "complex128"},
+      {"complex float", "complex64"}, /* C's, as GCC names them */
+      {"complex double", "complex128"},
+      {"_Complex float", "complex64"},
+      {"_Complex double", "complex128"},
       {"__half", "float16"},
       {"Eigen::half", "float16"},
       {"cv::float16_t", "float16"},
@@ -49,7 +52,7 @@ const struct dtype *raw_dtype_of_letter(struct arena *arena, char letter, uint64
   return dtype && dtype_numpy_kind(dtype) ? dtype : NULL;
 }
 
-const struct dtype *raw_dtype_of_type(struct target *target, const struct type *type) {
+const struct dtype *raw_dtype_of_type(struct program *program, const struct type *type) {
   static const char LETTERS[] = {[TL_TYPE_BOOL] = 'b',
                                  [TL_TYPE_SIGNED] = 'i',
                                  [TL_TYPE_UNSIGNED] = 'u',
@@ -57,24 +60,28 @@ const struct dtype *raw_dtype_of_type(struct target *target, const struct type *
   const struct dtype *named = dtype_of_type_name(type->name);
   if (named)
     return named;
+  /* Clang gives C's complex types of every size this one name. */
+  if (type->kind != TL_TYPE_STRUCT && string_equals(type->name, "complex"))
+    return raw_dtype_of_letter(program->request->arena, 'c', type->size);
   if (type->kind <= TL_TYPE_FLOAT)
-    return raw_dtype_of_letter(&target->arena, LETTERS[type->kind], type->size);
-  return torch_dtype_of_type(target, type);
+    return raw_dtype_of_letter(program->request->arena, LETTERS[type->kind], type->size);
+  return torch_dtype_of_type(program, type);
 }
 
-const struct dtype *raw_dtype_unknown(struct target *target, const char *name) {
-  struct dtype *dtype = ARENA_NEW(&target->arena, struct dtype, 1);
+const struct dtype *raw_dtype_unknown(struct request *request, const char *name) {
+  struct dtype *dtype = ARENA_NEW(request->arena, struct dtype, 1);
   *dtype = (struct dtype){.name = name, .kind = NUMBER_BITS, .size = 1};
   return dtype;
 }
 
-int raw_rank(struct target *target, int64_t rank) {
+int raw_rank(struct request *request, int64_t rank) {
   if (rank < 0 || rank > RANK_LIMIT)
-    error_set(&target->error, ERROR_INVALID, "a rank of %" PRId64, rank);
-  return target_ok(target) ? (int)rank : 0;
+    error_set(&request->error, ERROR_INVALID, "a rank of %" PRId64, rank);
+  return request_ok(request) ? (int)rank : 0;
 }
 
-static void set_strides(struct target *target, struct tensor *view, const struct raw_shape *shape) {
+static void set_strides(struct request *request, struct tensor *view,
+                        const struct raw_shape *shape) {
   int64_t *strides = view->place.direct.strides;
   switch (shape->order) {
   case STRIDES_ROW_MAJOR: /* tensor_over has set these */
@@ -88,8 +95,8 @@ static void set_strides(struct target *target, struct tensor *view, const struct
     break;
   }
   case STRIDES_IN_ELEMENTS:
-    if (target_ok(target))
-      tensor_set_strides(target, view, shape->strides);
+    if (request_ok(request))
+      tensor_set_strides(request, view, shape->strides);
     break;
   case STRIDES_IN_BYTES:
     for (int d = 0; d < shape->rank; d++)
@@ -104,17 +111,17 @@ static bool fits_in_address_space(const struct tensor *view) {
          tensor_count(view) <= EXTENT_LIMIT;
 }
 
-struct tensor *raw_view(struct target *target, const struct dtype *dtype, uint64_t data,
-                        const struct raw_shape *shape) {
-  struct tensor *view = tensor_over(target, dtype, data, shape->rank, shape->sizes);
+struct tensor *raw_view(struct request *request, const struct dtype *dtype, struct space *space,
+                        uint64_t data, const struct raw_shape *shape) {
+  struct tensor *view = tensor_over(request, dtype, space, data, shape->rank, shape->sizes);
   for (int d = 0; d < shape->rank; d++)
     if (shape->sizes[d] < 0)
-      error_set(&target->error, ERROR_INVALID, "dimension %d has size %" PRId64, d,
+      error_set(&request->error, ERROR_INVALID, "dimension %d has size %" PRId64, d,
                 shape->sizes[d]);
-  set_strides(target, view, shape);
-  if (target_ok(target) && !fits_in_address_space(view))
-    error_set(&target->error, ERROR_INVALID, "its sizes overflow: %.200s",
-              shape_text(&target->arena, shape->rank, shape->sizes));
+  set_strides(request, view, shape);
+  if (request_ok(request) && !fits_in_address_space(view))
+    error_set(&request->error, ERROR_INVALID, "its sizes overflow: %.200s",
+              shape_text(request->arena, shape->rank, shape->sizes));
   /* A stride that is never taken may be anything, and would overflow later sums. */
   int64_t *strides = view->place.direct.strides;
   for (int d = 0; d < shape->rank; d++)
@@ -123,78 +130,82 @@ struct tensor *raw_view(struct target *target, const struct dtype *dtype, uint64
   return view;
 }
 
-static bool has_elements(struct target *target, const struct tensor *view) {
-  return target_ok(target) && !view->reason && tensor_count(view) > 0;
+static bool has_elements(struct request *request, const struct tensor *view) {
+  return request_ok(request) && !view->reason && tensor_count(view) > 0;
 }
 
-struct tensor *raw_on_host(struct target *target, struct tensor *view) {
+struct tensor *raw_on_host(struct request *request, struct tensor *view) {
   int64_t start, end;
-  if (!has_elements(target, view) || !tensor_extent(view, &start, &end))
+  if (!has_elements(request, view) || !tensor_extent(view, &start, &end))
     return view;
-  if (view->data == 0)
-    error_set(&target->error, ERROR_INVALID, "its data pointer is null");
-  else if (!memory_is_host(target, view->data))
-    error_set(&target->error, ERROR_INVALID, "%s%.200s at 0x%" PRIx64 " is not in host memory",
-              view->dtype->name, shape_text(&target->arena, view->rank, view->sizes), view->data);
-  else if (!memory_is_host(target, view->data + (uint64_t)start) ||
-           !memory_is_host(target, view->data + (uint64_t)end - 1))
-    error_set(&target->error, ERROR_INVALID, "its elements reach beyond the memory at 0x%" PRIx64,
+  if (view->data == 0 && view->space->is_program_memory)
+    error_set(&request->error, ERROR_INVALID, "its data pointer is null");
+  else if (!space_is_host_memory(view->space, request, view->data))
+    error_set(&request->error, ERROR_INVALID, "%s%.200s at 0x%" PRIx64 " is not in host memory",
+              view->dtype->name, shape_text(request->arena, view->rank, view->sizes), view->data);
+  else if (!space_is_host_memory(view->space, request, view->data + (uint64_t)start) ||
+           !space_is_host_memory(view->space, request, view->data + (uint64_t)end - 1))
+    error_set(&request->error, ERROR_INVALID, "its elements reach beyond the memory at 0x%" PRIx64,
               view->data);
   return view;
 }
 
-struct tensor *raw_on_device(struct target *target, struct tensor *view, const char *device) {
+struct tensor *raw_on_device(struct request *request, struct tensor *view, const char *device) {
   view->device = device;
-  if (has_elements(target, view) && !string_equals(device, "cpu"))
+  if (has_elements(request, view) && !string_equals(device, "cpu"))
     view->reason = "<on device>";
-  return raw_on_host(target, view);
+  return raw_on_host(request, view);
 }
 
-struct tensor *raw_anywhere(struct target *target, struct tensor *view) {
-  if (has_elements(target, view) && view->data && !memory_is_host(target, view->data)) {
+struct tensor *raw_anywhere(struct request *request, struct tensor *view) {
+  if (has_elements(request, view) && view->data &&
+      !space_is_host_memory(view->space, request, view->data)) {
     view->device = "?";
     view->reason = "<on device, or not mapped>";
   }
-  return raw_on_host(target, view);
+  return raw_on_host(request, view);
 }
 
-void raw_require_within(struct target *target, struct tensor *view, uint64_t start, uint64_t size) {
+void raw_require_within(struct request *request, struct tensor *view, uint64_t start,
+                        uint64_t size) {
   int64_t first, end;
-  if (!has_elements(target, view) || !tensor_extent(view, &first, &end))
+  if (!has_elements(request, view) || !tensor_extent(view, &first, &end))
     return;
   uint64_t first_offset = view->data + (uint64_t)first - start; /* wraps if it is before `start` */
   uint64_t needed = view->data + (uint64_t)end - start;
   if (first_offset > needed || size > INT64_MAX)
-    error_set(&target->error, ERROR_INVALID, "its elements lie outside its storage");
-  else if (size > 0 && string_equals(view->device, "cpu") && !memory_is_host(target, start))
-    error_set(&target->error, ERROR_INVALID, "its storage at 0x%" PRIx64 " is not in host memory",
+    error_set(&request->error, ERROR_INVALID, "its elements lie outside its storage");
+  else if (size > 0 && string_equals(view->device, "cpu") &&
+           !space_is_host_memory(view->space, request, start))
+    error_set(&request->error, ERROR_INVALID, "its storage at 0x%" PRIx64 " is not in host memory",
               start);
   else if (needed > size)
     view->reason =
-        arena_format(&target->arena,
+        arena_format(request->arena,
                      "<storage too small: needs %" PRIu64 " bytes, has %" PRIu64 ">", needed, size);
 }
 
-void raw_require_within_span(struct target *target, struct tensor *view, const struct span *span) {
+void raw_require_within_span(struct request *request, struct tensor *view,
+                             const struct span *span) {
   if (!span->is_bounded || view->reason)
     return;
-  raw_require_within(target, view, span->first.address, span->bytes);
+  raw_require_within(request, view, span->first.address, span->bytes);
   if (view->reason && span->is_inside)
-    error_set(&target->error, ERROR_INVALID, "%.200s is more than its array holds",
-              shape_text(&target->arena, view->rank, view->sizes));
+    error_set(&request->error, ERROR_INVALID, "%.200s is more than its array holds",
+              shape_text(request->arena, view->rank, view->sizes));
 }
 
-struct item raw_lacks_members(struct target *target, const struct type *type) {
-  error_set(&target->error, ERROR_UNKNOWN_LAYOUT,
+struct item raw_fail_for_members(struct program *program, const struct type *type) {
+  error_set(&program->request->error, ERROR_UNKNOWN_LAYOUT,
             "the debug information lacks the members of %.200s%s", type->name,
             type->size ? "" : "; with clang, add -fstandalone-debug");
   return item_from_text("");
 }
 
-uint64_t raw_member(struct target *target, struct value value, const char *path) {
+uint64_t raw_member(struct program *program, struct value value, const char *path) {
   struct value member;
-  if (value_member(target, value, path, &member))
-    return (uint64_t)value_integer(target, member);
-  raw_lacks_members(target, value.type);
+  if (value_member(program, value, path, &member))
+    return (uint64_t)value_integer(program, member);
+  raw_fail_for_members(program, value.type);
   return 0;
 }

@@ -6,11 +6,11 @@
  * after an error, so one check at the end is enough. */
 #pragma once
 
-#include "target/containers.h"
+#include "program/containers.h"
 #include "tensor/item.h"
 
 /* Returns the dtype whose elements have this C or C++ type, or null if there is none. */
-const struct dtype *raw_dtype_of_type(struct target *target, const struct type *type);
+const struct dtype *raw_dtype_of_type(struct program *program, const struct type *type);
 
 /* Returns the dtype for NumPy's letter and size in bytes: `f` and 4 give float32. Returns null if
  * there is none. `arena` is only for scratch. */
@@ -18,11 +18,11 @@ const struct dtype *raw_dtype_of_letter(struct arena *arena, char letter, uint64
 
 /* Returns a one-byte stand-in called `name`, in the request's arena, for elements that cannot be
  * decoded. The caller must give the tensor a reason, so that they are never read. */
-const struct dtype *raw_dtype_unknown(struct target *target, const char *name);
+const struct dtype *raw_dtype_unknown(struct request *request, const char *name);
 
 /* Returns `rank` if a tensor can have so many dimensions, and otherwise sets the request's error.
  * Returns 0 after any error, so the result is always safe to index a raw_shape with. */
-int raw_rank(struct target *target, int64_t rank);
+int raw_rank(struct request *request, int64_t rank);
 
 struct raw_shape {
   int rank;
@@ -31,38 +31,40 @@ struct raw_shape {
   enum { STRIDES_ROW_MAJOR, STRIDES_COLUMN_MAJOR, STRIDES_IN_ELEMENTS, STRIDES_IN_BYTES } order;
 };
 
-/* Returns a dense tensor over the elements at `data`, in the request's arena, never null. Sets the
- * request's error if a size is negative or the extent overflows. It does not look at the memory. */
-struct tensor *raw_view(struct target *target, const struct dtype *dtype, uint64_t data,
-                        const struct raw_shape *shape);
+/* Returns a dense tensor over the elements at `data` in `space`, in the request's arena, never
+ * null. Sets the request's error if a size is negative or the extent overflows. It does not look at
+ * the memory. */
+struct tensor *raw_view(struct request *request, const struct dtype *dtype, struct space *space,
+                        uint64_t data, const struct raw_shape *shape);
 
 /* The next three say where the elements are, and return `view`. They check nothing if it is empty
  * or already has a reason. */
 
 /* The elements are in host memory. Sets the request's error if the program could not read them. */
-struct tensor *raw_on_host(struct target *target, struct tensor *view);
+struct tensor *raw_on_host(struct request *request, struct tensor *view);
 
 /* The elements are on `device`, a string that the view keeps. For "cpu" this is raw_on_host; any
  * other gives the view the reason `<on device>`. */
-struct tensor *raw_on_device(struct target *target, struct tensor *view, const char *device);
+struct tensor *raw_on_device(struct request *request, struct tensor *view, const char *device);
 
 /* Nothing says where the elements are. If the program could read the first, this is raw_on_host;
  * otherwise the view gets the device "?" and a reason. */
-struct tensor *raw_anywhere(struct target *target, struct tensor *view);
+struct tensor *raw_anywhere(struct request *request, struct tensor *view);
 
 /* Checks the view against its storage, the `size` bytes at `start`. If the elements run past the
  * end, the view gets a reason. If they begin before `start`, or a CPU tensor's storage is not in
  * host memory, sets the request's error. */
-void raw_require_within(struct target *target, struct tensor *view, uint64_t start, uint64_t size);
+void raw_require_within(struct request *request, struct tensor *view, uint64_t start,
+                        uint64_t size);
 
 /* The same for a container; does nothing if its size is unknown. Running past the end of an array
  * member, whose size cannot change, sets the request's error too. */
-void raw_require_within_span(struct target *target, struct tensor *view, const struct span *span);
+void raw_require_within_span(struct request *request, struct tensor *view, const struct span *span);
 
 /* Sets the request's error to ERROR_UNKNOWN_LAYOUT, saying that the debug information lacks the
  * members of `type`. Returns an empty item for a reader to return. */
-struct item raw_lacks_members(struct target *target, const struct type *type);
+struct item raw_fail_for_members(struct program *program, const struct type *type);
 
 /* Reads the integer or pointer member at `path` (see type_find_member). If there is no such member,
- * fails as raw_lacks_members does and returns 0. */
-uint64_t raw_member(struct target *target, struct value value, const char *path);
+ * fails as raw_fail_for_members does and returns 0. */
+uint64_t raw_member(struct program *program, struct value value, const char *path);

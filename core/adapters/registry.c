@@ -19,12 +19,10 @@ static const char *normalized(struct arena *arena, const char *name) {
   return normal;
 }
 
-static void add_entry(struct registry *registry, struct printer printer,
-                      const struct description *description) {
+static void add_entry(struct registry *registry, struct printer printer) {
   struct registry_entry *entry = ARENA_NEW(&registry->arena, struct registry_entry, 1);
   printer.match = normalized(&registry->arena, printer.match);
-  *entry = (struct registry_entry){
-      .next = registry->entries, .printer = printer, .description = description};
+  *entry = (struct registry_entry){.next = registry->entries, .printer = printer};
   registry->entries = entry;
 }
 
@@ -36,8 +34,8 @@ static void add_note(struct registry *registry, struct registry_note **list, con
   **list = (struct registry_note){.file = file, .text = arena_format(&registry->arena, "%s", text)};
 }
 
-static void note_problem(struct registry *registry, const char *file, struct error *error) {
-  if (error_clear(error))
+static void note_problem(struct registry *registry, const char *file, const struct error *error) {
+  if (error->kind != ERROR_NONE)
     add_note(registry, &registry->problems, file, error->message);
 }
 
@@ -52,17 +50,12 @@ static void remove_notes(struct registry_note **list, const char *file, const ch
 
 static void forget_file(struct registry *registry, const char *file) {
   for (struct registry_entry **entry = &registry->entries; *entry;)
-    if ((*entry)->description && string_equals((*entry)->description->file, file))
+    if ((*entry)->printer.description && string_equals((*entry)->printer.description->file, file))
       *entry = (*entry)->next;
     else
       entry = &(*entry)->next;
   remove_notes(&registry->problems, file, NULL);
   remove_notes(&registry->disabled, file, NULL);
-}
-
-static struct item read_described(struct target *target, struct value value) {
-  const struct registry_entry *entry = registry_match(target->registry, value.type->name);
-  return described_read(target, entry->description, value);
 }
 
 /* Where a file may give either one thing or a list of them, these two step through both alike. */
@@ -91,9 +84,11 @@ static bool add_description(struct registry *registry, const char *file, const c
   }
   const struct yaml_node *names = description->match;
   for (const struct yaml_node *name = first_of(names); name; name = next_of(names, name)) {
-    struct printer printer = {
-        .match = name->text, .library = library, .read = read_described, .scope = SCOPE_POINTERS};
-    add_entry(registry, printer, description);
+    struct printer printer = {.match = name->text,
+                              .library = library,
+                              .description = description,
+                              .scope = SCOPE_POINTERS};
+    add_entry(registry, printer);
   }
   return true;
 }
@@ -159,49 +154,51 @@ static int add_file(struct registry *registry, const char *path, const char **fi
 
 /* Loads a file that the user did not name in a command. No command's output will report its
  * problems, so they are shown here. Returns its name, or null if there is no such file. */
-static const char *load_automatically(struct target *target, const char *path) {
+static const char *load_automatically(struct registry *registry, struct request *request,
+                                      const char *path) {
   const char *file;
   if (!path || access(path, F_OK) != 0)
     return NULL;
-  add_file(target->registry, path, &file);
-  for (const struct registry_note *problem = target->registry->problems; problem;
-       problem = problem->next)
+  add_file(registry, path, &file);
+  for (const struct registry_note *problem = registry->problems; problem; problem = problem->next)
     if (problem->file == file)
-      target_show(target, arena_format(&target->registry->arena, "tensorloupe: %s", problem->text));
+      request_show(request, arena_format(&registry->arena, "tensorloupe: %s", problem->text));
   return file;
 }
 
-static void load_nearest_file(struct target *target, const char *folder) {
-  struct registry *registry = target->registry;
+static void load_nearest_file(struct registry *registry, struct request *request,
+                              const char *folder) {
   registry->folder = arena_format(&registry->arena, "%s", folder);
   forget_file(registry, registry->nearest_file);
   registry->nearest_file = NULL;
   for (int length = (int)strlen(folder); length >= 0 && !registry->nearest_file; length--)
     if (!folder[length] || folder[length] == '/')
       registry->nearest_file = load_automatically(
-          target, arena_format(&registry->arena, "%.*s/.tensorloupe.yaml", length, folder));
+          registry, request,
+          arena_format(&registry->arena, "%.*s/.tensorloupe.yaml", length, folder));
 }
 
-static void create_registry(struct target *target) {
+struct registry *registry_create(jmp_buf *out_of_memory) {
   /* The registry lives in its own arena, so the arena is copied in after that first allocation. */
-  struct arena arena = {.out_of_memory = target->arena.out_of_memory};
+  struct arena arena = {.out_of_memory = out_of_memory};
   struct registry *registry = ARENA_NEW(&arena, struct registry, 1);
   registry->arena = arena;
-  target->registry = registry;
   for (size_t i = 0; printers_built_in(i); i++)
-    add_entry(registry, *printers_built_in(i), NULL);
+    add_entry(registry, *printers_built_in(i));
   add_text(registry, "built in", "Eigen", embedded_eigen, strlen(embedded_eigen));
-  load_automatically(target, files_user_path(&registry->arena, "XDG_CONFIG_HOME", ".config",
-                                             "tensorloupe/types.yaml"));
+  return registry;
 }
 
-struct registry *registry_of(struct target *target) {
-  if (!target->registry)
-    create_registry(target);
+void registry_refresh(struct registry *registry, struct request *request) {
+  if (!registry->has_tried_user_file) {
+    registry->has_tried_user_file = true;
+    load_automatically(
+        registry, request,
+        files_user_path(&registry->arena, "XDG_CONFIG_HOME", ".config", "tensorloupe/types.yaml"));
+  }
   char folder[PATH_MAX];
-  if (getcwd(folder, sizeof folder) && !string_equals(folder, target->registry->folder))
-    load_nearest_file(target, folder);
-  return target->registry;
+  if (getcwd(folder, sizeof folder) && !string_equals(folder, registry->folder))
+    load_nearest_file(registry, request, folder);
 }
 
 void registry_destroy(struct registry *registry) {
@@ -212,25 +209,28 @@ void registry_destroy(struct registry *registry) {
 }
 
 /* If the entry names one type and the debugger knows it, a misfit can be reported on loading. */
-static void check_against_type(struct target *target, const struct registry_entry *entry) {
+static void check_against_type(struct registry *registry, struct program *program,
+                               const struct registry_entry *entry) {
   bool is_glob = strpbrk(entry->printer.match, "*?[") != NULL;
   if (is_glob)
     return;
-  struct type *type = type_find(target, entry->printer.match);
+  struct type *type = type_find(program, entry->printer.match);
   if (type->size == 0)
     return;
   struct error misfit = {0};
-  described_check(target, entry->description, type, &misfit);
-  note_problem(target->registry, entry->description->file, &misfit);
+  described_check(program, entry->printer.description, type, &misfit);
+  note_problem(registry, entry->printer.description->file, &misfit);
 }
 
-int registry_load(struct target *target, const char *path, const char **file) {
-  struct registry *registry = registry_of(target);
+int registry_load(struct registry *registry, struct program *program, const char *path,
+                  const char **file) {
+  registry_refresh(registry, program->request);
   int added = add_file(registry, path, file);
   /* The entries that were just added are at the front of the list. */
   for (const struct registry_entry *entry = registry->entries;
-       entry && entry->description && entry->description->file == *file; entry = entry->next)
-    check_against_type(target, entry);
+       entry && entry->printer.description && entry->printer.description->file == *file;
+       entry = entry->next)
+    check_against_type(registry, program, entry);
   return added;
 }
 
@@ -247,10 +247,12 @@ const struct registry_entry *registry_match(const struct registry *registry,
   return NULL;
 }
 
-const struct printer *registry_printer(struct target *target, const struct type *type) {
+const struct printer *registry_printer(struct registry *registry, struct request *request,
+                                       const struct type *type) {
   if (type->kind != TL_TYPE_STRUCT && type->kind != TL_TYPE_ENUM)
     return NULL;
-  const struct registry_entry *entry = registry_match(registry_of(target), type->name);
+  registry_refresh(registry, request);
+  const struct registry_entry *entry = registry_match(registry, type->name);
   return entry ? &entry->printer : NULL;
 }
 

@@ -1,10 +1,10 @@
 #include "analysis/assign.h"
 
 #include "analysis/order.h"
-#include "analysis/pieces.h"
 #include "base/numbers.h"
-#include "target/memory.h"
+#include "memory/buffer_space.h"
 #include "tensor/blocks.h"
+#include "tensor/dense_parts.h"
 #include "tensor/elements.h"
 #include "tensor/item.h"
 #include "tensor/shape.h"
@@ -36,9 +36,9 @@ static bool strides_nest(const struct tensor *tensor) {
   return true;
 }
 
-static bool any_elements_overlap(struct target *target, const struct tensor *tensor) {
+static bool any_elements_overlap(struct request *request, const struct tensor *tensor) {
   int64_t count = tensor_count(tensor);
-  int64_t *places = ARENA_NEW(&target->arena, int64_t, (size_t)count);
+  int64_t *places = ARENA_NEW(request->arena, int64_t, (size_t)count);
   for (int64_t i = 0; i < count; i++) {
     int64_t index[RANK_LIMIT];
     elements_index_of(tensor, i, index);
@@ -53,47 +53,49 @@ static bool any_elements_overlap(struct target *target, const struct tensor *ten
 
 /* Gathered dimensions are left out. A list that names one place twice is allowed, as in PyTorch:
  * the last value stays. */
-static bool overlaps_itself(struct target *target, const struct tensor *view) {
-  struct tensor *strided = tensor_copy(target, view);
+static bool overlaps_itself(struct request *request, const struct tensor *view) {
+  struct tensor *strided = tensor_copy(request, view);
   for (int d = 0; d < view->rank; d++)
     if (view->place.pick.strides[d] != 0)
       strided->sizes[d] = 1;
-  const struct tensor *stored = order_create(target, strided, NULL, true)->inputs[0];
+  const struct tensor *stored = order_create(request, strided, NULL, true)->inputs[0];
   if (strides_nest(stored))
     return false;
   /* The dimensions interleave, but perhaps without touching. */
-  return tensor_count(stored) > EXACT_OVERLAP_LIMIT || any_elements_overlap(target, stored);
+  return tensor_count(stored) > EXACT_OVERLAP_LIMIT || any_elements_overlap(request, stored);
 }
 
 /* Null if nothing is in the way. */
-static const char *why_view_is_unwritable(struct target *target, const struct tensor *view) {
+static const char *why_view_is_unwritable(struct request *request, const struct tensor *view) {
   if (view->all_zeros)
     return "it is a zero tensor, which has no memory";
-  if (memory_is_lent(view->data))
+  if (!view->space->is_program_memory)
     return "it is not in the program's memory";
   if (view->quantization && (view->quantization->scales || view->dtype->packing))
     return "it is quantized per channel, or packed";
-  if (tensor_count(view) > 0 && overlaps_itself(target, view))
+  if (tensor_count(view) > 0 && overlaps_itself(request, view))
     return "several of its elements share one place in memory";
   return NULL;
 }
 
 /* Returns the dense tensor to write to, or null with an error. */
-static const struct tensor *require_destination(struct target *target,
+static const struct tensor *require_destination(struct request *request,
                                                 const struct tensor *destination) {
-  if (!memory_require_writable(target))
+  /* That the program cannot be changed at all is said before anything about this tensor. */
+  const struct space *space = tensor_unwrap(destination)->space;
+  if (space && space->is_program_memory && !space_require_writable(space, request))
     return NULL;
   const struct tensor *view = NULL;
   const char *why = tensor_why_read_only(destination);
   if (!why) {
-    view = pieces_require_dense(target, destination);
+    view = tensor_require_dense(request, destination);
     if (!view)
       return NULL;
-    why = why_view_is_unwritable(target, view);
+    why = why_view_is_unwritable(request, view);
   }
   if (why)
-    error_set(&target->error, ERROR_REFUSED, "it cannot be set: %s", why);
-  return target_ok(target) ? view : NULL;
+    error_set(&request->error, ERROR_REFUSED, "it cannot be set: %s", why);
+  return request_ok(request) ? view : NULL;
 }
 
 static double clamp_to_integer_range(const struct dtype *dtype, double level) {
@@ -115,18 +117,18 @@ static struct typed_number quantize(const struct tensor *destination, struct typ
 }
 
 /* Writes to `bytes` what must be stored for the destination to read as `value`. */
-static bool encode_for(struct target *target, const struct tensor *destination,
+static bool encode_for(struct request *request, const struct tensor *destination,
                        struct typed_number value, void *bytes) {
   struct typed_number stored = destination->quantization ? quantize(destination, value) : value;
   if (!dtype_encode(destination->dtype, stored, bytes))
-    return target_refuse(target, "%s has no defined conversion to %s",
-                         number_text(&target->arena, value.kind, value.number),
-                         destination->dtype->name);
+    return request_refuse(request, "%s has no defined conversion to %s",
+                          number_text(request->arena, value.kind, value.number),
+                          destination->dtype->name);
   return true;
 }
 
 struct conversion {
-  struct target *target;
+  struct request *request;
   const struct tensor *destination;
   const struct dtype *source_dtype;
   char *converted; /* the whole source, row-major and in the destination's dtype */
@@ -146,14 +148,14 @@ static bool convert_block(void *context, const struct block *block, void *bytes)
         .kind = from->kind,
         .number = dtype_decode(from, (char *)bytes + i * from->size),
     };
-    if (!encode_for(conversion->target, conversion->destination, value, output + i * to->size))
+    if (!encode_for(conversion->request, conversion->destination, value, output + i * to->size))
       return false;
   }
   return true;
 }
 
 struct writing {
-  struct target *target;
+  struct request *request;
   const struct tensor *destination;
   bool is_rehearsal;  /* only learn whether every page can be written */
   uint64_t last_page; /* the one that the rehearsal tried most recently */
@@ -168,15 +170,17 @@ struct write_run {
 
 /* Writes back one byte of each page as it is. */
 static bool rehearse_run(struct writing *writing, const struct write_run *run) {
+  struct space *space = writing->destination->space;
   uint64_t end = run->address + run->size;
-  for (uint64_t at = run->address; at < end; at = (at / PAGE_BYTES + 1) * PAGE_BYTES) {
-    if (at / PAGE_BYTES == writing->last_page)
+  for (uint64_t at = run->address; at < end;
+       at = (at / SMALLEST_PAGE_BYTES + 1) * SMALLEST_PAGE_BYTES) {
+    if (at / SMALLEST_PAGE_BYTES == writing->last_page)
       continue;
     char byte;
-    if (!memory_read_data(writing->target, at, &byte, 1) ||
-        !memory_write(writing->target, at, &byte, 1))
+    if (!space_read(space, writing->request, READ_DATA, at, &byte, 1) ||
+        !space_write(space, writing->request, at, &byte, 1))
       return false;
-    writing->last_page = at / PAGE_BYTES;
+    writing->last_page = at / SMALLEST_PAGE_BYTES;
   }
   return true;
 }
@@ -184,7 +188,8 @@ static bool rehearse_run(struct writing *writing, const struct write_run *run) {
 static bool flush_run(struct writing *writing, const struct write_run *run) {
   if (writing->is_rehearsal)
     return rehearse_run(writing, run);
-  return memory_write(writing->target, run->address, run->bytes, run->size);
+  return space_write(writing->destination->space, writing->request, run->address, run->bytes,
+                     run->size);
 }
 
 static bool write_block(void *context, const struct block *block, void *bytes) {
@@ -204,7 +209,7 @@ static bool write_block(void *context, const struct block *block, void *bytes) {
     if (address != run.address + run.size) {
       double progress = (double)(block->first + done) / (double)tensor_count(destination);
       if (run.size > 0 &&
-          (!flush_run(writing, &run) || !target_keep_going(writing->target, "writing", progress)))
+          (!flush_run(writing, &run) || !request_keep_going(writing->request, "writing", progress)))
         return false;
       run = (struct write_run){.address = address, .bytes = (char *)bytes + (size_t)done * size};
     }
@@ -218,67 +223,69 @@ static bool write_block(void *context, const struct block *block, void *bytes) {
 }
 
 /* `values` is in our own memory, in the destination's dtype. */
-static bool write_values(struct target *target, const struct tensor *destination,
+static bool write_values(struct request *request, const struct tensor *destination,
                          struct tensor *values) {
-  const char *shape = shape_text(&target->arena, values->rank, values->sizes);
+  const char *shape = shape_text(request->arena, values->rank, values->sizes);
   if (!tensor_broadcast(values, destination->rank, destination->sizes))
-    return target_refuse(target, "a value of shape %s cannot be broadcast to %s", shape,
-                         shape_text(&target->arena, destination->rank, destination->sizes));
+    return request_refuse(request, "a value of shape %s cannot be broadcast to %s", shape,
+                          shape_text(request->arena, destination->rank, destination->sizes));
   /* Each of these is its own inverse, so reading through them gives what to store. */
   values->negative = destination->negative;
   values->conjugate = destination->conjugate;
   values->byte_swapped = destination->byte_swapped;
-  const struct order *order = order_create(target, destination, values, true);
+  const struct order *order = order_create(request, destination, values, true);
   struct writing writing = {
-      .target = target,
+      .request = request,
       .destination = order->inputs[0],
       .is_rehearsal = true,
       .last_page = UINT64_MAX,
   };
-  if (!blocks_for_each(target, order->inputs[1], "checking", write_block, &writing))
+  if (!blocks_for_each_paced(request, order->inputs[1], destination, "checking", write_block,
+                             &writing))
     return false;
   writing.is_rehearsal = false;
-  return blocks_for_each(target, order->inputs[1], "writing", write_block, &writing);
+  return blocks_for_each_paced(request, order->inputs[1], destination, "writing", write_block,
+                               &writing);
 }
 
-bool assign_tensor(struct target *target, const struct tensor *destination,
+bool assign_tensor(struct request *request, const struct tensor *destination,
                    const struct tensor *source) {
-  destination = require_destination(target, destination);
+  destination = require_destination(request, destination);
   if (!destination)
     return false;
-  source = pieces_require_dense(target, source);
+  source = tensor_require_dense(request, source);
   if (!source)
     return false;
   int64_t size = saturating_product(tensor_count(source), destination->dtype->size);
   if (size > SOURCE_BYTES_LIMIT)
-    return target_refuse(target, "the value is over the limit of 1 GiB: set it in slices");
+    return request_refuse(request, "the value is over the limit of 1 GiB: set it in slices");
   struct conversion conversion = {
-      .target = target,
+      .request = request,
       .destination = destination,
       .source_dtype = blocks_dtype(source),
-      .converted = arena_alloc(&target->arena, (size_t)size, 1),
+      .converted = arena_alloc(request->arena, (size_t)size, 1),
   };
-  uint64_t copy = memory_lend(target, conversion.converted, (size_t)size);
-  if (!blocks_for_each(target, source, "reading", convert_block, &conversion))
+  struct space *copy = buffer_space_create(request->arena, conversion.converted, (size_t)size);
+  if (!blocks_for_each(request, source, "reading", convert_block, &conversion))
     return false;
   struct tensor *values =
-      tensor_over(target, destination->dtype, copy, source->rank, source->sizes);
-  return write_values(target, destination, values);
+      tensor_over(request, destination->dtype, copy, 0, source->rank, source->sizes);
+  return write_values(request, destination, values);
 }
 
-bool assign_number(struct target *target, const struct tensor *destination,
+bool assign_number(struct request *request, const struct tensor *destination,
                    struct typed_number value) {
-  destination = require_destination(target, destination);
+  destination = require_destination(request, destination);
   if (!destination)
     return false;
   const struct dtype *dtype = blocks_dtype(destination);
   if (!dtype_holds(dtype, value))
-    return target_refuse(target, "%s does not fit in %s",
-                         number_text(&target->arena, value.kind, value.number), dtype->name);
-  void *bytes = ARENA_NEW(&target->arena, union number, 1); /* room for an element of any dtype */
-  uint64_t copy = memory_lend(target, bytes, sizeof(union number));
-  if (!encode_for(target, destination, value, bytes))
+    return request_refuse(request, "%s does not fit in %s",
+                          number_text(request->arena, value.kind, value.number), dtype->name);
+  void *bytes = ARENA_NEW(request->arena, union number, 1); /* room for an element of any dtype */
+  struct space *copy = buffer_space_create(request->arena, bytes, sizeof(union number));
+  if (!encode_for(request, destination, value, bytes))
     return false;
-  struct tensor *scalar = tensor_over(target, destination->dtype, copy, 0, NULL);
-  return write_values(target, destination, scalar);
+  struct tensor *scalar = tensor_over(request, destination->dtype, copy, 0, 0, NULL);
+  return write_values(request, destination, scalar);
 }

@@ -11,9 +11,9 @@
 
 /* Copies a dense `source` into `destination`, broadcast to its shape and cast to its dtype. Also
  * fails if the shapes disagree, or if the converted source would take over 1 GiB. */
-bool assign_tensor(struct target *target, const struct tensor *destination,
+bool assign_tensor(struct request *request, const struct tensor *destination,
                    const struct tensor *source);
 
 /* Sets every element of `destination` to `value`. Also fails if the dtype cannot hold it. */
-bool assign_number(struct target *target, const struct tensor *destination,
+bool assign_number(struct request *request, const struct tensor *destination,
                    struct typed_number value);

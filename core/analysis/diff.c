@@ -96,9 +96,9 @@ static void merge_block(void *context, const void *result) {
   add_difference(&pass->total, result);
 }
 
-bool diff_run(struct target *target, const struct tensor *left, const struct tensor *right,
+bool diff_run(struct request *request, const struct tensor *left, const struct tensor *right,
               struct tolerance tolerance, int threads, struct difference *difference) {
-  const struct order *order = order_create(target, left, right, false);
+  const struct order *order = order_create(request, left, right, false);
   struct diff_pass pass = {.tolerance = tolerance};
   struct scanner scanner = {
       .work = "comparing",
@@ -108,9 +108,9 @@ bool diff_run(struct target *target, const struct tensor *left, const struct ten
       .merge = merge_block,
       .context = &pass,
   };
-  scan_run(target, order, &scanner);
+  scan_run(request, order, &scanner);
   *difference = pass.total;
   difference->count *= order->repeats;
   difference->mismatched *= order->repeats;
-  return target_ok(target);
+  return request_ok(request);
 }

@@ -22,5 +22,5 @@ struct difference {
 /* Compares two dense tensors of one shape, whose dtypes may differ, and fills `difference`. It uses
  * at most `threads` threads, or one for each processor if that is 0. Returns false, with the
  * request's error set, if a read fails or the user interrupts; a mismatch is not a failure. */
-bool diff_run(struct target *target, const struct tensor *left, const struct tensor *right,
+bool diff_run(struct request *request, const struct tensor *left, const struct tensor *right,
               struct tolerance tolerance, int threads, struct difference *difference);

@@ -59,13 +59,13 @@ static void draw_chunk(void *context, const struct chunk *chunk, void *result) {
 }
 
 /* A copy without the dimensions of size 1. */
-static struct tensor *squeeze(struct target *target, const struct tensor *tensor) {
+static struct tensor *squeeze(struct request *request, const struct tensor *tensor) {
   int sources[RANK_LIMIT];
   int rank = 0;
   for (int d = 0; d < tensor->rank; d++)
     if (tensor->sizes[d] != 1)
       sources[rank++] = d;
-  struct tensor *view = tensor_copy(target, tensor);
+  struct tensor *view = tensor_copy(request, tensor);
   tensor_arrange(view, rank, sources);
   return view;
 }
@@ -118,16 +118,16 @@ static int64_t divide_rounding_up(int64_t count, int64_t divisor) {
   return (count - 1) / divisor + 1;
 }
 
-bool downsample(struct target *target, const struct tensor *tensor, enum picture_kind kind,
+bool downsample(struct request *request, const struct tensor *tensor, enum picture_kind kind,
                 int most_across, int most_down, struct picture *picture) {
-  struct tensor *view = squeeze(target, tensor);
+  struct tensor *view = squeeze(request, tensor);
   bool is_rgb = arrange_as_image(view, kind);
   *picture = (struct picture){.is_rgb = is_rgb, .min = INFINITY, .max = -INFINITY};
   if (tensor_count(view) == 0)
-    return target_refuse(target, "it has no elements to draw");
+    return request_refuse(request, "it has no elements to draw");
   if (kind == PICTURE_RGB && !is_rgb)
-    return target_refuse(target,
-                         "an image needs three dimensions, with 3 or 4 channels first or last");
+    return request_refuse(request,
+                          "an image needs three dimensions, with 3 or 4 channels first or last");
 
   struct grid whole = grid_of(view, is_rgb);
   shorten_repeats(view, is_rgb, most_across, most_down);
@@ -137,16 +137,16 @@ bool downsample(struct target *target, const struct tensor *tensor, enum picture
   picture->width = (int)divide_rounding_up(drawn.columns, picture->columns_per_cell);
   picture->height = (int)divide_rounding_up(drawn.rows, picture->rows_per_cell);
   picture->cells =
-      ARENA_NEW(&target->arena, struct cell, (size_t)picture->width * (size_t)picture->height);
+      ARENA_NEW(request->arena, struct cell, (size_t)picture->width * (size_t)picture->height);
 
   struct drawing_pass pass = {.picture = picture, .grid = drawn};
   struct scanner scanner = {.work = "drawing", .threads = 1, .visit = draw_chunk, .context = &pass};
-  scan_run(target, order_create(target, view, NULL, true), &scanner);
+  scan_run(request, order_create(request, view, NULL, true), &scanner);
 
   /* The cells also stand for the repeats that were not read. */
   if (whole.columns != drawn.columns)
     picture->columns_per_cell = divide_rounding_up(whole.columns, picture->width);
   if (whole.rows != drawn.rows)
     picture->rows_per_cell = divide_rounding_up(whole.rows, picture->height);
-  return target_ok(target);
+  return request_ok(request);
 }

@@ -14,5 +14,5 @@ enum picture_kind {
  * which are in the request's arena. Dimensions of size 1 are ignored. A heat map's cell keeps its
  * value of largest magnitude, and an image's keeps the mean. Returns false, with the request's
  * error set, if the tensor is empty, cannot be read, or has the wrong shape for PICTURE_RGB. */
-bool downsample(struct target *target, const struct tensor *tensor, enum picture_kind kind,
+bool downsample(struct request *request, const struct tensor *tensor, enum picture_kind kind,
                 int most_across, int most_down, struct picture *picture);

@@ -17,7 +17,7 @@ struct earliest {
 };
 
 struct find_pass {
-  struct test test;
+  struct element_test test;
   int64_t limit; /* the most matches to keep */
   struct earliest *total;
 };
@@ -80,7 +80,7 @@ static size_t mark_matches(enum test_kind kind, double bound, const double *valu
   return found;
 }
 
-static size_t mark_chunk(const struct test *test, const struct chunk *chunk, bool *marks) {
+static size_t mark_chunk(const struct element_test *test, const struct chunk *chunk, bool *marks) {
   enum number_kind kind = chunk->dtypes[0]->kind;
   double values[CHUNK_LIMIT];
   double bound = (double)test->bound;
@@ -127,13 +127,13 @@ static void merge_block(void *context, const void *result) {
 
 /* Each match recurs along the repeated dimensions. Repeat R of match M has at least
  * (M + 1) * (R + 1) - 1 others before it, which leaves few that could be within the limit. */
-static void add_repeats(struct target *target, const struct order *order, struct earliest *earliest,
-                        int64_t limit) {
+static void add_repeats(struct request *request, const struct order *order,
+                        struct earliest *earliest, int64_t limit) {
   int64_t repeat_count = MIN(order->repeats, limit);
-  int64_t *offsets = ARENA_NEW(&target->arena, int64_t, (size_t)repeat_count);
+  int64_t *offsets = ARENA_NEW(request->arena, int64_t, (size_t)repeat_count);
   walk_positions(&order->repeated, 0, repeat_count, offsets);
   int64_t original_count = earliest->kept;
-  struct match *originals = ARENA_NEW(&target->arena, struct match, (size_t)original_count);
+  struct match *originals = ARENA_NEW(request->arena, struct match, (size_t)original_count);
   memcpy(originals, earliest->matches, (size_t)original_count * sizeof *originals);
   for (int64_t m = 0; m < original_count; m++) {
     for (int64_t r = 1; r < repeat_count && (m + 1) * (r + 1) <= limit; r++) {
@@ -161,25 +161,25 @@ static void add_findings(struct findings *findings, const struct earliest *earli
   findings->count += earliest->count;
   for (int64_t i = 0; i < earliest->kept; i++) {
     struct match match = earliest->matches[i];
-    match.location.piece = piece_number;
+    match.location.part = piece_number;
     findings->matches[findings->shown++] = match;
   }
 }
 
-bool find_run(struct target *target, const struct tensor *tensor, struct test test, int64_t limit,
-              int threads, struct findings *findings) {
-  *findings = (struct findings){.matches = ARENA_NEW(&target->arena, struct match, (size_t)limit)};
-  if (!pieces_require(target, tensor))
+bool find_run(struct request *request, const struct tensor *tensor, struct element_test test,
+              int64_t limit, int threads, struct findings *findings) {
+  *findings = (struct findings){.matches = ARENA_NEW(request->arena, struct match, (size_t)limit)};
+  if (!tensor_require_values(request, tensor))
     return false;
   size_t result_size = sizeof(struct earliest) + (size_t)limit * sizeof(struct match);
-  struct earliest *total = arena_alloc(&target->arena, 1, result_size);
-  for (int64_t number = 0; number < pieces_count(tensor) && target_ok(target); number++) {
-    const struct tensor *piece = pieces_get(target, tensor, number);
-    const struct order *order = order_create(target, piece, NULL, false);
+  struct earliest *total = arena_alloc(request->arena, 1, result_size);
+  for (int64_t number = 0; number < dense_parts_count(tensor) && request_ok(request); number++) {
+    const struct tensor *part = dense_parts_get(request, tensor, number);
+    const struct order *order = order_create(request, part, NULL, false);
     total->count = 0;
     total->kept = 0;
     struct find_pass pass = {
-        .test = {.kind = test.kind, .bound = round_bound(blocks_dtype(piece), test.bound)},
+        .test = {.kind = test.kind, .bound = round_bound(blocks_dtype(part), test.bound)},
         .limit = limit - findings->shown,
         .total = total,
     };
@@ -191,10 +191,10 @@ bool find_run(struct target *target, const struct tensor *tensor, struct test te
         .merge = merge_block,
         .context = &pass,
     };
-    scan_run(target, order, &scanner);
-    add_repeats(target, order, total, pass.limit);
+    scan_run(request, order, &scanner);
+    add_repeats(request, order, total, pass.limit);
     add_findings(findings, total, number);
-    findings->kind = tensor_number_kind(piece);
+    findings->kind = tensor_number_kind(part);
   }
-  return target_ok(target);
+  return request_ok(request);
 }

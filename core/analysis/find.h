@@ -1,22 +1,8 @@
 /* Finding the elements that pass a test. */
 #pragma once
 
-#include "analysis/pieces.h"
-
-struct test {
-  enum test_kind {
-    TEST_NAN,
-    TEST_INF,
-    TEST_NONFINITE,
-    TEST_EQUAL,
-    TEST_UNEQUAL,
-    TEST_AT_MOST,
-    TEST_AT_LEAST,
-    TEST_BELOW,
-    TEST_ABOVE
-  } kind;
-  long double bound; /* what each element is compared with; the first three kinds ignore it */
-};
+#include "tensor/dense_parts.h"
+#include "tensor/element_test.h"
 
 struct match {
   struct location location;
@@ -34,5 +20,5 @@ struct findings {
  * them. A complex value is compared by its magnitude. It uses at most `threads` threads, or one for
  * each processor if that is 0. Returns false, with the request's error set, if the tensor has no
  * values, a read fails or the user interrupts. */
-bool find_run(struct target *target, const struct tensor *tensor, struct test test, int64_t limit,
-              int threads, struct findings *findings);
+bool find_run(struct request *request, const struct tensor *tensor, struct element_test test,
+              int64_t limit, int threads, struct findings *findings);

@@ -65,7 +65,7 @@ static struct histogram choose_bins(const struct stats *stats) {
   return histogram;
 }
 
-bool histogram_compute(struct target *target, const struct tensor *tensor, int threads,
+bool histogram_compute(struct request *request, const struct tensor *tensor, int threads,
                        const struct stats *stats, struct histogram *histogram) {
   *histogram = choose_bins(stats);
   long double magnitude = MAX(-stats->moments.min, stats->moments.max);
@@ -84,11 +84,11 @@ bool histogram_compute(struct target *target, const struct tensor *tensor, int t
       .merge = merge_block,
       .context = &pass,
   };
-  for (int64_t number = 0; number < pieces_count(tensor) && target_ok(target); number++) {
-    const struct tensor *piece = pieces_get(target, tensor, number);
-    const struct order *order = order_create(target, piece, NULL, false);
+  for (int64_t number = 0; number < dense_parts_count(tensor) && request_ok(request); number++) {
+    const struct tensor *part = dense_parts_get(request, tensor, number);
+    const struct order *order = order_create(request, part, NULL, false);
     pass.repeats = order->repeats;
-    scan_run(target, order, &scanner);
+    scan_run(request, order, &scanner);
   }
-  return target_ok(target);
+  return request_ok(request);
 }

@@ -16,5 +16,5 @@ struct histogram {
  * it, with at least one finite value, and `threads` is as for that function. The bins of integers
  * have a whole width. Returns false, with the request's error set, if a read fails or the user
  * interrupts. */
-bool histogram_compute(struct target *target, const struct tensor *tensor, int threads,
+bool histogram_compute(struct request *request, const struct tensor *tensor, int threads,
                        const struct stats *stats, struct histogram *histogram);

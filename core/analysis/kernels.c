@@ -5,8 +5,10 @@
 
 #include <math.h>
 
-static const char *const DTYPES[] = {"float32", "float16", "bfloat16", "int8",
-                                     "uint8",   "int16",   "int32",    "float64"};
+static const char *const DTYPES[] = {
+    [INPUT_FLOAT32] = "float32", [INPUT_FLOAT16] = "float16", [INPUT_BFLOAT16] = "bfloat16",
+    [INPUT_INT8] = "int8",       [INPUT_UINT8] = "uint8",     [INPUT_INT16] = "int16",
+    [INPUT_INT32] = "int32",     [INPUT_FLOAT64] = "float64"};
 
 enum kernel_input kernel_input_of(const struct dtype *dtype) {
   enum kernel_input input = 0;
@@ -40,13 +42,7 @@ struct sums kernel_portable(enum kernel_input input, const void *bytes, size_t c
 }
 
 int kernels_available(kernel *kernels[KERNEL_LIMIT]) {
-  int count = 0;
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f"))
-    kernels[count++] = kernel_avx512;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) /* all of which have F16C */
-    kernels[count++] = kernel_avx2;
-#endif
-  kernels[count++] = kernel_portable;
-  return count;
+  int count = vector_kernels_available(kernels);
+  kernels[count] = kernel_portable;
+  return count + 1;
 }

@@ -1,42 +1,17 @@
-/* The inner loop of `tensor stats`. Every version keeps the same 16 running sums and adds in the
- * same order, so all give the same bits. */
+/* Choosing the inner loop of `tensor stats`. arch/kernel.h says what one does. */
 #pragma once
 
+#include "arch/kernel.h"
 #include "tensor/dtype.h"
 
-enum { KERNEL_LANES = 16 };
-
-/* The narrow inputs are exact as floats, so that their squares are exact as doubles. */
-enum kernel_input {
-  INPUT_FLOAT32,
-  INPUT_FLOAT16,
-  INPUT_BFLOAT16,
-  INPUT_INT8,
-  INPUT_UINT8,
-  INPUT_INT16,
-  INPUT_INT32, /* the first of the wide ones */
-  INPUT_FLOAT64,
-  INPUT_OTHER,
-};
-
-/* If any element is not finite, neither is `squares`, and the rest means nothing. */
-struct sums {
-  double sum, squares; /* of each element less the shift */
-  double min, max;
-  int64_t zeros;
-};
-
-/* `count` is a positive multiple of KERNEL_LANES. `shift` is 0 for a narrow input. */
-typedef struct sums kernel(enum kernel_input input, const void *bytes, size_t count, double shift);
-
+/* In plain C, for any processor. The tests hold the others to its results. */
 kernel kernel_portable;
 
-/* The versions that this processor can run, fastest first, ending with the portable one. */
-enum { KERNEL_LIMIT = 3 };
+enum { KERNEL_LIMIT = VECTOR_KERNEL_LIMIT + 1 };
+
+/* Fills in the versions that this processor can run, fastest first and the portable one last.
+ * Returns how many. */
 int kernels_available(kernel *kernels[KERNEL_LIMIT]);
 
+/* INPUT_OTHER if no kernel takes this dtype as it is stored. */
 enum kernel_input kernel_input_of(const struct dtype *dtype);
-
-#ifdef __x86_64__
-kernel kernel_avx2, kernel_avx512;
-#endif

@@ -45,11 +45,11 @@ static void row_major_weights(const struct tensor *tensor, int64_t *weights) {
   }
 }
 
-struct order *order_create(struct target *target, const struct tensor *first,
+struct order *order_create(struct request *request, const struct tensor *first,
                            const struct tensor *second, bool keep_repeats) {
-  struct order *order = ARENA_NEW(&target->arena, struct order, 1);
-  order->inputs[0] = tensor_copy(target, first);
-  order->inputs[1] = second ? tensor_copy(target, second) : NULL;
+  struct order *order = ARENA_NEW(request->arena, struct order, 1);
+  order->inputs[0] = tensor_copy(request, first);
+  order->inputs[1] = second ? tensor_copy(request, second) : NULL;
   order->repeats = 1;
   int64_t weights[RANK_LIMIT];
   row_major_weights(first, weights);

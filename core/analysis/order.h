@@ -26,7 +26,7 @@ struct order {
  * dense and of one shape, and the first decides the order. Dimensions of size 1 are dropped, and so
  * are the repeated ones unless `keep_repeats`. Reads no memory. The result is in the request's
  * arena. */
-struct order *order_create(struct target *target, const struct tensor *first,
+struct order *order_create(struct request *request, const struct tensor *first,
                            const struct tensor *second, bool keep_repeats);
 
 /* Returns whether the strides alone show the tensor to be the same all along dimension `d`, as a

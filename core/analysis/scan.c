@@ -1,7 +1,7 @@
 #include "analysis/scan.h"
 
 #include "base/numbers.h"
-#include "target/workers.h"
+#include "base/workers.h"
 #include "tensor/blocks.h"
 
 #include <string.h>
@@ -30,7 +30,7 @@ static void *result_of(const struct scan *scan, int64_t block_number) {
   return scan->results + (size_t)(block_number - scan->round_first) * scan->result_stride;
 }
 
-static void scan_block(struct target *target, void *context, int worker, int64_t number) {
+static void scan_block(struct request *request, void *context, int worker, int64_t number) {
   const struct scan *scan = context;
   struct tensor *const *inputs = scan->order->inputs;
   struct block block;
@@ -38,7 +38,7 @@ static void scan_block(struct target *target, void *context, int worker, int64_t
   struct chunk chunk = {.walk = &scan->order->stored};
   for (int i = 0; i < INPUT_LIMIT && inputs[i]; i++) {
     chunk.dtypes[i] = blocks_dtype(inputs[i]);
-    if (!blocks_read(target, inputs[i], &block, scan->buffers[worker][i]))
+    if (!blocks_read(request, inputs[i], &block, scan->buffers[worker][i]))
       return;
   }
   void *result = result_of(scan, number);
@@ -52,7 +52,7 @@ static void scan_block(struct target *target, void *context, int worker, int64_t
   }
 }
 
-static void run_rounds(struct target *target, struct scan *scan, int worker_count,
+static void run_rounds(struct request *request, struct scan *scan, int worker_count,
                        int64_t blocks_per_round) {
   const struct scanner *scanner = scan->scanner;
   int64_t block_count = scan->partition.count;
@@ -62,17 +62,17 @@ static void run_rounds(struct target *target, struct scan *scan, int worker_coun
       .run = scan_block,
       .context = scan,
   };
-  while (scan->round_first < block_count && target_ok(target)) {
+  while (scan->round_first < block_count && request_ok(request)) {
     int64_t end = scan->round_first + MIN(blocks_per_round, block_count - scan->round_first);
-    workers_run(target, &job, worker_count, scan->round_first, end);
-    if (scanner->merge && target_ok(target))
+    workers_run(request, &job, worker_count, scan->round_first, end);
+    if (scanner->merge && request_ok(request))
       for (int64_t number = scan->round_first; number < end; number++)
         scanner->merge(scanner->context, result_of(scan, number));
     scan->round_first = end;
   }
 }
 
-bool scan_run(struct target *target, const struct order *order, const struct scanner *scanner) {
+bool scan_run(struct request *request, const struct order *order, const struct scanner *scanner) {
   const struct tensor *first = order->inputs[0];
   const struct tensor *second = order->inputs[1];
   int64_t block_bytes = second && !tensor_is_row_major(second) ? CROSSED_BLOCK_BYTES : BLOCK_BYTES;
@@ -89,15 +89,16 @@ bool scan_run(struct target *target, const struct order *order, const struct sca
   int64_t block_count = scan.partition.count;
   int64_t results_that_fit = MAX(ROUND_RESULT_BYTES / (int64_t)scan.result_stride, 1);
   int64_t blocks_per_round = MIN(MIN(block_count, ROUND_BLOCK_LIMIT), results_that_fit);
-  int useful_workers = workers_count(target, scanner->threads, block_count);
+  bool is_direct = tensor_is_direct(first) && (!second || tensor_is_direct(second));
+  int useful_workers = is_direct ? workers_count(scanner->threads, block_count) : 1;
   int worker_count = (int)MIN(useful_workers, BUFFER_BUDGET / block_bytes);
 
-  struct arena scratch = {.out_of_memory = target->arena.out_of_memory};
+  struct arena scratch = {.out_of_memory = request->arena->out_of_memory};
   scan.results = arena_alloc(&scratch, (size_t)blocks_per_round, scan.result_stride);
   for (int worker = 0; worker < worker_count; worker++)
     for (int i = 0; i < INPUT_LIMIT && order->inputs[i]; i++)
       scan.buffers[worker][i] = blocks_buffer(&scratch, &scan.partition, order->inputs[i]);
-  run_rounds(target, &scan, worker_count, blocks_per_round);
+  run_rounds(request, &scan, worker_count, blocks_per_round);
   arena_clear(&scratch);
-  return target_ok(target);
+  return request_ok(request);
 }

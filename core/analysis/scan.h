@@ -38,4 +38,4 @@ struct scanner {
 
 /* Reads the order's inputs and passes all their elements to the scanner. Returns false, with the
  * request's error set, if a read fails or the user interrupts; some blocks are then not merged. */
-bool scan_run(struct target *target, const struct order *order, const struct scanner *scanner);
+bool scan_run(struct request *request, const struct order *order, const struct scanner *scanner);

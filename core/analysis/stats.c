@@ -15,7 +15,7 @@ static const double CANCELLATION_LIMIT = 1e5;
 static const double SMALLEST_SQUARABLE = 1e-130;
 static const double LARGEST_SQUARABLE = 1e150;
 
-/* What is known of some of one piece's elements. */
+/* What is known of some of one part's elements. */
 struct partial {
   struct moments moments;
   int64_t first_nan; /* a position; means nothing if there is no NaN */
@@ -210,10 +210,10 @@ static void repeat_moments(struct moments *moments, int64_t times) {
   moments->squared_deviations *= (long double)times;
 }
 
-static struct partial describe_piece(struct target *target, const struct tensor *piece, int threads,
-                                     kernel *run) {
-  const struct order *order = order_create(target, piece, NULL, false);
-  struct stats_pass pass = {.run = run, .input = kernel_input_of(blocks_dtype(piece))};
+static struct partial describe_part(struct request *request, const struct tensor *part, int threads,
+                                    kernel *run) {
+  const struct order *order = order_create(request, part, NULL, false);
+  struct stats_pass pass = {.run = run, .input = kernel_input_of(blocks_dtype(part))};
   struct scanner scanner = {
       .work = "computing",
       .threads = threads,
@@ -222,7 +222,7 @@ static struct partial describe_piece(struct target *target, const struct tensor 
       .merge = merge_block,
       .context = &pass,
   };
-  scan_run(target, order, &scanner);
+  scan_run(request, order, &scanner);
   repeat_moments(&pass.total.moments, order->repeats);
   return pass.total;
 }
@@ -233,28 +233,28 @@ static kernel *fastest_kernel(void) {
   return kernels[0];
 }
 
-bool stats_compute(struct target *target, const struct tensor *tensor, int threads, kernel *run,
+bool stats_compute(struct request *request, const struct tensor *tensor, int threads, kernel *run,
                    struct stats *stats) {
   *stats = (struct stats){.kind = NUMBER_REAL};
-  if (!pieces_require(target, tensor))
+  if (!tensor_require_values(request, tensor))
     return false;
   if (!run)
     run = fastest_kernel();
-  for (int64_t number = 0; number < pieces_count(tensor) && target_ok(target); number++) {
-    const struct tensor *piece = pieces_get(target, tensor, number);
-    struct partial partial = describe_piece(target, piece, threads, run);
+  for (int64_t number = 0; number < dense_parts_count(tensor) && request_ok(request); number++) {
+    const struct tensor *part = dense_parts_get(request, tensor, number);
+    struct partial partial = describe_part(request, part, threads, run);
     if (partial.moments.nan > 0 && stats->moments.nan == 0)
-      stats->first_nan = (struct location){.piece = number, .position = partial.first_nan};
+      stats->first_nan = (struct location){.part = number, .position = partial.first_nan};
     add_moments(&stats->moments, &partial.moments);
-    if (number_is_integer(tensor_number_kind(piece)))
-      stats->kind = piece->dtype->kind == NUMBER_SIGNED ? NUMBER_SIGNED : NUMBER_UNSIGNED;
+    if (number_is_integer(tensor_number_kind(part)))
+      stats->kind = part->dtype->kind == NUMBER_SIGNED ? NUMBER_SIGNED : NUMBER_UNSIGNED;
   }
-  return target_ok(target);
+  return request_ok(request);
 }
 
-int64_t stats_cost(struct target *target, const struct tensor *tensor) {
+int64_t stats_cost(struct request *request, const struct tensor *tensor) {
   enum { COST_OF_A_READ = 512 }; /* elements further apart than this are fetched one by one */
-  const struct tensor *stored = order_create(target, tensor, NULL, false)->inputs[0];
+  const struct tensor *stored = order_create(request, tensor, NULL, false)->inputs[0];
   int64_t step = stored->rank > 0 ? llabs(stored->place.direct.strides[stored->rank - 1]) : 0;
   int64_t count = tensor_count(stored);
   int64_t span_start;

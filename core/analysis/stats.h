@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/kernels.h"
-#include "analysis/pieces.h"
+#include "tensor/dense_parts.h"
 
 struct moments {
   int64_t finite, nan, inf, zeros; /* how many elements are of each sort; zeros are also finite */
@@ -21,12 +21,12 @@ struct stats {
  * for each processor if that is 0. `run` is the kernel to use, or null for the fastest. Returns
  * false, with the request's error set, if the tensor has no values, a read fails or the user
  * interrupts. */
-bool stats_compute(struct target *target, const struct tensor *tensor, int threads, kernel *run,
+bool stats_compute(struct request *request, const struct tensor *tensor, int threads, kernel *run,
                    struct stats *stats);
 
 /* Estimates the work of stats_compute on a dense tensor, as the number of consecutive bytes that
  * would take as long to read. Reads no memory. */
-int64_t stats_cost(struct target *target, const struct tensor *tensor);
+int64_t stats_cost(struct request *request, const struct tensor *tensor);
 
 /* Returns `extreme`, which is `moments.min` or `moments.max`, as a number of the stats' kind. */
 union number stats_extreme(const struct stats *stats, long double extreme);

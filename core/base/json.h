@@ -1,4 +1,5 @@
-/* json-c, with what makes its output strict JSON. */
+/* Reading and editing stored JSON documents, which json-c does. Answers are not built this way:
+ * they go through base/json_writer.h. */
 #pragma once
 
 #include "base/text.h"
@@ -9,13 +10,12 @@ static inline void json_release(json_object **object) {
   json_object_put(*object);
 }
 
+/* Marks a json_object pointer that is released when it goes out of scope. */
 #define AUTO_JSON __attribute__((cleanup(json_release)))
 
-/* A string, or null for null. */
+/* Each returns a new object for the caller to release. A null string gives JSON's null. */
 json_object *json_string(const char *string);
-/* `"0x…"`. */
-json_object *json_address(uint64_t address);
-/* A number, or `"nan"`, `"inf"` or `"-inf"`. */
-json_object *json_real(struct arena *arena, double value);
 json_object *json_integers(const int64_t *values, int count);
+
+/* Adds `value` on one line. */
 void text_add_json(struct text *text, json_object *value);

@@ -38,7 +38,7 @@ bool output_file_open(struct output_file *file, struct arena *arena, const char 
   return true;
 }
 
-bool output_file_reserve(struct output_file *file, int64_t size) {
+bool output_file_require_room(struct output_file *file, int64_t size) {
   struct statvfs disk;
   bool is_known =
       fstatvfs(fileno(file->stream), &disk) == 0 && disk.f_blocks > 0 && disk.f_frsize > 0;

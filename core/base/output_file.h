@@ -24,7 +24,7 @@ bool output_file_open(struct output_file *file, struct arena *arena, const char 
 
 /* Fails if the disk has less than `size` bytes free, so that a hopeless write does not fill it
  * first. No space is actually set aside. */
-bool output_file_reserve(struct output_file *file, int64_t size);
+bool output_file_require_room(struct output_file *file, int64_t size);
 
 /* Appends `size` bytes. */
 bool output_file_write(struct output_file *file, const void *bytes, size_t size);

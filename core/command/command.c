@@ -1,106 +1,126 @@
 #include "command/command.h"
 
-#include "render/full.h"
-#include "render/report.h"
+#include "render/forms/fields.h"
+#include "render/json.h"
 
 #include <string.h>
 
-/* Expressions are parsed by recursion, which this bounds. */
-enum { LINE_LIMIT = 4096 };
+static bool has_fitting_arguments(const struct invocation *invocation) {
+  const char *wanted = invocation->command->arguments;
+  if (*invocation->arguments)
+    return *wanted != '\0';
+  return *wanted == '\0' || *wanted == '[';
+}
 
-const struct command *const COMMANDS[] = {&print_command,
-                                          &shape_command,
-                                          &info_command,
-                                          &stats_command,
-                                          &find_command,
-                                          &diff_command,
-                                          &plot_command,
-                                          &save_command,
-                                          &set_command,
-                                          &trace_command,
-                                          &list_command,
-                                          &stack_command,
-                                          &whose_command,
-                                          &graph_command,
-                                          &config_command,
-                                          &types_command,
-                                          &layout_command,
-                                          &help_command,
-                                          NULL};
+bool command_parse(struct invocation *invocation, const struct command *command, const char *line) {
+  invocation->command = command;
+  invocation->line = line;
+  invocation->form = command->form;
+  const char *after_name = line + strcspn(line, " \t");
+  invocation->arguments = options_parse(invocation->request, command->name, after_name,
+                                        command->options, &invocation->options);
+  if (!invocation->arguments)
+    return false;
+  if (!has_fitting_arguments(invocation))
+    return command_refuse_usage(invocation);
+  invocation->request->from_disk = command_has(invocation, OPTION(FROM_DISK));
+  return true;
+}
 
-const struct command *command_find(struct target *target, const char *name) {
-  const struct command *found = NULL;
-  int count = 0;
-  for (const struct command *const *command = COMMANDS; *command; command++) {
-    if (string_equals((*command)->name, name))
-      return *command;
-    if (string_starts_with((*command)->name, name)) {
-      found = *command;
-      count++;
-    }
+bool command_refuse_usage(struct invocation *invocation) {
+  const struct command *command = invocation->command;
+  return request_refuse(invocation->request, "usage: tensor %s %s", command->name,
+                        *command->arguments ? command->arguments : "[OPTIONS]");
+}
+
+bool command_say(struct invocation *invocation, const char *message) {
+  result_add_text(invocation->result, "message", message);
+  invocation->form = form_message;
+  return true;
+}
+
+const char *command_answer(struct invocation *invocation) {
+  struct request *request = invocation->request;
+  if (!command_has(invocation, OPTION(JSON)) || invocation->form == form_message) {
+    struct print_options options = options_for_printing(&invocation->options);
+    return page_render(request, invocation->form, invocation->result, &options);
   }
-  if (count == 1)
-    return found;
-  error_set(&target->error, ERROR_REFUSED, "\"%s\" is %s: see \"tensor help\"", name,
-            count ? "the start of several commands" : "not a command");
-  return NULL;
+  if (request->file_from_disk)
+    result_add_text(invocation->result, "from_disk", request->file_from_disk);
+  struct text text = text_create(request->arena);
+  json_render(invocation->result, &text);
+  return text.data;
 }
 
-bool command_run(struct request *request, const char *line) {
-  struct target *target = request->target;
-  if (strlen(line) > LINE_LIMIT)
-    return target_refuse(target, "the line is over the limit of %d characters", LINE_LIMIT);
-  line = string_trim(&target->arena, line, strlen(line));
-  const char *name = arena_copy(&target->arena, line, strcspn(line, " \t"));
-  const struct command *command =
-      *name && !string_equals(name, "--help") ? command_find(target, name) : &help_command;
-  if (!command)
+static struct raw_options raw_options_of(const struct invocation *invocation) {
+  return (struct raw_options){.dtype = invocation->options.texts[OPTION_DTYPE],
+                              .shape = invocation->options.texts[OPTION_SHAPE],
+                              .strides = invocation->options.texts[OPTION_STRIDES]};
+}
+
+static bool evaluate_side(struct invocation *invocation, const struct node *expression,
+                          struct operand *operand) {
+  struct raw_options options = raw_options_of(invocation);
+  bool used_options;
+  if (!subject_evaluate(&invocation->scope, expression, &options, operand, &used_options))
     return false;
-  request->line = line;
-  request->command = command;
-  request->arguments = options_parse(target, command->name, line + strlen(name), command->options,
-                                     &request->options);
-  if (!request->arguments)
-    return false;
-  if (*request->arguments ? !*command->arguments
-                          : *command->arguments && *command->arguments != '[')
-    return request_refuse_usage(request);
-  target->from_disk = request_has(request, OPTION(FROM_DISK));
-  if (!command->run(request) || !target_ok(target))
-    return false;
-  if (!request->is_finished &&
-      !request_has(request, OPTION(JSON) | OPTION(DOT))) /* a cut would leave those unreadable */
-    request_finish_text(request);
+  if (used_options)
+    invocation->used_raw_options = true;
   return true;
 }
 
-bool request_refuse_usage(struct request *request) {
-  return target_refuse(request->target, "usage: tensor %s %s", request->command->name,
-                       *request->command->arguments ? request->command->arguments : "[OPTIONS]");
+static bool require_raw_options_used(struct invocation *invocation, const char *subject,
+                                     const char *predicate) {
+  if (!command_has(invocation, RAW_OPTIONS) || invocation->used_raw_options)
+    return true;
+  return request_refuse(invocation->request,
+                        "--dtype, --shape and --strides are for raw pointers, and %s %s", subject,
+                        predicate);
 }
 
-void request_finish_text(struct request *request) {
-  struct target *target = request->target;
-  struct print_options options = options_for_printing(&request->options);
-  full_truncate(&request->output, &options);
-  if (target->file_from_disk)
-    text_format(&request->output,
-                "\n(read from %s as it is on disk now, which may not be what the program saw)",
-                string_printable(&target->arena, target->file_from_disk));
+static bool evaluate_only_subject(struct invocation *invocation, const struct node *expression,
+                                  struct operand *operand) {
+  return evaluate_side(invocation, expression, operand) &&
+         require_raw_options_used(invocation, expression->text, "is not one");
 }
 
-json_object *request_report_index(struct request *request, const struct tensor *tensor,
-                                  struct location location) {
-  int64_t index[RANK_LIMIT];
-  return json_integers(index, pieces_index(request->target, tensor, location, index));
+/* What a name is depends on the program, so one that cannot be read is reported first. */
+static const struct node *parse(struct invocation *invocation, const char *expression) {
+  if (!program_require_stopped(invocation->program))
+    return NULL;
+  struct grammar grammar = evaluate_grammar(&invocation->scope);
+  return parse_expression(&grammar, expression);
 }
 
-bool request_report(struct request *request, json_object *report) {
-  if (request_has(request, OPTION(JSON)) && request->target->file_from_disk)
-    json_object_object_add(report, "from_disk", json_string(request->target->file_from_disk));
-  if (request_has(request, OPTION(JSON)))
-    text_add_json(&request->output, report);
-  else
-    report_render(report, &request->output);
+bool command_item(struct invocation *invocation, const char *expression, struct item *item) {
+  const struct node *node = parse(invocation, expression);
+  struct operand operand;
+  if (!node || !evaluate_only_subject(invocation, node, &operand) ||
+      !operand_to_item(&invocation->scope, &operand))
+    return false;
+  *item = operand.item;
   return true;
+}
+
+struct tensor *command_tensor(struct invocation *invocation, const char *expression) {
+  const struct node *node = parse(invocation, expression);
+  return node ? command_tensor_of(invocation, node) : NULL;
+}
+
+struct tensor *command_tensor_of(struct invocation *invocation, const struct node *expression) {
+  struct operand operand;
+  if (!evaluate_only_subject(invocation, expression, &operand))
+    return NULL;
+  return operand_to_tensor(&invocation->scope, &operand);
+}
+
+struct tensor *command_side(struct invocation *invocation, const struct node *expression) {
+  struct operand operand;
+  if (!evaluate_side(invocation, expression, &operand))
+    return NULL;
+  return operand_to_tensor(&invocation->scope, &operand);
+}
+
+bool command_check_sides(struct invocation *invocation) {
+  return require_raw_options_used(invocation, "neither side", "is one");
 }

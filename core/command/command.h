@@ -1,59 +1,82 @@
-/* The command table, which both debuggers' `tensor`, its help and its completion come from. */
+/* What a command is, and what it is given to work with. A command reads its arguments, does its
+ * work and fills in a result. It writes no output: command_answer has render/ do that. */
 #pragma once
 
-#include "analysis/pieces.h"
-#include "base/json.h"
 #include "command/options.h"
-#include "tensor/item.h"
+#include "expr/subject.h"
+#include "render/page.h"
 
-struct request {
-  struct target *target;
-  struct options *settings; /* those of `tensor config` */
-  struct trace **traces;
-  struct trace *hit; /* the trace whose breakpoint has been hit, or null */
-  const char *line;
+/* One use of a command. It lasts for one request. */
+struct invocation {
+  struct request *request;
+  struct program *program;
+  struct scope scope;       /* for its expressions */
+  struct options *settings; /* those of `tensor config`, which last for the session */
+  struct trace **traces;    /* the session's list */
+
   const struct command *command;
-  struct options options; /* the settings, then this command's own */
+  const char *line;       /* all of it, from the command's name on */
   const char *arguments;  /* what stands between the command's name and its options */
-  bool used_raw;          /* --dtype or --shape has been applied */
-  bool is_finished;       /* the output needs no cutting or notes */
-  struct text output;
+  struct options options; /* the settings, and then this line's own */
+  bool used_raw_options;  /* --dtype, --shape or --strides has described some memory */
+
+  struct result *result; /* starts as an empty record */
+  text_form *form;       /* starts as the command's own */
 };
 
 struct command {
-  const char *name, *arguments, *summary;
+  const char *name;
+  const char *arguments; /* as in its usage. Empty if it takes none; in brackets if optional */
+  const char *summary;
   const char *details; /* may be null */
   option_set options;
-  bool (*run)(struct request *request);
+  /* Fills in the invocation's result. Returns false, with the request's error set, if it cannot. */
+  bool (*run)(struct invocation *invocation);
+  text_form *form;
 };
 
-extern const struct command *const COMMANDS[]; /* ends with null */
-
+/* Each is defined in the file of its name, and listed in command/table.c. */
 extern const struct command print_command, shape_command, info_command, stats_command, find_command,
     diff_command, plot_command, save_command, set_command, trace_command, list_command,
     stack_command, whose_command, graph_command, config_command, types_command, layout_command,
     help_command;
 
-/* Null, with an error, if there is none. Any unique start of a name will do. */
-const struct command *command_find(struct target *target, const char *name);
-
-bool command_run(struct request *request, const char *line);
-
-bool request_refuse_usage(struct request *request);
-
-/* Cuts the output to its limit, and adds a note if any of it was read from disk. */
-void request_finish_text(struct request *request);
-
-json_object *request_report_index(struct request *request, const struct tensor *tensor,
-                                  struct location location);
-
-/* Outputs a report as JSON, or as `key  value` lines, as the options say. */
-bool request_report(struct request *request, json_object *report);
-
-static inline bool request_has(const struct request *request, option_set option) {
-  return (request->options.given & option) != 0;
+/* Whether any of these options was given on this line. */
+static inline bool command_has(const struct invocation *invocation, option_set options) {
+  return (invocation->options.given & options) != 0;
 }
 
-static inline int request_threads(const struct request *request) {
-  return (int)request->options.numbers[OPTION_THREADS];
+static inline int command_threads(const struct invocation *invocation) {
+  return (int)invocation->options.numbers[OPTION_THREADS];
 }
+
+/* Takes `line`, which starts with a name for `command`, apart into the invocation's arguments and
+ * options. Fails for a wrong option, or if arguments are missing or unwanted. */
+bool command_parse(struct invocation *invocation, const struct command *command, const char *line);
+
+/* Sets the error that shows the command's usage. Returns false. */
+bool command_refuse_usage(struct invocation *invocation);
+
+/* Makes `message` the whole answer, even with --json. It suits an action, and may be empty. Returns
+ * true. */
+bool command_say(struct invocation *invocation, const char *message);
+
+/* Returns the result as JSON or as text, as the options say. It may set the request's error. */
+const char *command_answer(struct invocation *invocation);
+
+/* ---- Expressions
+ *
+ * Each function evaluates an EXPR, with --dtype, --shape and --strides applied. If it fails, it
+ * sets the request's error and returns false or null. */
+
+/* What `tensor print` would show. It is an error if those options describe nothing. */
+bool command_item(struct invocation *invocation, const char *expression, struct item *item);
+
+/* The same, and it must be a tensor with a dtype and a shape. */
+struct tensor *command_tensor(struct invocation *invocation, const char *expression);
+struct tensor *command_tensor_of(struct invocation *invocation, const struct node *expression);
+
+/* For a command with two sides, where the options describe each side that is not a tensor already.
+ * Once both have been read, command_check_sides fails if they described neither. */
+struct tensor *command_side(struct invocation *invocation, const struct node *expression);
+bool command_check_sides(struct invocation *invocation);

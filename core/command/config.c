@@ -1,45 +1,52 @@
 #include "command/command.h"
+#include "render/forms/fields.h"
 
 #include <string.h>
 
-static bool show(struct request *request, option_set wanted) {
-  AUTO_JSON json_object *report = json_object_new_object();
+static bool show(struct invocation *invocation, option_set wanted) {
+  const struct options *settings = invocation->settings;
   for (enum option_id id = 0; id < OPTION_COUNT; id++) {
-    int64_t number = request->settings->numbers[id];
-    bool is_number = OPTION_SPECS[id].takes == TAKES_INTEGER && number < INT64_MAX;
-    if (wanted >> id & 1)
-      json_object_object_add(report, OPTION_SPECS[id].name,
-                             is_number ? json_object_new_int64(number)
-                                       : json_string(options_value_text(&request->target->arena,
-                                                                        request->settings, id)));
+    if (!(wanted & option_bit(id)))
+      continue;
+    const struct option_spec *spec = &OPTION_SPECS[id];
+    if (spec->takes == TAKES_INTEGER && settings->numbers[id] < INT64_MAX)
+      result_add_integer(invocation->result, spec->name, settings->numbers[id]);
+    else
+      result_add_text(invocation->result, spec->name,
+                      options_value_text(invocation->request->arena, settings, id));
   }
-  return request_report(request, report);
+  return true;
 }
 
-static bool run(struct request *request) {
-  struct target *target = request->target;
-  const char *name =
-      arena_copy(&target->arena, request->arguments, strcspn(request->arguments, "= \t"));
-  const char *value = request->arguments + strlen(name);
-  value += strspn(value, "= \t");
+static bool run(struct invocation *invocation) {
+  static const char SEPARATORS[] = "= \t";
+  struct request *request = invocation->request;
+  const char *arguments = invocation->arguments;
+  const char *name = arena_copy(request->arena, arguments, strcspn(arguments, SEPARATORS));
   if (!*name)
-    return show(request, SETTINGS);
-  int id = options_find(name, SETTINGS);
-  if (id < 0)
-    return target_refuse(target, "there is no setting \"%s\": see \"tensor config\"", name);
+    return show(invocation, SETTINGS);
+  int found = options_find(name, SETTINGS);
+  if (found == NO_SUCH_OPTION)
+    return request_refuse(request, "there is no setting \"%s\": see \"tensor config\"", name);
+  enum option_id id = (enum option_id)found;
+  const char *value = arguments + strlen(name);
+  value += strspn(value, SEPARATORS);
   if (!*value)
-    return show(request, (option_set)1 << id);
-  request->settings->given = 0; /* a profile replaces what was set before it */
-  return options_set(target, request->settings, (enum option_id)id, value);
+    return show(invocation, option_bit(id));
+  invocation->settings->given = 0; /* so that a profile replaces what was set before it */
+  return options_set(request, invocation->settings, id, value) && command_say(invocation, "");
 }
 
 const struct command config_command = {
-    "config",
-    "[NAME [VALUE]]",
-    "Show or change the defaults",
-    "The names are those of the options of \"tensor print\" from precision to max-output, which "
-    "the\n"
-    "debugger's own print follows too, then full and threads. With \"full off\", that print "
-    "is\nalways one line.",
-    OPTION(JSON),
-    run};
+    .name = "config",
+    .arguments = "[NAME [VALUE]]",
+    .summary = "Show or change the defaults",
+    .details = "The names are those of the options of \"tensor print\" from precision to "
+               "max-output, which the\n"
+               "debugger's own print follows too, then full and threads. With \"full off\", that "
+               "print is\n"
+               "always one line.",
+    .options = OPTION(JSON),
+    .run = run,
+    .form = form_fields,
+};

@@ -1,84 +1,151 @@
 #include "analysis/diff.h"
 #include "adapters/npy.h"
-#include "command/subject.h"
-#include "command/syntax.h"
+#include "command/command.h"
+#include "command/words.h"
+#include "render/forms/fields.h"
+#include "result/describe.h"
 #include "tensor/shape.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static struct tensor *read_side(struct request *request, const char *text) {
-  struct target *target = request->target;
-  const char *path = syntax_path(&target->arena, text);
+/* One of the two is set. */
+struct side {
+  const char *path;
+  const struct node *expression;
+};
+
+/* Parses the side that `text` starts with. `end` receives the comma after it, or else the end. */
+static bool parse_side(struct invocation *invocation, const char *text, struct side *side,
+                       const char **end) {
+  struct arena *arena = invocation->request->arena;
+  *end = words_find(text, ",");
+  if (!*end)
+    *end = text + strlen(text);
+  const char *word = string_trim(arena, text, (size_t)(*end - text));
+  if (!*word)
+    return command_refuse_usage(invocation);
+  const char *path = words_path(arena, word);
+  if (string_ends_with(path, ".npy")) {
+    side->path = path;
+    return true;
+  }
+  /* An expression may go on past that comma, as a template's arguments do. */
+  struct grammar grammar = evaluate_grammar(&invocation->scope);
+  struct token rest;
+  side->expression = parse_start(&grammar, text, &rest);
+  if (!side->expression)
+    return false;
+  *end = rest.start;
+  if (rest.kind == TOKEN_END || token_is(rest, ","))
+    return true;
+  if (rest.kind == TOKEN_NAME && !words_find(rest.start, ",")) /* as in `diff a b` */
+    return command_refuse_usage(invocation);
+  return parse_refuse_token(invocation->request, invocation->arguments, rest);
+}
+
+static bool parse_sides(struct invocation *invocation, struct side *left, struct side *right) {
+  const char *end;
+  if (!parse_side(invocation, invocation->arguments, left, &end))
+    return false;
+  if (*end != ',')
+    return command_refuse_usage(invocation);
+  if (!parse_side(invocation, end + 1, right, &end))
+    return false;
+  if (*end == ',')
+    return command_refuse_usage(invocation);
+  return true;
+}
+
+/* Returns a copy, which may be broadcast. */
+static struct tensor *read_side(struct invocation *invocation, struct side side) {
+  struct request *request = invocation->request;
   const struct tensor *tensor =
-      string_ends_with(path, ".npy") ? npy_open(target, path) : subject_side(request, text);
-  tensor = tensor ? pieces_require_dense(target, tensor) : NULL;
-  return tensor ? tensor_copy(target, tensor) : NULL;
+      side.path ? npy_open(request, side.path) : command_side(invocation, side.expression);
+  if (!tensor)
+    return NULL;
+  const struct tensor *dense = tensor_require_dense(request, tensor);
+  return dense ? tensor_copy(request, dense) : NULL;
 }
 
-static bool read_tolerance(struct request *request, enum option_id id, double *tolerance) {
-  const char *text = request->options.texts[id];
-  char *end = NULL;
-  if (text)
-    *tolerance = strtod(text, &end);
-  return !text || (!*end && *tolerance >= 0) ||
-         target_refuse(request->target, "%s takes a number of at least 0, not \"%s\"",
-                       OPTION_SPECS[id].name, text);
+/* Leaves `tolerance` as it is if the option was not given. */
+static bool read_tolerance(struct invocation *invocation, enum option_id id, double *tolerance) {
+  const char *text = invocation->options.texts[id];
+  if (!text)
+    return true;
+  char *end;
+  *tolerance = strtod(text, &end);
+  if (*end == '\0' && *tolerance >= 0)
+    return true;
+  return request_refuse(invocation->request, "%s takes a number of at least 0, not \"%s\"",
+                        OPTION_SPECS[id].name, text);
 }
 
-static bool broadcast_together(struct target *target, struct tensor *left, struct tensor *right) {
+static bool broadcast_together(struct request *request, struct tensor *left, struct tensor *right) {
   int rank = left->rank;
   int64_t sizes[RANK_LIMIT];
   memcpy(sizes, left->sizes, sizeof sizes);
   if (!shape_broadcast(&rank, sizes, right->rank, right->sizes))
-    return target_refuse(target, "the shapes %s and %s cannot be broadcast together",
-                         shape_text(&target->arena, left->rank, left->sizes),
-                         shape_text(&target->arena, right->rank, right->sizes));
-  return tensor_broadcast(left, rank, sizes) && tensor_broadcast(right, rank, sizes) &&
-         pieces_require(target, left);
+    return request_refuse(request, "the shapes %s and %s cannot be broadcast together",
+                          shape_text(request->arena, left->rank, left->sizes),
+                          shape_text(request->arena, right->rank, right->sizes));
+  tensor_broadcast(left, rank, sizes);
+  tensor_broadcast(right, rank, sizes);
+  return tensor_require_values(request, left); /* there may now be too many to count */
 }
 
-static bool run(struct request *request) {
-  struct target *target = request->target;
-  struct words sides = syntax_split(&target->arena, request->arguments, ',');
-  if (sides.count != 2)
-    return request_refuse_usage(request);
-  struct tolerance tolerance = {1e-5, 1e-8, request_has(request, OPTION(EQUAL_NAN))};
-  struct tensor *left = read_side(request, sides.items[0]),
-                *right = left ? read_side(request, sides.items[1]) : NULL;
-  struct difference difference;
-  if (!right || !subject_check_sides(request) ||
-      !read_tolerance(request, OPTION_RTOL, &tolerance.relative) ||
-      !read_tolerance(request, OPTION_ATOL, &tolerance.absolute) ||
-      !broadcast_together(target, left, right) ||
-      !diff_run(target, left, right, tolerance, request_threads(request), &difference))
+static void describe_difference(struct invocation *invocation, const struct tensor *tensor,
+                                const struct difference *difference) {
+  struct request *request = invocation->request;
+  struct result *result = invocation->result;
+  struct location first = {.position = difference->first_mismatch};
+  struct location largest = {.position = difference->largest_at};
+  result_add_flag(result, "close", difference->mismatched == 0);
+  result_add_integer(result, "count", difference->count);
+  result_add_integer(result, "mismatched", difference->mismatched);
+  describe_index(request, result, "first_mismatch", tensor, difference->mismatched ? &first : NULL);
+  if (difference->count > 0)
+    result_add_real(result, "max_abs", difference->largest);
+  else
+    result_add_null(result, "max_abs");
+  describe_index(request, result, "max_abs_index", tensor, difference->count ? &largest : NULL);
+}
+
+static bool run(struct invocation *invocation) {
+  struct request *request = invocation->request;
+  struct side left_side = {0};
+  struct side right_side = {0};
+  if (!parse_sides(invocation, &left_side, &right_side))
     return false;
-  AUTO_JSON json_object *report = json_object_new_object();
-  json_object_object_add(report, "close", json_object_new_boolean(difference.mismatched == 0));
-  json_object_object_add(report, "count", json_object_new_int64(difference.count));
-  json_object_object_add(report, "mismatched", json_object_new_int64(difference.mismatched));
-  json_object_object_add(
-      report, "first_mismatch",
-      difference.mismatched
-          ? request_report_index(request, left, (struct location){0, difference.first_mismatch})
-          : NULL);
-  json_object_object_add(report, "max_abs",
-                         difference.count ? json_real(&target->arena, difference.largest) : NULL);
-  json_object_object_add(
-      report, "max_abs_index",
-      difference.count
-          ? request_report_index(request, left, (struct location){0, difference.largest_at})
-          : NULL);
-  return request_report(request, report);
+  struct tensor *left = read_side(invocation, left_side);
+  if (!left)
+    return false;
+  struct tensor *right = read_side(invocation, right_side);
+  if (!right || !command_check_sides(invocation))
+    return false;
+
+  struct tolerance tolerance = {
+      .relative = 1e-5, .absolute = 1e-8, .equal_nan = command_has(invocation, OPTION(EQUAL_NAN))};
+  if (!read_tolerance(invocation, OPTION_RTOL, &tolerance.relative) ||
+      !read_tolerance(invocation, OPTION_ATOL, &tolerance.absolute))
+    return false;
+  struct difference difference;
+  if (!broadcast_together(request, left, right) ||
+      !diff_run(request, left, right, tolerance, command_threads(invocation), &difference))
+    return false;
+  describe_difference(invocation, left, &difference);
+  return true;
 }
 
 const struct command diff_command = {
-    "diff",
-    "EXPR, EXPR",
-    "Compare two tensors as torch.allclose does",
-    "Either side may be a .npy file. Shapes are broadcast, dtypes may differ, and the arithmetic "
-    "is\n"
-    "in float64. If a NaN is a mismatch, max_abs is nan and max_abs_index is where.",
-    OPTION(RTOL) | OPTION(ATOL) | OPTION(EQUAL_NAN) | OPTION(JSON) | OPTION(THREADS) |
-        READING_OPTIONS,
-    run};
+    .name = "diff",
+    .arguments = "EXPR, EXPR",
+    .summary = "Compare two tensors as torch.allclose does",
+    .details = "Either side may be a .npy file. Shapes are broadcast, dtypes may differ, and the "
+               "arithmetic is\n"
+               "in float64. If a NaN is a mismatch, max_abs is nan and max_abs_index is where.",
+    .options = OPTION(RTOL) | OPTION(ATOL) | OPTION(EQUAL_NAN) | OPTION(JSON) | OPTION(THREADS) |
+               READING_OPTIONS,
+    .run = run,
+    .form = form_fields,
+};

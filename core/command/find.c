@@ -1,78 +1,77 @@
-#include "command/subject.h"
-#include "command/test.h"
-#include "render/report.h"
-#include "tensor/shape.h"
-
-#include <inttypes.h>
+#include "analysis/find.h"
+#include "base/attempt.h"
+#include "command/command.h"
+#include "expr/test_parser.h"
+#include "render/forms/analyses.h"
+#include "result/describe.h"
 
 enum { MATCH_LIMIT = 10000 };
 
-static void add_matches(struct request *request, const struct tensor *tensor,
-                        const struct findings *findings) {
-  struct text *text = &request->output;
-  text_format(text, "%" PRId64 " match%s", findings->count, findings->count == 1 ? "" : "es");
-  if (pieces_remark(tensor))
-    text_format(text, " among %s", pieces_remark(tensor));
-  for (const struct match *match = findings->matches; match < findings->matches + findings->shown;
-       match++) {
-    int64_t index[RANK_LIMIT];
-    int rank = pieces_index(request->target, tensor, match->location, index);
-    text_format(text, "\n%s  %s", shape_text(text->arena, rank, index),
-                number_text(text->arena, findings->kind, match->value));
-  }
-  if (findings->shown < findings->count)
-    text_format(text, "\n... and %" PRId64 " more: raise --limit",
-                findings->count - findings->shown);
+static bool is_test(struct request *request, const char *text) {
+  struct attempt attempt = attempt_begin(request);
+  test_check_start(request, text);
+  return attempt_end(attempt, ERROR_REFUSED);
 }
 
-static bool report_matches(struct request *request, const struct tensor *tensor,
-                           const struct findings *findings) {
-  AUTO_JSON json_object *report = json_object_new_object();
-  json_object *matches = json_object_new_array();
-  json_object_object_add(report, "count", json_object_new_int64(findings->count));
-  json_object_object_add(report, "matches", matches);
-  if (pieces_remark(tensor))
-    json_object_object_add(report, "covers", json_string(pieces_remark(tensor)));
-  for (const struct match *match = findings->matches; match < findings->matches + findings->shown;
-       match++) {
-    json_object *entry = json_object_new_object();
-    json_object_object_add(entry, "index", request_report_index(request, tensor, match->location));
-    json_object_object_add(entry, "value",
-                           report_number(&request->target->arena, findings->kind, match->value));
-    json_object_array_add(matches, entry);
-  }
-  return request_report(request, report);
-}
-
-static bool run(struct request *request) {
-  struct target *target = request->target;
-  const char *text = test_locate(request->arguments);
-  if (request->options.numbers[OPTION_LIMIT] > MATCH_LIMIT)
-    return target_refuse(target, "limit takes a whole number from 0 to %d here", MATCH_LIMIT);
-  if (!text || text == request->arguments)
-    return target_refuse(target, "usage: tensor find EXPR TEST, where TEST is nan, inf, nonfinite, "
+static bool refuse_usage(struct request *request) {
+  return request_refuse(request, "usage: tensor find EXPR TEST, where TEST is nan, inf, nonfinite, "
                                  "or a comparison such as >= 1000");
-  const struct tensor *tensor =
-      subject_tensor(request, string_trim(&target->arena, request->arguments,
-                                          (size_t)(text - request->arguments)));
-  struct test test;
-  struct findings findings;
-  if (!tensor || !test_parse(target, text, &test) ||
-      !find_run(target, tensor, test, request->options.numbers[OPTION_LIMIT],
-                request_threads(request), &findings))
+}
+
+static bool read_arguments(struct invocation *invocation, const struct tensor **tensor,
+                           struct element_test *test) {
+  struct request *request = invocation->request;
+  if (is_test(request, invocation->arguments))
+    return refuse_usage(request);
+  struct grammar grammar = evaluate_grammar(&invocation->scope);
+  struct token rest;
+  const struct node *subject = parse_comparand(&grammar, invocation->arguments, &rest);
+  if (!subject)
     return false;
-  if (request_has(request, OPTION(JSON)))
-    return report_matches(request, tensor, &findings);
-  add_matches(request, tensor, &findings);
+  if (!is_test(request, rest.start))
+    return refuse_usage(request);
+  *tensor = command_tensor_of(invocation, subject);
+  return *tensor && test_parse(&invocation->scope, rest.start, test);
+}
+
+static void describe_findings(struct invocation *invocation, const struct tensor *tensor,
+                              const struct findings *findings) {
+  struct result *result = invocation->result;
+  result_add_integer(result, "count", findings->count);
+  struct result *matches = result_add_list(result, "matches");
+  for (int64_t i = 0; i < findings->shown; i++) {
+    const struct match *match = &findings->matches[i];
+    struct result *row = result_add_record(matches, NULL);
+    describe_index(invocation->request, row, "index", tensor, &match->location);
+    result_add_number(row, "value", findings->kind, match->value);
+  }
+  if (dense_parts_remark(tensor))
+    result_add_text(result, "covers", dense_parts_remark(tensor));
+}
+
+static bool run(struct invocation *invocation) {
+  struct request *request = invocation->request;
+  int64_t limit = invocation->options.numbers[OPTION_LIMIT];
+  if (limit > MATCH_LIMIT)
+    return request_refuse(request, "limit takes a whole number from 0 to %d here", MATCH_LIMIT);
+  const struct tensor *tensor;
+  struct element_test test;
+  struct findings findings;
+  if (!read_arguments(invocation, &tensor, &test) ||
+      !find_run(request, tensor, test, limit, command_threads(invocation), &findings))
+    return false;
+  describe_findings(invocation, tensor, &findings);
   return true;
 }
 
-const struct command find_command = {"find",
-                                     "EXPR TEST",
-                                     "Count the elements that pass a test, and list the first",
-                                     "TEST is nan, inf, nonfinite, or one of == != < <= > >= and a "
-                                     "number or variable. As in PyTorch,\n"
-                                     "the number is first rounded to the tensor's dtype.",
-                                     OPTION(LIMIT) | OPTION(JSON) | OPTION(THREADS) |
-                                         READING_OPTIONS,
-                                     run};
+const struct command find_command = {
+    .name = "find",
+    .arguments = "EXPR TEST",
+    .summary = "Count the elements that pass a test, and list the first",
+    .details = "TEST is nan, inf, nonfinite, or one of == != < <= > >= and a number, which may be "
+               "an expression.\n"
+               "As in PyTorch, the number is first rounded to the tensor's dtype.",
+    .options = OPTION(LIMIT) | OPTION(JSON) | OPTION(THREADS) | READING_OPTIONS,
+    .run = run,
+    .form = form_matches,
+};

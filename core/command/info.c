@@ -1,19 +1,23 @@
-#include "command/subject.h"
-#include "render/report.h"
+#include "command/command.h"
+#include "render/forms/fields.h"
+#include "result/describe.h"
 
-static bool run(struct request *request) {
-  const struct tensor *tensor = subject_tensor(request, request->arguments);
+static bool run(struct invocation *invocation) {
+  const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
   if (!tensor)
     return false;
-  AUTO_JSON json_object *report = report_tensor(tensor);
-  return request_report(request, report);
+  describe_tensor(invocation->result, tensor);
+  return true;
 }
 
-const struct command info_command = {"info",
-                                     "EXPR",
-                                     "Show a tensor's metadata, without reading its values",
-                                     "Always gives dtype, shape, strides, offset, device and data, "
-                                     "which are null where they do not\n"
-                                     "apply. Strides and the offset count elements.",
-                                     OPTION(JSON) | RAW_OPTIONS,
-                                     run};
+const struct command info_command = {
+    .name = "info",
+    .arguments = "EXPR",
+    .summary = "Show a tensor's metadata, without reading its values",
+    .details = "Always gives dtype, shape, strides, offset, device and data, which are null where "
+               "they do not\n"
+               "apply. Strides and the offset count elements.",
+    .options = OPTION(JSON) | RAW_OPTIONS,
+    .run = run,
+    .form = form_fields,
+};

@@ -2,9 +2,27 @@
 #include "base/child.h"
 #include "command/command.h"
 #include "layout/build.h"
-#include "target/process.h"
+#include "memory/proc.h"
+#include "render/forms/fields.h"
 
-#include <string.h>
+static bool has_layout(struct program *program, const struct framework *framework) {
+  return build_of(program, framework)->layout != NULL;
+}
+
+/* The first framework that is loaded; or the very first, which can say why it is not. */
+static const struct framework *first_loaded(struct program *program) {
+  for (const struct framework *const *each = FRAMEWORKS; *each; each++)
+    if (framework_library(program, *each))
+      return *each;
+  return FRAMEWORKS[0];
+}
+
+static const struct framework *first_without_layout(struct program *program) {
+  for (const struct framework *const *each = FRAMEWORKS; *each; each++)
+    if (framework_library(program, *each) && !has_layout(program, *each))
+      return *each;
+  return first_loaded(program);
+}
 
 /* The generator needs libdwarf, which crashes GDB if loaded into it, so it is a program of its
  * own. It is kept beside this library. */
@@ -12,75 +30,77 @@ static const char *generator_path(struct arena *arena) {
   return arena_format(arena, "%s/tensorloupe", process_own_folder(arena));
 }
 
-static bool generate(struct request *request, const struct framework *framework) {
-  const struct build *build = build_of(request->target, framework);
-  struct target *target = request->target;
-  if (!build->library)
-    return target_refuse(target, "%s", build->origin);
-  target_show(target, arena_format(&target->arena, "Compiling a probe against %s's headers...",
-                                   framework->title));
-  struct text output = text_create(&target->arena);
-  bool generated = child_run(
-      (const char *[]){generator_path(&target->arena), "layout", "generate", build->library, NULL},
-      &output);
-  const char *said = string_trim(&target->arena, output.data, output.length);
-  if (!generated)
-    return target_refuse(target, "%s", *said ? said : "the generator was stopped");
-  target_invalidate(target);
-  text_add(&request->output, said);
-  return true;
-}
-
-/* The first that is loaded; for generating, the first of those that lacks a layout. */
-static const struct framework *choose(struct target *target, bool for_generating,
-                                      struct text *others) {
-  const struct framework *chosen = NULL;
-  for (const struct framework *const *each = FRAMEWORKS; *each; each++) {
-    if (!framework_library(target, *each))
-      continue;
-    bool is_known = build_of(target, *each)->layout;
-    if (chosen)
-      text_format(others, "%s%s%s", others->length ? ", " : "", (*each)->title,
-                  is_known ? "" : " (unknown)");
-    if (!chosen || (for_generating && !is_known && build_of(target, chosen)->layout))
-      chosen = *each;
-  }
-  return chosen ? chosen : FRAMEWORKS[0];
-}
-
-static bool run(struct request *request) {
-  struct target *target = request->target;
-  if (*request->arguments && !string_equals(request->arguments, "generate"))
-    return request_refuse_usage(request);
-  struct text others = text_create(&target->arena);
-  const struct framework *framework = choose(target, *request->arguments, &others);
-  const struct build *build = build_of(target, framework);
-  if (!target_ok(target))
+static bool generate(struct invocation *invocation) {
+  struct request *request = invocation->request;
+  struct arena *arena = request->arena;
+  const struct framework *framework = first_without_layout(invocation->program);
+  const struct build *build = build_of(invocation->program, framework);
+  if (!request_ok(request))
     return false;
-  if (*request->arguments)
-    return generate(request, framework);
-  AUTO_JSON json_object *report = json_object_new_object();
-  json_object_object_add(report, "framework", json_string(framework->title));
-  json_object_object_add(report, "known", json_object_new_boolean(build->layout != NULL));
-  json_object_object_add(report, "release", json_string(build->layout ? build->release : NULL));
-  json_object_object_add(report, "source", json_string(build->origin));
-  json_object_object_add(
-      report, "library",
-      json_string(build->library ? string_printable(&target->arena, build->library) : NULL));
-  json_object_object_add(report, "fingerprint", json_string(build->fingerprint));
-  json_object_object_add(
-      report, "remedy",
-      json_string(!build->layout && build->library ? "run \"tensor layout generate\"" : NULL));
-  json_object_object_add(report, "memory", json_string(target_route(target)));
-  json_object_object_add(report, "also_loaded", json_string(others.length ? others.data : NULL));
-  return request_report(request, report);
+  if (!build->library)
+    return request_refuse(request, "%s", build->origin);
+
+  request_show(request,
+               arena_format(arena, "Compiling a probe against %s's headers...", framework->title));
+  const char *arguments[] = {generator_path(arena), "layout", "generate", build->library, NULL};
+  struct text output = text_create(arena);
+  bool is_generated = child_run(arguments, &output);
+  const char *said = string_trim(arena, output.data, output.length);
+  if (!is_generated)
+    return request_refuse(request, "%s", *said ? said : "the generator was stopped");
+  program_invalidate(invocation->program);
+  return command_say(invocation, said);
+}
+
+/* Null if there are none. */
+static const char *list_others(struct program *program, const struct framework *shown) {
+  struct text others = text_create(program->request->arena);
+  for (const struct framework *const *each = FRAMEWORKS; *each; each++) {
+    if (*each == shown || !framework_library(program, *each))
+      continue;
+    text_format(&others, "%s%s", others.length ? ", " : "", (*each)->title);
+    if (!has_layout(program, *each))
+      text_add(&others, " (unknown)");
+  }
+  return others.length ? others.data : NULL;
+}
+
+static bool show(struct invocation *invocation) {
+  struct program *program = invocation->program;
+  struct arena *arena = invocation->request->arena;
+  struct result *result = invocation->result;
+  const struct framework *framework = first_loaded(program);
+  const struct build *build = build_of(program, framework);
+  bool can_generate = !build->layout && build->library;
+  result_add_text(result, "framework", framework->title);
+  result_add_flag(result, "known", build->layout != NULL);
+  result_add_text(result, "release", build->layout ? build->release : NULL);
+  result_add_text(result, "source", build->origin);
+  result_add_text(result, "library",
+                  build->library ? string_printable(arena, build->library) : NULL);
+  result_add_text(result, "fingerprint", build->fingerprint);
+  result_add_text(result, "remedy", can_generate ? "run \"tensor layout generate\"" : NULL);
+  result_add_text(result, "memory", program->memory->name);
+  result_add_text(result, "also_loaded", list_others(program, framework));
+  return request_ok(invocation->request);
+}
+
+static bool run(struct invocation *invocation) {
+  if (!*invocation->arguments)
+    return show(invocation);
+  if (string_equals(invocation->arguments, "generate"))
+    return generate(invocation);
+  return command_refuse_usage(invocation);
 }
 
 const struct command layout_command = {
-    "layout",
-    "[generate]",
-    "Show which layout is in use and why, or make one",
-    "\"generate\" compiles a probe against the headers beside the loaded library, and keeps the\n"
-    "result in your cache folder. It needs a C++20 compiler; CXX names it.",
-    OPTION(JSON),
-    run};
+    .name = "layout",
+    .arguments = "[generate]",
+    .summary = "Show which layout is in use and why, or make one",
+    .details = "\"generate\" compiles a probe against the headers beside the loaded library, and "
+               "keeps the\n"
+               "result in your cache folder. It needs a C++20 compiler; CXX names it.",
+    .options = OPTION(JSON),
+    .run = run,
+    .form = form_fields,
+};

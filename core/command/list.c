@@ -1,219 +1,209 @@
-#include "adapters/torch/names.h"
 #include "analysis/stats.h"
+#include "base/attempt.h"
 #include "base/numbers.h"
-#include "command/rows.h"
+#include "command/command.h"
+#include "render/forms/found.h"
+#include "search/rows.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct row {
   const struct census_entry *entry;
-  int64_t nan, inf;
+  int64_t nan, inf; /* counted only for --nonfinite */
 };
 
-struct total {
-  struct total *next;
-  const char *device;
-  uint64_t count, bytes;
-};
-
+/* The rows are described only as they are written, so this lasts as long as the result. */
 struct listing {
+  struct request *request;
   struct census census;
-  struct row *rows;
-  size_t count, shown;
+  const char *device;        /* null for any */
+  const struct dtype *dtype; /* null for any */
+  bool wants_nonfinite;
+  int threads;
+
+  struct row *rows; /* of the tensors that match */
+  size_t count;
+  size_t shown;
   uint64_t unchecked; /* by --nonfinite, since their values cannot be read */
-  struct total *totals;
 };
 
+/* `cuda` stands for every `cuda:N`. */
 static bool is_on(const char *device, const char *wanted) {
-  return strncasecmp(device, wanted, strlen(wanted)) == 0 && strchr(":", device[strlen(wanted)]);
+  size_t length = strlen(wanted);
+  if (strncasecmp(device, wanted, length) != 0)
+    return false;
+  return device[length] == '\0' || device[length] == ':';
 }
 
-static bool holds_nonfinite(struct request *request, struct listing *listing, struct row *row) {
-  struct target *target = request->target;
+/* Fills in the row's counts. */
+static bool holds_nonfinite(struct listing *listing, struct row *row) {
+  struct request *request = listing->request;
   const struct dtype *dtype = row->entry->dtype;
   if (number_is_integer(dtype->kind) || dtype->is_raw)
     return false;
-  struct mark mark = target_mark(target);
-  const struct tensor *tensor = census_read(target, row->entry);
-  struct stats stats = {0};
-  if (!tensor->shape_only &&
-      !stats_compute(target, tensor, request_threads(request), NULL, &stats)) {
-    target->is_partial = error_clear(&target->error);
+  WITH_SCRATCH(request);
+  const struct tensor *tensor = census_read(&listing->census, row->entry);
+  if (tensor->shape_only)
+    return false;
+  struct stats stats;
+  struct attempt attempt = attempt_begin(request);
+  stats_compute(request, tensor, listing->threads, NULL, &stats);
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND)) {
+    request->is_partial = true;
     listing->unchecked++;
-  } else
-    *row = (struct row){row->entry, stats.moments.nan, stats.moments.inf};
-  target_release(target, mark);
-  return row->nan || row->inf;
+    return false;
+  }
+  row->nan = stats.moments.nan;
+  row->inf = stats.moments.inf;
+  return row->nan > 0 || row->inf > 0;
 }
 
-static bool choose_rows(struct request *request, struct listing *listing,
-                        const struct dtype *dtype) {
-  struct target *target = request->target;
+static bool matches(struct listing *listing, struct row *row) {
+  if (listing->dtype && row->entry->dtype != listing->dtype)
+    return false;
+  if (listing->device && !is_on(row->entry->device, listing->device))
+    return false;
+  return !listing->wants_nonfinite || holds_nonfinite(listing, row);
+}
+
+static bool check_device(const struct listing *listing) {
   const struct census *census = &listing->census;
-  const char *device = request->options.texts[OPTION_DEVICE];
-  if (device && !torch_is_device_name(target, device))
-    return target_refuse(target, "\"%s\" is not a device: try cpu, cuda or cuda:0", device);
-  listing->rows = ARENA_NEW(&target->arena, struct row, census->count);
-  for (size_t i = 0; i < census->count && target_keep_going(target, "checking tensors",
-                                                            (double)i / (double)census->count);
-       i++) {
+  if (!listing->device)
+    return true;
+  for (const struct family *const *family = census->families; *family; family++)
+    if ((*family)->is_device_name(census->program, listing->device))
+      return true;
+  return request_refuse(listing->request, "\"%s\" is not a device: try cpu, cuda or cuda:0",
+                        listing->device);
+}
+
+static bool choose_rows(struct listing *listing) {
+  struct request *request = listing->request;
+  const struct census *census = &listing->census;
+  listing->rows = ARENA_NEW(request->arena, struct row, census->count);
+  for (size_t i = 0; i < census->count; i++) {
+    if (!request_keep_going(request, "checking tensors", (double)i / (double)census->count))
+      break;
     struct row row = {.entry = &census->entries[i]};
-    if ((!dtype || row.entry->dtype == dtype) && (!device || is_on(row.entry->device, device)) &&
-        (!request_has(request, OPTION(NONFINITE)) || holds_nonfinite(request, listing, &row)))
+    if (matches(listing, &row))
       listing->rows[listing->count++] = row;
   }
-  return target_ok(target);
+  return request_ok(request);
 }
 
 static int by_place(const void *left, const void *right) {
-  const struct census_entry *a = ((const struct row *)left)->entry,
-                            *b = ((const struct row *)right)->entry;
-  return string_equals(a->device, b->device) ? COMPARE(a->start, b->start)
-                                             : strverscmp(a->device, b->device);
+  const struct census_entry *a = ((const struct row *)left)->entry;
+  const struct census_entry *b = ((const struct row *)right)->entry;
+  if (!string_equals(a->device, b->device))
+    return strverscmp(a->device, b->device);
+  return COMPARE(a->storage.start, b->storage.start);
 }
 
-/* Tensors that share a storage stay together, with the views last. */
+/* The largest first. Tensors that share a storage stay together, with the views last. */
 static int by_size(const void *left, const void *right) {
-  const struct census_entry *a = ((const struct row *)left)->entry,
-                            *b = ((const struct row *)right)->entry;
-  int order = 2 * COMPARE(b->bytes, a->bytes) + COMPARE(a->storage, b->storage);
-  return order ? order : census_compare_claims(a, b);
+  const struct census_entry *a = ((const struct row *)left)->entry;
+  const struct census_entry *b = ((const struct row *)right)->entry;
+  if (a->storage.bytes != b->storage.bytes)
+    return COMPARE(b->storage.bytes, a->storage.bytes);
+  if (a->storage.object != b->storage.object)
+    return COMPARE(a->storage.object, b->storage.object);
+  return census_compare_claims(a, b);
 }
 
-/* Each byte counts once, even if two storages wrap it. */
-static void add_up(struct arena *arena, struct listing *listing) {
-  struct total *total = NULL;
-  uint64_t covered = 0;
-  qsort(listing->rows, listing->count, sizeof *listing->rows, by_place);
-  for (const struct row *row = listing->rows; row < listing->rows + listing->count; row++) {
-    if (!total || !string_equals(total->device, row->entry->device)) {
-      struct total **link = total ? &total->next : &listing->totals;
-      total = *link = ARENA_NEW(arena, struct total, 1);
-      total->device = row->entry->device;
-      covered = 0;
-    }
-    uint64_t start = MAX(row->entry->start, covered);
-    covered = MAX(row->entry->start + row->entry->bytes, start);
-    total->bytes += covered - start;
-    total->count++;
-  }
-}
-
-static const char *size_text(struct arena *arena, uint64_t bytes) {
-  int power = bytes ? (63 - __builtin_clzll(bytes)) / 10 : 0;
-  return power ? arena_format(arena, "%.1f %ciB",
-                              (double)bytes / (double)(UINT64_C(1) << 10 * power), " KMGTPE"[power])
-               : arena_format(arena, "%" PRIu64 " B", bytes);
-}
-
-static void add_row(struct request *request, const struct row *row, bool is_first) {
-  struct target *target = request->target;
-  struct text *text = &request->output;
-  const struct tensor *tensor = census_read(target, row->entry);
-  if (request_has(request, OPTION(JSON))) {
-    AUTO_JSON json_object *report = row_report(row->entry, tensor);
-    if (request_has(request, OPTION(NONFINITE))) {
-      json_object_object_add(report, "nan", json_object_new_int64(row->nan));
-      json_object_object_add(report, "inf", json_object_new_int64(row->inf));
-    }
-    text_add(text, is_first ? "" : ",");
-    text_add_json(text, report);
-    return;
-  }
-  bool is_shared = !is_first && row->entry->bytes && row[-1].entry->storage == row->entry->storage;
-  text_format(text, "%s%10s  ", is_first ? "" : "\n",
-              is_shared ? "(same)" : size_text(&target->arena, row->entry->bytes));
-  row_add(text, row->entry, tensor);
-  if (row->nan)
-    text_format(text, "  nan=%" PRId64, row->nan);
-  if (row->inf)
-    text_format(text, "  inf=%" PRId64, row->inf);
-}
-
-static void add_totals(struct request *request, const struct listing *listing) {
-  struct text *text = &request->output;
-  request_finish_text(request);
-  request->is_finished = true;
-  if (listing->shown < listing->count)
-    text_format(text, "%s... and %zu more: raise --limit", text->length ? "\n" : "",
-                listing->count - listing->shown);
-  for (const struct total *total = listing->totals; total; total = total->next)
-    text_format(text, "\n%s: %" PRIu64 " tensor%s, %s", total->device, total->count,
-                total->count == 1 ? "" : "s", size_text(text->arena, total->bytes));
-  if (listing->count == 0)
-    text_format(text, listing->census.count ? "no tensors of the %zu match" : "no tensors",
-                listing->census.count);
-  if (listing->unchecked)
-    text_format(text,
-                "\n%" PRIu64
-                " could not be checked: their values are on a device, or cannot be read.",
-                listing->unchecked);
-  rows_add_gaps(text, &listing->census);
-}
-
-/* The rest of the object whose first key, `tensors`, has been written row by row. */
-static void report_totals(struct request *request, const struct listing *listing) {
-  AUTO_JSON json_object *report = json_object_new_object();
-  json_object *devices = json_object_new_object();
+/* For rows of one device, in order of place. Each byte counts once, even if two storages wrap it.
+ */
+static uint64_t count_bytes(const struct row *rows, size_t count) {
   uint64_t bytes = 0;
-  for (const struct total *total = listing->totals; total; total = total->next) {
-    json_object *device = json_object_new_object();
-    json_object_object_add(device, "count", json_object_new_uint64(total->count));
-    json_object_object_add(device, "bytes", json_object_new_uint64(total->bytes));
-    json_object_object_add(devices, total->device, device);
-    bytes += total->bytes;
+  uint64_t counted_until = 0;
+  for (size_t i = 0; i < count; i++) {
+    struct storage_facts storage = rows[i].entry->storage;
+    uint64_t start = MAX(storage.start, counted_until);
+    counted_until = MAX(storage.start + storage.bytes, start);
+    bytes += counted_until - start;
   }
-  json_object_object_add(report, "count", json_object_new_uint64(listing->count));
-  json_object_object_add(report, "total_bytes", json_object_new_uint64(bytes));
-  json_object_object_add(report, "devices", devices);
-  if (request_has(request, OPTION(NONFINITE)))
-    json_object_object_add(report, "unchecked", json_object_new_uint64(listing->unchecked));
-  if (request->target->file_from_disk)
-    json_object_object_add(report, "from_disk", json_string(request->target->file_from_disk));
-  rows_report_gaps(report, &listing->census);
-  text_add(&request->output, "]");
-  size_t brace = request->output.length;
-  text_add_json(&request->output, report);
-  request->output.data[brace] = ',';
+  return bytes;
 }
 
-static bool run(struct request *request) {
-  struct target *target = request->target;
-  const char *spelling = request->options.texts[OPTION_ONLY_DTYPE];
-  const struct dtype *dtype = spelling ? dtype_spelled(spelling) : NULL;
-  bool is_json = request_has(request, OPTION(JSON));
-  struct listing listing = {0};
-  if (spelling && !dtype)
-    return target_refuse(target, "\"%s\" is not a dtype: try float32, bf16 or int64", spelling);
-  if (!census_take(target, request_threads(request), &listing.census) ||
-      !choose_rows(request, &listing, dtype))
-    return false;
-  add_up(&target->arena, &listing);
-  qsort(listing.rows, listing.count, sizeof *listing.rows, by_size);
-  listing.shown = is_json && !request_has(request, OPTION(LIMIT))
-                      ? listing.count
-                      : MIN(listing.count, (size_t)request->options.numbers[OPTION_LIMIT]);
-
-  text_add(&request->output, is_json ? "{\"tensors\":[" : "");
-  struct mark mark = target_mark(target);
-  for (size_t i = 0;
-       i < listing.shown && target_keep_going(target, "listing", (double)i / (double)listing.shown);
-       i++) {
-    add_row(request, &listing.rows[i], i == 0);
-    target_release(target, mark);
+/* This sorts the rows by place. */
+static void describe_totals(struct result *result, struct listing *listing) {
+  struct row *rows = listing->rows;
+  qsort(rows, listing->count, sizeof *rows, by_place);
+  result_add_unsigned(result, "count", listing->count);
+  result_add_null(result, "total_bytes"); /* keeps its place, ahead of the devices */
+  struct result *devices = result_add_record(result, "devices");
+  uint64_t total_bytes = 0;
+  for (size_t first = 0, end = 0; first < listing->count; first = end) {
+    const char *name = rows[first].entry->device;
+    while (end < listing->count && string_equals(rows[end].entry->device, name))
+      end++;
+    uint64_t bytes = count_bytes(&rows[first], end - first);
+    struct result *device = result_add_record(devices, name);
+    result_add_unsigned(device, "count", end - first);
+    result_add_unsigned(device, "bytes", bytes);
+    total_bytes += bytes;
   }
-  (is_json ? report_totals : add_totals)(request, &listing);
+  result_add_unsigned(result, "total_bytes", total_bytes);
+}
+
+static bool describe_row(const void *context, size_t number, struct result *record) {
+  const struct listing *listing = context;
+  const struct row *row = &listing->rows[number];
+  if (!request_keep_going(listing->request, "listing", (double)number / (double)listing->shown))
+    return false;
+  rows_describe_entry(record, &listing->census, row->entry);
+  if (listing->wants_nonfinite) {
+    result_add_integer(record, "nan", row->nan);
+    result_add_integer(record, "inf", row->inf);
+  }
+  return true;
+}
+
+static void describe_listing(struct invocation *invocation, struct listing *listing) {
+  struct result *result = invocation->result;
+  bool has_limit = command_has(invocation, OPTION(LIMIT)) || !command_has(invocation, OPTION(JSON));
+  size_t limit = has_limit ? (size_t)invocation->options.numbers[OPTION_LIMIT] : SIZE_MAX;
+  listing->shown = MIN(listing->count, limit);
+  result_add_rows(result, "tensors",
+                  (struct row_source){.request = listing->request,
+                                      .count = listing->shown,
+                                      .make = describe_row,
+                                      .context = listing});
+  describe_totals(result, listing);
+  qsort(listing->rows, listing->count, sizeof *listing->rows, by_size);
+  if (listing->wants_nonfinite)
+    result_add_unsigned(result, "unchecked", listing->unchecked);
+  rows_describe_gaps(result, &listing->census);
+  result_add_unsigned(result_details(result), "live", listing->census.count);
+}
+
+static bool run(struct invocation *invocation) {
+  struct request *request = invocation->request;
+  const char *dtype = invocation->options.texts[OPTION_ONLY_DTYPE];
+  struct listing *listing = ARENA_NEW(request->arena, struct listing, 1);
+  *listing = (struct listing){.request = request,
+                              .device = invocation->options.texts[OPTION_DEVICE],
+                              .dtype = dtype ? dtype_spelled(dtype) : NULL,
+                              .wants_nonfinite = command_has(invocation, OPTION(NONFINITE)),
+                              .threads = command_threads(invocation)};
+  if (dtype && !listing->dtype)
+    return request_refuse(request, "\"%s\" is not a dtype: try float32, bf16 or int64", dtype);
+  if (!census_take(invocation->program, FAMILIES, listing->threads, &listing->census) ||
+      !check_device(listing) || !choose_rows(listing))
+    return false;
+  describe_listing(invocation, listing);
   return true;
 }
 
 const struct command list_command = {
-    "list",
-    "",
-    "List every live PyTorch tensor, largest storage first",
-    "It reads all of the program's writable memory. Each address is an EXPR. Totals cover every\n"
-    "match, and count shared storage once. JSON has no limit unless one is given.",
-    OPTION(NONFINITE) | OPTION(DEVICE) | OPTION(ONLY_DTYPE) | OPTION(LIMIT) | OPTION(MAX_OUTPUT) |
-        OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
-    run};
+    .name = "list",
+    .arguments = "",
+    .summary = "List every live PyTorch tensor, largest storage first",
+    .details = "It reads all of the program's writable memory. Each address is an EXPR. Totals "
+               "cover every\n"
+               "match, and count shared storage once. JSON has no limit unless one is given.",
+    .options = OPTION(NONFINITE) | OPTION(DEVICE) | OPTION(ONLY_DTYPE) | OPTION(LIMIT) |
+               OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
+    .run = run,
+    .form = form_listing,
+};

@@ -1,18 +1,22 @@
-#include "command/subject.h"
-#include "render/header.h"
-#include "render/report.h"
+#include "command/command.h"
+#include "render/forms/values.h"
+#include "result/describe.h"
 
-static bool run(struct request *request) {
-  const struct tensor *tensor = subject_tensor(request, request->arguments);
+static bool run(struct invocation *invocation) {
+  const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
   if (!tensor)
     return false;
-  AUTO_JSON json_object *shape = report_shape(tensor);
-  if (request_has(request, OPTION(JSON)))
-    text_add_json(&request->output, shape);
-  else
-    header_add_sizes(&request->output, tensor, ",", SIZE_MAX);
+  describe_shape(invocation->result, tensor);
+  invocation->result = invocation->result->first; /* its JSON is the bare list */
+  result_add_tensor(result_details(invocation->result), "tensor", tensor);
   return true;
 }
 
 const struct command shape_command = {
-    "shape", "EXPR", "Print a tensor's sizes, as [2,3]", NULL, OPTION(JSON) | RAW_OPTIONS, run};
+    .name = "shape",
+    .arguments = "EXPR",
+    .summary = "Print a tensor's sizes, as [2,3]",
+    .options = OPTION(JSON) | RAW_OPTIONS,
+    .run = run,
+    .form = form_shape,
+};

@@ -1,12 +1,13 @@
 #include "command/trace.h"
 
-#include "analysis/stats.h"
+#include "analysis/figures.h"
+#include "analysis/find.h"
+#include "base/attempt.h"
 #include "base/cleanup.h"
-#include "command/show.h"
-#include "command/subject.h"
-#include "command/syntax.h"
-#include "command/test.h"
-#include "render/header.h"
+#include "command/print.h"
+#include "command/words.h"
+#include "expr/test_parser.h"
+#include "render/forms/values.h"
 #include "tensor/shape.h"
 
 #include <errno.h>
@@ -16,165 +17,195 @@
 #include <string.h>
 #include <time.h>
 
+/* Its command line is parsed again at each hit, so it follows the settings of that moment. */
+struct trace {
+  struct trace *next; /* the one before it */
+  uint32_t id;
+  int64_t hits;
+  char line[];
+};
+
 void traces_destroy(struct trace *traces) {
-  for (struct trace *next; traces; traces = next) {
-    next = traces->next;
+  while (traces) {
+    struct trace *next = traces->next;
     free(traces);
+    traces = next;
   }
 }
 
 /* Opened for each entry, so that the file is whole whenever the program or the debugger dies. */
-static bool append_to_log(struct request *request, const char *entry) {
-  const char *path = syntax_path(&request->target->arena, request->options.texts[OPTION_LOG]);
+static bool append_to_log(struct invocation *invocation, const char *entry) {
+  struct request *request = invocation->request;
+  const char *path = words_path(request->arena, invocation->options.texts[OPTION_LOG]);
   AUTO_CLOSE int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-  return (file >= 0 && write(file, entry, strlen(entry)) == (ssize_t)strlen(entry)) ||
-         target_refuse(request->target, "cannot write %s: %s", path, strerror(errno));
+  if (file < 0 || write(file, entry, strlen(entry)) != (ssize_t)strlen(entry))
+    return request_refuse(request, "cannot write %s: %s", path, strerror(errno));
+  return true;
 }
 
-static bool create(struct request *request, const char *location) {
-  struct target *target = request->target;
-  const char *stop_if = request->options.texts[OPTION_STOP_IF];
-  struct test test;
-  /* A comparison's bound may be a variable, which exists only at a hit. */
-  if (stop_if && test_locate(stop_if) != stop_if && !test_parse(target, stop_if, &test))
+/* ---- Setting one */
+
+/* Null, with an error, if memory runs out. */
+static const struct trace *remember(struct invocation *invocation) {
+  size_t size = strlen(invocation->line) + 1;
+  struct trace *trace = calloc(1, sizeof *trace + size);
+  if (!trace) {
+    error_set(&invocation->request->error, ERROR_REFUSED, "out of memory");
+    return NULL;
+  }
+  trace->next = *invocation->traces;
+  trace->id = trace->next ? trace->next->id + 1 : 1;
+  memcpy(trace->line, invocation->line, size);
+  *invocation->traces = trace;
+  return trace;
+}
+
+static bool run(struct invocation *invocation) {
+  struct request *request = invocation->request;
+  const char *expression;
+  const char *location = words_take_first(request->arena, invocation->arguments, &expression);
+  const char *stop_if = invocation->options.texts[OPTION_STOP_IF];
+  if (!*expression)
+    return command_refuse_usage(invocation);
+  if (stop_if && !test_check_start(request, stop_if))
     return false;
-  if (request_has(request, OPTION(LOG)) && !append_to_log(request, ""))
+  if (command_has(invocation, OPTION(LOG)) && !append_to_log(invocation, ""))
     return false;
-  size_t length = strlen(request->line) + 1;
-  struct trace *trace = calloc(1, sizeof *trace + length), *older = *request->traces;
+  const struct trace *trace = remember(invocation);
   if (!trace)
-    return target_refuse(target, "out of memory");
-  *trace = (struct trace){older, .id = older ? older->id + 1 : 1};
-  memcpy(trace->line, request->line, length);
-  *request->traces = trace;
-  int number = target_set_trace(target, location, trace->id);
-  text_format(&request->output, "tracing at breakpoint %d", number);
-  return target_ok(target);
+    return false;
+  int number = program_set_trace(invocation->program, location, trace->id);
+  return command_say(invocation, arena_format(request->arena, "tracing at breakpoint %d", number));
 }
 
-static void add_timestamp(struct text *text) {
+/* ---- A hit */
+
+static const char *time_now(struct arena *arena) {
+  const long nanoseconds_per_millisecond = 1000000;
   struct timespec now;
   struct tm local;
-  char clock[32];
+  char seconds[32];
   clock_gettime(CLOCK_REALTIME, &now);
-  strftime(clock, sizeof clock, "%F %T", localtime_r(&now.tv_sec, &local));
-  text_format(text, "[%s.%03ld]", clock, now.tv_nsec / 1000000);
+  strftime(seconds, sizeof seconds, "%F %T", localtime_r(&now.tv_sec, &local));
+  return arena_format(arena, "%s.%03ld", seconds, now.tv_nsec / nanoseconds_per_millisecond);
 }
 
-static void add_stats(struct request *request, const struct tensor *tensor) {
-  struct text *text = &request->output;
+static bool describe_figures(struct invocation *invocation, const struct tensor *tensor) {
+  struct request *request = invocation->request;
   struct stats stats;
-  const struct moments *moments = &stats.moments;
-  header_add_start(text, tensor, SIZE_MAX);
-  if (!stats_compute(request->target, tensor, request_threads(request), NULL, &stats))
-    return;
-  text_format(text, " nan=%" PRId64 " inf=%" PRId64 " zeros=%" PRId64, moments->nan, moments->inf,
-              moments->zeros);
-  if (moments->finite)
-    text_format(text, " min=%s max=%s mean=%g",
-                show_figure(text->arena, stats.kind, stats_extreme(&stats, moments->min)),
-                show_figure(text->arena, stats.kind, stats_extreme(&stats, moments->max)),
-                (double)moments->mean);
-  if (moments->finite > 1)
-    text_format(text, " std=%g", stats_deviation(&stats));
-}
-
-/* Says why the program should stop, if it should. */
-static const char *check_stop(struct request *request, const struct item *item,
-                              const char *expression) {
-  struct target *target = request->target;
-  const char *text = request->options.texts[OPTION_STOP_IF];
-  const struct tensor *tensor = text ? item_require_tensor(target, item, expression) : NULL;
-  struct test test;
-  struct findings findings;
-  int64_t index[RANK_LIMIT];
-  if (!tensor || !test_parse(target, text, &test) ||
-      !find_run(target, tensor, test, 1, request_threads(request), &findings) || !findings.count)
-    return NULL;
-  int rank = pieces_index(target, tensor, findings.matches->location, index);
-  return arena_format(&target->arena, "stopped by --stop-if %s: %" PRId64 " in %s, the first at %s",
-                      text, findings.count, expression, shape_text(&target->arena, rank, index));
-}
-
-static const char *add_entry(struct request *request, const char *expression) {
-  struct text *text = &request->output;
-  enum style style = show_style(request);
-  bool is_block = style == STYLE_PADDLE && !request_has(request, OPTION(STATS));
-  const char *message = request->options.texts[OPTION_MESSAGE];
-  if (request_has(request, OPTION(TIMESTAMP))) {
-    add_timestamp(text);
-    text_add(text, is_block ? "\n" : " ");
-  }
-  if (!is_block)
-    text_format(text, "%s%s#%" PRId64 " %s = ", message ? message : "", message ? " " : "",
-                request->hit->hits, expression);
-  struct item item;
-  if (!subject_item(request, expression, &item))
-    return NULL;
-  if (request_has(request, OPTION(STATS)) && item.kind == ITEM_TENSOR && item.tensor->dtype)
-    add_stats(request, item.tensor);
-  else
-    show_item(request, &item, expression, style < STYLE_FLAT);
-  return check_stop(request, &item, expression);
-}
-
-static bool hit(struct request *request, const char *expression) {
-  struct target *target = request->target;
-  struct trace *trace = request->hit;
-  struct text *text = &request->output;
-  trace->hits++;
-  const char *why_stop = add_entry(request, expression);
-  if (target->error.kind == ERROR_INTERRUPTED)
+  result_add_tensor(result_details(invocation->result), "tensor", tensor);
+  if (!stats_compute(request, tensor, command_threads(invocation), NULL, &stats))
     return false;
-  request_finish_text(request);
-  const char *trouble = reason_from_error(target);
-  if (trouble || error_clear(&target->error))
-    text_format(text, "%s%s", string_ends_with(text->data, " ") || !text->length ? "" : " ",
-                trouble ? trouble
-                        : arena_format(text->arena, "<error: %s>", target->error.message));
-  if (why_stop)
-    text_format(text, "\n%s", why_stop);
-  trace->actions = why_stop ? TL_TRACE_STOP : 0;
-  if (trace->hits == request->options.numbers[OPTION_FIRST_N]) {
-    trace->actions |= TL_TRACE_DISABLE;
-    trace->hits = 0; /* so that enabling it again gives as many more */
-  }
-  request->is_finished = true;
-  if (!request_has(request, OPTION(LOG)))
-    return true;
-  const char *entry = arena_format(text->arena, "%s\n", text->data);
-  text_cut(text, 0);
-  text_add(text, why_stop ? why_stop : "");
-  return append_to_log(request, entry);
+  figures_describe(request, result_add_record(invocation->result, "figures"), tensor, &stats);
+  return request_ok(request);
 }
 
-static bool run(struct request *request) {
-  const char *expression,
-      *location = syntax_take_first_word(&request->target->arena, request->arguments, &expression);
-  if (!*expression)
-    return request_refuse_usage(request);
-  return request->hit ? hit(request, expression) : create(request, location);
+static bool describe_subject(struct invocation *invocation, struct item item,
+                             const char *expression) {
+  bool is_tensor = item.kind == ITEM_TENSOR && item.tensor->dtype;
+  if (is_tensor && command_has(invocation, OPTION(STATS)))
+    return describe_figures(invocation, item.tensor);
+  enum style style = options_for_printing(&invocation->options).style;
+  bool with_header = style != STYLE_FLAT && style != STYLE_PADDLE;
+  return print_describe(invocation, item, expression, with_header);
 }
 
-int trace_hit(struct request *request, uint32_t id) {
-  struct trace *trace = *request->traces;
+/* Says why the program should stop. Null if it should not, or if that cannot be told. */
+static const char *check_stop(struct invocation *invocation, struct item item,
+                              const char *expression) {
+  struct request *request = invocation->request;
+  const char *stop_if = invocation->options.texts[OPTION_STOP_IF];
+  if (!stop_if)
+    return NULL;
+  struct operand operand = {.kind = OPERAND_ITEM, .text = expression, .item = item};
+  const struct tensor *tensor = operand_to_tensor(&invocation->scope, &operand);
+  struct element_test test;
+  struct findings findings;
+  if (!tensor || !test_parse(&invocation->scope, stop_if, &test))
+    return NULL;
+  if (!find_run(request, tensor, test, 1, command_threads(invocation), &findings) ||
+      findings.count == 0)
+    return NULL;
+  int64_t index[RANK_LIMIT];
+  int rank = dense_parts_index(request, tensor, findings.matches[0].location, index);
+  return arena_format(request->arena, "stopped by --stop-if %s: %" PRId64 " in %s, the first at %s",
+                      stop_if, findings.count, expression, shape_text(request->arena, rank, index));
+}
+
+/* Ends the attempt, and returns what went wrong in it as text to show; or null. */
+static const char *end_with_trouble(struct attempt attempt) {
+  const char *reason = reason_from_error(attempt.request);
+  if (reason)
+    return reason;
+  struct error failure;
+  attempt_end_keeping(attempt, ERRORS_OF_ANY_KIND, &failure);
+  if (failure.kind == ERROR_NONE)
+    return NULL;
+  return arena_format(attempt.request->arena, "<error: %s>", failure.message);
+}
+
+static void describe_hit(struct invocation *invocation, const struct trace *trace) {
+  struct request *request = invocation->request;
+  struct result *result = invocation->result;
+  const char *expression;
+  words_take_first(request->arena, invocation->arguments, &expression);
+  if (command_has(invocation, OPTION(TIMESTAMP)))
+    result_add_text(result, "time", time_now(request->arena));
+  result_add_integer(result, "hit", trace->hits);
+  result_add_text(result, "expression", expression);
+  result_add_flag(result, "wants_figures", command_has(invocation, OPTION(STATS)));
+
+  struct attempt attempt = attempt_begin(request);
+  struct item item;
+  if (command_item(invocation, expression, &item) && describe_subject(invocation, item, expression))
+    result_add_text(result, "why_stop", check_stop(invocation, item, expression));
+  result_add_text(result, "trouble", end_with_trouble(attempt));
+}
+
+const char *trace_hit(struct invocation *invocation, uint32_t id, int *actions) {
+  struct request *request = invocation->request;
+  struct trace *trace = *invocation->traces;
   while (trace && trace->id != id)
     trace = trace->next;
-  if (!trace)
-    return error_set(&request->target->error, ERROR_REFUSED, "there is no trace %" PRIu32, id);
-  request->hit = trace;
-  return command_run(request, trace->line) ? trace->actions : 0;
+  if (!trace) {
+    error_set(&request->error, ERROR_REFUSED, "there is no trace %" PRIu32, id);
+    return NULL;
+  }
+  if (!command_parse(invocation, &trace_command, trace->line))
+    return NULL;
+  trace->hits++;
+  describe_hit(invocation, trace);
+  if (!request_ok(request))
+    return NULL;
+  const char *entry = command_answer(invocation);
+  bool is_logged = command_has(invocation, OPTION(LOG));
+  if (request_ok(request) && is_logged)
+    append_to_log(invocation, arena_format(request->arena, "%s\n", entry));
+  if (!request_ok(request))
+    return NULL;
+
+  const char *why_stop = result_text(invocation->result, "why_stop");
+  *actions = why_stop ? TL_TRACE_STOP : 0;
+  if (trace->hits == invocation->options.numbers[OPTION_FIRST_N]) {
+    *actions |= TL_TRACE_DISABLE;
+    trace->hits = 0; /* so that enabling it again gives as many more */
+  }
+  if (!is_logged)
+    return entry;
+  return why_stop ? why_stop : "";
 }
 
-const struct command trace_command = {"trace",
-                                      "LOCATION EXPR",
-                                      "Print a tensor each time that the program passes, and go on",
-                                      "LOCATION is a function, FILE:LINE or *ADDRESS, and may be "
-                                      "in a library that is not loaded yet.\n"
-                                      "A trace is a breakpoint, which the debugger lists, disables "
-                                      "and deletes. After --first-n passes\n"
-                                      "it disables itself.",
-                                      OPTION(FIRST_N) | OPTION(TIMESTAMP) | OPTION(STATS) |
-                                          OPTION(STOP_IF) | OPTION(LOG) | PRINT_OPTIONS |
-                                          STYLE_OPTIONS | RAW_OPTIONS,
-                                      run};
+const struct command trace_command = {
+    .name = "trace",
+    .arguments = "LOCATION EXPR",
+    .summary = "Print a tensor each time that the program passes, and go on",
+    .details = "LOCATION is a function, FILE:LINE or *ADDRESS, and may be in a library that is not "
+               "loaded yet.\n"
+               "A trace is a breakpoint, which the debugger lists, disables and deletes. After "
+               "--first-n passes\n"
+               "it disables itself.",
+    .options = OPTION(FIRST_N) | OPTION(TIMESTAMP) | OPTION(STATS) | OPTION(STOP_IF) | OPTION(LOG) |
+               PRINT_OPTIONS | STYLE_OPTIONS | RAW_OPTIONS,
+    .run = run,
+    .form = form_trace_entry,
+};

@@ -1,18 +1,12 @@
-/* Breakpoints that print and go on. */
+/* Breakpoints that print and go on. A session keeps a list of them. */
 #pragma once
 
 #include "command/command.h"
 
-/* Its command line is parsed again at each hit, so it follows the settings of that moment. */
-struct trace {
-  struct trace *next;
-  uint32_t id;
-  int64_t hits;
-  int actions; /* what the latest hit asks of the debugger */
-  char line[];
-};
-
+/* Frees the whole list, which may be empty. */
 void traces_destroy(struct trace *traces);
 
-/* Never fails for a reason of the program's: that is printed instead. Returns the actions. */
-int trace_hit(struct request *request, uint32_t id);
+/* Returns what to print for one pass of trace `id`. `actions` receives what else the debugger is to
+ * do, as tl_trace_hit gives it. Trouble with the program becomes a part of the text, so this sets
+ * an error only for an interrupt, an unknown `id`, or a log that cannot be written. */
+const char *trace_hit(struct invocation *invocation, uint32_t id, int *actions);

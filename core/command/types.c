@@ -1,113 +1,112 @@
-#include "adapters/registry.h"
+#include "render/forms/types.h"
 #include "adapters/type_name.h"
 #include "command/command.h"
-#include "command/syntax.h"
+#include "command/words.h"
 
 #include <string.h>
 
-static const char *source_of(struct arena *arena, const struct registry_entry *entry) {
-  return entry->printer.library ? "built in"
-                                : arena_format(arena, "%s:%d", entry->description->file,
-                                               entry->description->match->line);
+static const char *source_of(struct arena *arena, const struct printer *printer) {
+  if (printer->library)
+    return "built in";
+  return arena_format(arena, "%s:%d", printer->description->file,
+                      printer->description->match->line);
 }
 
-/* In the order that they were added. */
-static void list_entries(struct request *request, const struct registry *registry,
-                         json_object *rows) {
-  struct arena *arena = &request->target->arena;
-  size_t count = 0;
+static void describe_entry(struct result *row, const struct registry *registry,
+                           const struct registry_entry *entry) {
+  const struct printer *printer = &entry->printer;
+  result_add_text(row, "match", printer->match);
+  result_add_text(row, "library", printer->library);
+  result_add_text(row, "source", source_of(row->arena, printer));
+  result_add_flag(row, "enabled", registry_is_enabled(registry, entry, ""));
+  result_add_flag(result_details(row), "is_for_commands_only", printer->scope == SCOPE_COMMANDS);
+}
+
+static bool list(struct invocation *invocation, const struct registry *registry) {
+  struct array newest_first =
+      array_create(invocation->request->arena, sizeof(const struct registry_entry *));
   for (const struct registry_entry *entry = registry->entries; entry; entry = entry->next)
-    count++;
-  const struct registry_entry **entries = arena_alloc(arena, count, sizeof(void *));
-  count = 0;
-  for (const struct registry_entry *entry = registry->entries; entry; entry = entry->next)
-    entries[count++] = entry;
-  while (count-- > 0) {
-    const struct printer *printer = &entries[count]->printer;
-    bool is_enabled = registry_is_enabled(registry, entries[count], "");
-    const char *source = source_of(arena, entries[count]);
-    json_object *row = json_object_new_object();
-    json_object_array_add(rows, row);
-    json_object_object_add(row, "match", json_string(printer->match));
-    json_object_object_add(row, "library", json_string(printer->library));
-    json_object_object_add(row, "source", json_string(source));
-    json_object_object_add(row, "enabled", json_object_new_boolean(is_enabled));
-    if (!request_has(request, OPTION(JSON)))
-      text_format(&request->output, "%s%-7s  %s%s", request->output.length ? "\n" : "",
-                  printer->library ? printer->library : source, printer->match,
-                  !is_enabled                        ? "  (disabled)"
-                  : printer->scope == SCOPE_COMMANDS ? "  (commands only)"
-                                                     : "");
-  }
-}
+    array_append(&newest_first, &entry, 1);
+  const struct registry_entry **entries = newest_first.items;
+  struct result *rows = result_add_list(invocation->result, "types");
+  for (size_t i = newest_first.count; i > 0; i--)
+    describe_entry(result_add_record(rows, NULL), registry, entries[i - 1]);
 
-static bool list(struct request *request, const struct registry *registry) {
-  AUTO_JSON json_object *report = json_object_new_object();
-  json_object *rows = json_object_new_array(), *problems = json_object_new_array();
-  json_object_object_add(report, "types", rows);
-  json_object_object_add(report, "problems", problems);
-  list_entries(request, registry, rows);
+  struct result *problems = result_add_list(invocation->result, "problems");
   for (const struct registry_note *problem = registry->problems; problem; problem = problem->next)
-    if (request_has(request, OPTION(JSON)))
-      json_object_array_add(problems, json_string(problem->text));
-    else
-      text_format(&request->output, "\nproblem: %s", problem->text);
-  return !request_has(request, OPTION(JSON)) || request_report(request, report);
-}
-
-static bool load(struct request *request, const struct registry *registry, const char *path) {
-  struct target *target = request->target;
-  struct text problems = text_create(&target->arena);
-  const char *file;
-  int added = registry_load(target, path, &file);
-  const char *done = arena_format(&target->arena, "added %d type%s", added, added == 1 ? "" : "s");
-  for (const struct registry_note *problem = registry->problems; problem; problem = problem->next)
-    if (problem->file == file)
-      text_format(&problems, "%s%s", problems.length ? "; " : "", problem->text);
-  if (problems.length)
-    return target_refuse(target, "%s%s%s", added ? done : "", added ? ", but " : "", problems.data);
-  AUTO_JSON json_object *report = json_object_new_object();
-  json_object_object_add(report, "added", json_object_new_int(added));
-  if (request_has(request, OPTION(JSON)))
-    return request_report(request, report);
-  text_format(&request->output, "%s from %s", done, file);
+    result_add_text(problems, NULL, problem->text);
   return true;
 }
 
-static bool turn(struct request *request, struct registry *registry, const char *name,
-                 bool enabled) {
-  char *normal = arena_alloc(&request->target->arena, strlen(name) + 1, 1);
-  type_name_normalize(name, normal);
-  const struct registry_entry *entry = registry->entries;
-  while (entry && !registry_entry_goes_by(entry, normal))
-    entry = entry->next;
-  if (!entry && !(entry = registry_match(registry, name)))
-    return target_refuse(request->target, "no type or library goes by \"%s\": see \"tensor types\"",
-                         name);
-  registry_switch(registry, NULL, name, enabled);
-  return !enabled || registry_is_enabled(registry, entry, name) ||
-         target_refuse(request->target, "%s was disabled under another name: enable that", name);
+static bool load(struct invocation *invocation, struct registry *registry, const char *path) {
+  struct request *request = invocation->request;
+  const char *file;
+  int added = registry_load(registry, invocation->program, path, &file);
+  struct text problems = text_create(request->arena);
+  for (const struct registry_note *problem = registry->problems; problem; problem = problem->next)
+    if (problem->file == file)
+      text_format(&problems, "%s%s", problems.length ? "; " : "", problem->text);
+  if (problems.length && added == 0)
+    return request_refuse(request, "%s", problems.data);
+  if (problems.length)
+    return request_refuse(request, "added %d type%s, but %s", added, added == 1 ? "" : "s",
+                          problems.data);
+  result_add_integer(invocation->result, "added", added);
+  result_add_text(result_details(invocation->result), "file", file);
+  invocation->form = form_types_loaded;
+  return true;
 }
 
-static bool run(struct request *request) {
-  struct arena *arena = &request->target->arena;
-  struct registry *registry = registry_of(request->target);
-  const char *rest, *verb = syntax_take_first_word(arena, request->arguments, &rest);
+/* By a library, a glob as it is listed, or the name of a type that it matches. Null if none. */
+static const struct registry_entry *find_entry(struct arena *arena, const struct registry *registry,
+                                               const char *name) {
+  char *normal = arena_alloc(arena, strlen(name) + 1, 1);
+  type_name_normalize(name, normal);
+  for (const struct registry_entry *entry = registry->entries; entry; entry = entry->next)
+    if (registry_entry_goes_by(entry, normal))
+      return entry;
+  return registry_match(registry, name);
+}
+
+static bool switch_type(struct invocation *invocation, struct registry *registry, const char *name,
+                        bool enabled) {
+  struct request *request = invocation->request;
+  const struct registry_entry *entry = find_entry(request->arena, registry, name);
+  if (!entry)
+    return request_refuse(request, "no type or library goes by \"%s\": see \"tensor types\"", name);
+  registry_switch(registry, NULL, name, enabled);
+  if (enabled && !registry_is_enabled(registry, entry, name))
+    return request_refuse(request, "%s was disabled under another name: enable that", name);
+  return command_say(invocation, "");
+}
+
+static bool run(struct invocation *invocation) {
+  struct arena *arena = invocation->request->arena;
+  struct registry *registry = invocation->scope.registry;
+  registry_refresh(registry, invocation->request);
+  const char *rest;
+  const char *verb = words_take_first(arena, invocation->arguments, &rest);
   if (!*verb)
-    return list(request, registry);
-  if (*rest && string_equals(verb, "load"))
-    return load(request, registry, syntax_path(arena, rest));
-  if (*rest && (string_equals(verb, "enable") || string_equals(verb, "disable")))
-    return turn(request, registry, syntax_unquote(arena, rest), *verb == 'e');
-  return request_refuse_usage(request);
+    return list(invocation, registry);
+  if (!*rest)
+    return command_refuse_usage(invocation);
+  if (string_equals(verb, "load"))
+    return load(invocation, registry, words_path(arena, rest));
+  if (string_equals(verb, "enable"))
+    return switch_type(invocation, registry, words_unquote(arena, rest), true);
+  if (string_equals(verb, "disable"))
+    return switch_type(invocation, registry, words_unquote(arena, rest), false);
+  return command_refuse_usage(invocation);
 }
 
 const struct command types_command = {
-    "types",
-    "[load FILE | disable NAME | enable NAME]",
-    "List the types that have a printer, add to them, or switch one off",
-    "FILE describes types in YAML. NAME is a library or a type, as listed. A disabled type is left "
-    "to\n"
-    "the debugger's other printers, and tensor commands still read it.",
-    OPTION(JSON),
-    run};
+    .name = "types",
+    .arguments = "[load FILE | disable NAME | enable NAME]",
+    .summary = "List the types that have a printer, add to them, or switch one off",
+    .details = "FILE describes types in YAML. NAME is a library or a type, as listed. A disabled "
+               "type is left to\n"
+               "the debugger's other printers, and tensor commands still read it.",
+    .options = OPTION(JSON),
+    .run = run,
+    .form = form_types,
+};

@@ -1,21 +1,24 @@
 #include "layout/framework.h"
 
+#include "program/modules.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-struct module *framework_library(struct target *target, const struct framework *framework) {
+struct module *framework_library(struct program *program, const struct framework *framework) {
   struct module *library =
-      modules_find(target, arena_format(&target->arena, "%s.so", framework->stem));
+      modules_find(program, arena_format(program->request->arena, "%s.so", framework->stem));
   if (library)
     return library;
-  return modules_find(target, arena_format(&target->arena, "%s-", framework->stem));
+  return modules_find(program, arena_format(program->request->arena, "%s-", framework->stem));
 }
 
-bool framework_identify(struct target *target, const struct framework *framework,
+bool framework_identify(struct program *program, const struct framework *framework,
                         struct build_identity *identity) {
-  *identity = (struct build_identity){.library = framework_library(target, framework),
+  *identity = (struct build_identity){.library = framework_library(program, framework),
                                       .build = STRING_HASH_SEED};
-  return identity->library && framework->identify(target, identity) && target_ok(target);
+  return identity->library && framework->identify(program, identity) &&
+         request_ok(program->request);
 }
 
 /* Hashes a mangled name that starts with a scope of `scope_length` characters. The namespace is
@@ -67,11 +70,11 @@ static uint32_t hash_as_set(uint64_t *hashes, size_t count) {
   return (uint32_t)(combined >> 32);
 }
 
-uint32_t framework_survey(struct target *target, struct build_identity *identity,
+uint32_t framework_survey(struct program *program, struct build_identity *identity,
                           const char *const *scopes) {
   size_t count;
-  const struct symbol *symbols = symbols_list(target, identity->library, &count);
-  uint64_t *hashes = ARENA_NEW(&target->arena, uint64_t, count);
+  const struct symbol *symbols = symbols_list(program, identity->library, &count);
+  uint64_t *hashes = ARENA_NEW(program->request->arena, uint64_t, count);
   size_t hash_count = 0;
   for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
     uint64_t place[] = {symbol->address - identity->library->base, symbol->size};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "layout/layout.h"
-#include "target/symbols.h"
+#include "program/symbols.h"
 
 /* What a build's exported symbols say about it. These survive stripping. */
 struct build_identity {
@@ -33,19 +33,19 @@ struct framework {
 
   /* Given `identity->library`, fills in the other members. Returns false if the library only has
    * the framework's file name, and is something else. */
-  bool (*identify)(struct target *target, struct build_identity *identity);
+  bool (*identify)(struct program *program, struct build_identity *identity);
 
   /* Whether `layout` agrees with what is known about the framework in advance. `library` is null
    * if the framework is linked statically. */
-  bool (*fits)(struct target *target, const struct layout *layout, struct module *library);
+  bool (*fits)(struct program *program, const struct layout *layout, struct module *library);
 };
 
 /* Returns the framework's main library, or null if the program has not loaded it. */
-struct module *framework_library(struct target *target, const struct framework *framework);
+struct module *framework_library(struct program *program, const struct framework *framework);
 
 /* Fills in `identity`, whose text is in the request's arena. Returns false without setting an error
  * if the framework is not loaded, and false with the request's error if it cannot be read. */
-bool framework_identify(struct target *target, const struct framework *framework,
+bool framework_identify(struct program *program, const struct framework *framework,
                         struct build_identity *identity);
 
 /* For `identify` functions. Goes through the symbols of `identity->library`, sets `build` and
@@ -54,7 +54,7 @@ bool framework_identify(struct target *target, const struct framework *framework
  * `scopes` ends with null. Each is the part of a mangled name that follows `_ZN`. One that ends
  * with a space, such as "3c1010TensorImpl ", stands for every method of that class; any other
  * stands for a single function. */
-uint32_t framework_survey(struct target *target, struct build_identity *identity,
+uint32_t framework_survey(struct program *program, struct build_identity *identity,
                           const char *const *scopes);
 
 /* Returns the text, in `arena`, by which a build is matched with a table. */

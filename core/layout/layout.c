@@ -1,7 +1,6 @@
 #include "layout/layout.h"
 
 #include "base/numbers.h"
-#include "target/memory.h"
 
 #include <string.h>
 
@@ -37,9 +36,9 @@ static void set_entry(json_object *table, enum section section, const char *key,
     json_object_object_del(entries, key);
 }
 
-static json_object *describe_enum(struct target *target, struct type *type) {
+static json_object *describe_enum(struct program *program, struct type *type) {
   json_object *names = json_object_new_array();
-  const struct member *members = type_members(target, type);
+  const struct member *members = type_members(program, type);
   for (uint32_t i = 0; i < type->member_count; i++) {
     size_t value = (size_t)members[i].position;
     if (value < ENUMERATOR_LIMIT && !json_object_array_get_idx(names, value))
@@ -48,12 +47,12 @@ static json_object *describe_enum(struct target *target, struct type *type) {
   return names;
 }
 
-bool layout_field_in(struct target *target, struct type *type, const char *path,
+bool layout_field_in(struct program *program, struct type *type, const char *path,
                      struct layout_field *field) {
   struct member member;
-  if (!type_find_member(target, type, path, &member))
+  if (!type_find_member(program, type, path, &member))
     return false;
-  uint64_t size = type_from_handle(target, member.type)->size;
+  uint64_t size = type_from_handle(program, member.type)->size;
   field->bit_offset = (uint32_t)member.position;
   if (member.bit_size)
     field->bit_size = member.bit_size;
@@ -66,28 +65,29 @@ bool layout_field_in(struct target *target, struct type *type, const char *path,
 
 /* Enters the fields of `type`, which is the schema's `type_id`. A path may fail only because a type
  * along it is incomplete, so an earlier entry is never removed. */
-static void describe_fields(json_object *table, struct target *target, const struct schema *schema,
-                            int type_id, struct type *type) {
+static void describe_fields(json_object *table, struct program *program,
+                            const struct schema *schema, int type_id, struct type *type) {
   for (size_t f = 0; f < schema->field_count; f++) {
     const struct schema_field *wanted = &schema->fields[f];
     struct layout_field field;
-    if (wanted->type != type_id || !layout_field_in(target, type, wanted->path, &field))
+    if (wanted->type != type_id || !layout_field_in(program, type, wanted->path, &field))
       continue;
     int64_t pair[] = {field.bit_offset, field.bit_size};
     set_entry(table, FIELDS, wanted->key, json_integers(pair, COUNT_OF(pair)));
   }
 }
 
-void layout_table_describe(json_object *table, struct target *target, const struct schema *schema) {
+void layout_table_describe(json_object *table, struct program *program,
+                           const struct schema *schema) {
   for (size_t t = 0; t < schema->type_count; t++) {
     const char *name = schema->types[t].name;
-    struct type *type = type_find(target, name);
+    struct type *type = type_find(program, name);
     if (type->size == 0 || type->member_count == 0)
       continue;
     if (type->kind == TL_TYPE_ENUM)
-      set_entry(table, ENUMS, name, describe_enum(target, type));
+      set_entry(table, ENUMS, name, describe_enum(program, type));
     set_entry(table, SIZES, name, json_object_new_uint64(type->size));
-    describe_fields(table, target, schema, (int)t, type);
+    describe_fields(table, program, schema, (int)t, type);
   }
 }
 
@@ -170,11 +170,22 @@ struct layout *layout_create(struct arena *arena, const struct schema *schema, j
   return layout;
 }
 
-uint64_t layout_field_read(struct target *target, struct layout_field field, uint64_t object) {
+static uint64_t read_field(struct space *space, struct request *request, struct layout_field field,
+                           uint64_t object) {
   unsigned shift = field.bit_offset % 8;
   unsigned width = MIN(field.bit_size, WORD_BITS);
-  uint64_t bits = memory_unsigned(target, object + field.bit_offset / 8, (shift + width + 7) / 8);
+  uint64_t bits =
+      space_read_unsigned(space, request, object + field.bit_offset / 8, (shift + width + 7) / 8);
   return low_bits(bits >> shift, width);
+}
+
+uint64_t layout_field_read(struct program *program, struct layout_field field, uint64_t object) {
+  return read_field(program->memory, program->request, field, object);
+}
+
+uint64_t layout_field_read_value(struct program *program, struct layout_field field,
+                                 struct value object) {
+  return read_field(object.space, program->request, field, object.address);
 }
 
 const char *layout_enumerator_name(const struct layout_type *type, int64_t value) {

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "layout/schema.h"
-#include "target/types.h"
+#include "program/values.h"
 
 enum { LAYOUT_FORMAT = 1 };
 
@@ -30,7 +30,8 @@ json_object *layout_table_create(void);
 
 /* Enters into `table` each of the schema's types and fields that the debugger has a complete type
  * for, replacing earlier entries for them. Other entries stay as they are. */
-void layout_table_describe(json_object *table, struct target *target, const struct schema *schema);
+void layout_table_describe(json_object *table, struct program *program,
+                           const struct schema *schema);
 
 /* Appends `table` to `text` as JSON with one entry on each line, so that tables can be diffed. */
 void layout_table_write(json_object *table, struct text *text);
@@ -44,12 +45,16 @@ struct layout *layout_create(struct arena *arena, const struct schema *schema, j
 
 /* Finds the member at `path` (see type_find_member) in one of the debugger's types. Returns false,
  * without setting an error, if `type` is incomplete or has no such member. */
-bool layout_field_in(struct target *target, struct type *type, const char *path,
+bool layout_field_in(struct program *program, struct type *type, const char *path,
                      struct layout_field *field);
 
 /* Reads `field` of the object at `object` as an unsigned number. Of a field wider than a word, such
  * as a smart pointer, reads the first word. A failed read sets the request's error and gives 0. */
-uint64_t layout_field_read(struct target *target, struct layout_field field, uint64_t object);
+uint64_t layout_field_read(struct program *program, struct layout_field field, uint64_t object);
+
+/* The same for an object in any space. Its type is not used. */
+uint64_t layout_field_read_value(struct program *program, struct layout_field field,
+                                 struct value object);
 
 /* Returns the name of `value`, which belongs to the layout, or null if the enum has none. */
 const char *layout_enumerator_name(const struct layout_type *type, int64_t value);

@@ -13,7 +13,7 @@ enum { SEPARATOR_WIDTH = 2, LEAST_BYTES_PER_ELEMENT = 1 + SEPARATOR_WIDTH };
 enum { SPARE_ELEMENTS = 2 };
 
 struct rendering {
-  struct target *target;
+  struct request *request;
   const struct tensor *tensor;
   const struct print_options *options;
   bool is_summarized;
@@ -51,11 +51,11 @@ static int64_t shown_size(const struct rendering *rendering, int d) {
 /* Returns false once there is no need to go on. */
 static bool collect_run(struct rendering *rendering, const int64_t *index, int64_t count) {
   count = MIN(count, rendering->capacity - rendering->collected);
-  elements_read(rendering->target, rendering->tensor, index, count,
+  elements_read(rendering->request, rendering->tensor, index, count,
                 rendering->numbers + rendering->collected);
   rendering->collected += count;
   double progress = (double)rendering->collected / (double)rendering->capacity;
-  return target_keep_going(rendering->target, "reading", progress) &&
+  return request_keep_going(rendering->request, "reading", progress) &&
          rendering->collected < rendering->capacity;
 }
 
@@ -89,7 +89,7 @@ static void collect_shown(struct rendering *rendering) {
       (int64_t)rendering->options->max_output / LEAST_BYTES_PER_ELEMENT + SPARE_ELEMENTS;
   rendering->capacity = MIN(shown, reachable);
   rendering->numbers =
-      ARENA_NEW(&rendering->target->arena, union number, (size_t)rendering->capacity);
+      ARENA_NEW(rendering->request->arena, union number, (size_t)rendering->capacity);
   int64_t index[RANK_LIMIT] = {0};
   if (rendering->tensor->rank == 0)
     collect_run(rendering, index, 1);
@@ -139,21 +139,21 @@ static void write_dimension(struct rendering *rendering, int d, int indent) {
   text_add(text, "]");
 }
 
-void brackets_render(struct target *target, const struct tensor *tensor, int indent,
+void brackets_render(struct request *request, const struct tensor *tensor, int indent,
                      const struct print_options *options, struct text *text) {
   if (tensor_count(tensor) == 0) {
     text_add(text, "[]");
     return;
   }
   struct rendering rendering = {
-      .target = target,
+      .request = request,
       .tensor = tensor,
       .options = options,
       .is_summarized = tensor_count(tensor) > options->threshold,
       .text = text,
   };
   collect_shown(&rendering);
-  if (!target_ok(target))
+  if (!request_ok(request))
     return;
   rendering.notation = notation_choose(tensor_number_kind(tensor), tensor->dtype->size,
                                        rendering.numbers, (size_t)rendering.collected, options);

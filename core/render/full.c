@@ -14,15 +14,15 @@ static void add_reason(const struct tensor *tensor, const char *reason, struct t
   text_add(text, reason);
 }
 
-static void add_tensor(struct target *target, const struct tensor *tensor, tensor_renderer *render,
+static void add_tensor(struct request *request, const struct tensor *tensor, tensor_renderer *render,
                        const char *header_tail, const struct print_options *options,
                        struct text *text) {
   if (tensor->reason) {
     add_reason(tensor, tensor->reason, text);
     return;
   }
-  const char *values = render(target, tensor, options);
-  const char *reason = reason_from_error(target);
+  const char *values = render(request, tensor, options);
+  const char *reason = reason_from_error(request);
   if (reason) {
     add_reason(tensor, reason, text);
     return;
@@ -35,33 +35,33 @@ static void add_tensor(struct target *target, const struct tensor *tensor, tenso
     text_add(text, values);
 }
 
-static bool holds_tensors(struct target *target, const struct sequence *sequence) {
+static bool holds_tensors(const struct sequence *sequence) {
   enum { LOOKED_AT = 64 };
   for (uint64_t i = 0; i < sequence->count && i < LOOKED_AT; i++)
-    if (item_element(target, sequence, i).kind == ITEM_TENSOR)
+    if (item_element(sequence, i).kind == ITEM_TENSOR)
       return true;
   return false;
 }
 
-static void add_rows(struct target *target, const struct sequence *sequence,
+static void add_rows(struct request *request, const struct sequence *sequence,
                      const struct print_options *options, struct text *text) {
   text_format(text, "%s of %" PRIu64, sequence->is_tuple ? "tuple" : "list", sequence->count);
   for (uint64_t i = 0; i < sequence->count && text->length <= options->max_output; i++) {
-    if (!target_keep_going(target, "reading", (double)i / (double)sequence->count))
+    if (!request_keep_going(request, "reading", (double)i / (double)sequence->count))
       return;
-    struct item element = item_element(target, sequence, i);
-    text_format(text, "\n[%" PRIu64 "] %s", i, line_render(target, &element, options, LINE_LIMIT));
+    struct item element = item_element(sequence, i);
+    text_format(text, "\n[%" PRIu64 "] %s", i, line_render(request, &element, options, ONE_LINE_WIDTH));
   }
 }
 
-void full_render(struct target *target, const struct item *item, tensor_renderer *render,
+void full_render(struct request *request, const struct item *item, tensor_renderer *render,
                  const char *header_tail, const struct print_options *options, struct text *text) {
   if (item->kind == ITEM_TENSOR)
-    add_tensor(target, item->tensor, render, header_tail, options, text);
-  else if (item->kind == ITEM_SEQUENCE && holds_tensors(target, &item->sequence))
-    add_rows(target, &item->sequence, options, text);
+    add_tensor(request, item->tensor, render, header_tail, options, text);
+  else if (item->kind == ITEM_SEQUENCE && holds_tensors(&item->sequence))
+    add_rows(request, &item->sequence, options, text);
   else /* a little over the limit, so that cutting it is reported */
-    text_add(text, line_render(target, item, options, options->max_output + LINE_LIMIT));
+    text_add(text, line_render(request, item, options, options->max_output + ONE_LINE_WIDTH));
 }
 
 void full_truncate(struct text *text, const struct print_options *options) {

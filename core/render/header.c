@@ -1,7 +1,5 @@
 #include "render/header.h"
 
-#include "target/memory.h"
-
 #include <inttypes.h>
 
 static void add_size_list(struct text *text, const struct tensor *tensor, const char *separator,
@@ -59,12 +57,12 @@ static void add_placement(struct text *text, const struct tensor *tensor) {
     text_add(text, " byte_strides=");
     text_add_tuple(text, tensor->place.direct.strides, tensor->rank);
   }
-  if (tensor->data && !memory_is_lent(tensor->data))
+  if (tensor_has_address(tensor))
     text_format(text, " data=0x%" PRIx64, tensor_first_address(tensor));
 }
 
-static void add_fact_if_present(struct text *text, const struct tensor *tensor, const char *key) {
-  const char *value = tensor_fact_text(tensor, key, NULL);
+static void add_attribute_if_present(struct text *text, const struct tensor *tensor, const char *key) {
+  const char *value = tensor_attribute_text(tensor, key, NULL);
   if (value)
     text_format(text, " %s=%s", key, value);
 }
@@ -72,6 +70,6 @@ static void add_fact_if_present(struct text *text, const struct tensor *tensor, 
 void header_add(struct text *text, const struct tensor *tensor) {
   header_add_start(text, tensor, SIZE_MAX);
   add_placement(text, tensor);
-  add_fact_if_present(text, tensor, "name");
-  add_fact_if_present(text, tensor, "lod");
+  add_attribute_if_present(text, tensor, "name");
+  add_attribute_if_present(text, tensor, "lod");
 }

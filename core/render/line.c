@@ -11,7 +11,7 @@
 enum { VALUES_SHOWN = 8, ROOM_FOR_SIZES = 40, NESTING_LIMIT = 4 };
 
 struct line {
-  struct target *target;
+  struct request *request;
   const struct print_options *options;
   struct text text;
   size_t room;
@@ -37,7 +37,7 @@ static void add_first_values(struct line *line, const struct tensor *tensor, boo
   union number numbers[VALUES_SHOWN];
   int64_t total = tensor_count(tensor);
   int64_t count = MIN(total, VALUES_SHOWN);
-  if (!elements_read_flat(line->target, tensor, 0, count, numbers))
+  if (!elements_read_flat(line->request, tensor, 0, count, numbers))
     return;
   struct notation notation = notation_choose(tensor_number_kind(tensor), tensor->dtype->size,
                                              numbers, (size_t)count, line->options);
@@ -68,7 +68,7 @@ static void add_contents(struct line *line, const struct tensor *tensor) {
   } else if (tensor->form != FORM_RAGGED) {
     add_first_values(line, tensor, false);
   } else if (tensor->sizes[0] > 0) {
-    add_first_values(line, ragged_component(line->target, tensor, 0), tensor->sizes[0] > 1);
+    add_first_values(line, ragged_component(line->request, tensor, 0), tensor->sizes[0] > 1);
   } else {
     text_add(&line->text, "[]");
   }
@@ -90,7 +90,7 @@ static void add_tensor(struct line *line, const struct tensor *tensor, bool with
   }
   size_t start = line->text.length;
   add_contents(line, tensor);
-  const char *reason = reason_from_error(line->target);
+  const char *reason = reason_from_error(line->request);
   if (reason) {
     text_cut(&line->text, start);
     text_add(&line->text, reason);
@@ -100,7 +100,7 @@ static void add_tensor(struct line *line, const struct tensor *tensor, bool with
 static void add_item(struct line *line, const struct item *item, int nesting);
 
 static void add_elements(struct line *line, const struct sequence *sequence, int nesting) {
-  for (uint64_t i = 0; i < sequence->count && target_ok(line->target); i++) {
+  for (uint64_t i = 0; i < sequence->count && request_ok(line->request); i++) {
     if (nesting >= NESTING_LIMIT) {
       text_add(&line->text, "...");
       return;
@@ -108,7 +108,7 @@ static void add_elements(struct line *line, const struct sequence *sequence, int
     if (i > 0)
       text_add(&line->text, ", ");
     size_t entry = line->text.length;
-    struct item element = item_element(line->target, sequence, i);
+    struct item element = item_element(sequence, i);
     add_item(line, &element, nesting + 1);
     if (drop_if_too_long(line, entry, ending_size(i == sequence->count - 1)))
       return;
@@ -137,12 +137,12 @@ static void add_item(struct line *line, const struct item *item, int nesting) {
   }
 }
 
-const char *line_render(struct target *target, const struct item *item,
+const char *line_render(struct request *request, const struct item *item,
                         const struct print_options *options, size_t room) {
   struct line line = {
-      .target = target,
+      .request = request,
       .options = options,
-      .text = text_create(&target->arena),
+      .text = text_create(request->arena),
       .room = room,
   };
   add_item(&line, item, 0);

@@ -6,6 +6,10 @@
 
 enum switch_setting { SWITCH_AUTO, SWITCH_ON, SWITCH_OFF };
 
+/* In the order of --style's choices. The natural one is torch for a framework's tensor, and plain
+ * for any other. */
+enum style { STYLE_NATURAL = -1, STYLE_TORCH, STYLE_PLAIN, STYLE_FLAT, STYLE_PADDLE };
+
 /* The arguments of Paddle's print op, for the style that imitates it. */
 struct paddle_options {
   const char *name;    /* for a tensor with none of its own; null leaves that line out */
@@ -25,4 +29,6 @@ struct print_options {
   int64_t max_elements; /* the most values in the flat style; 0 for no limit */
   uint64_t max_length;  /* the most bytes of values in the flat style; 0 for no limit */
   struct paddle_options paddle;
+  enum style style;
+  enum switch_setting color; /* of a plot in the terminal */
 };

@@ -12,7 +12,7 @@ enum { SEPARATOR_WIDTH = 2 }; /* of the comma and space before a suffix */
 enum { COMPONENT_INDENT = 2 };
 
 struct repr {
-  struct target *target;
+  struct request *request;
   const struct tensor *tensor;
   const struct print_options *options;
   struct text text;
@@ -64,8 +64,8 @@ static bool size_is_evident(const struct repr *repr) {
 static const char *suffix_value(struct repr *repr, const struct tensor *value) {
   union number number;
   if (value->rank > 0 || value->reason || value->shape_only || value->form != FORM_DENSE)
-    return repr_render(repr->target, value, repr->options);
-  elements_read_flat(repr->target, value, 0, 1, &number);
+    return repr_render(repr->request, value, repr->options);
+  elements_read_flat(repr->request, value, 0, 1, &number);
   return number_text(repr->text.arena, tensor_number_kind(value), number);
 }
 
@@ -105,7 +105,7 @@ static void add_values(struct repr *repr, const struct tensor *tensor, int inden
   if (tensor->shape_only)
     text_add(&repr->text, "...");
   else
-    brackets_render(repr->target, tensor, indent, repr->options, &repr->text);
+    brackets_render(repr->request, tensor, indent, repr->options, &repr->text);
 }
 
 static void add_parts(struct repr *repr) {
@@ -125,35 +125,35 @@ static void add_parts(struct repr *repr) {
 static void add_components(struct repr *repr) {
   text_add(&repr->text, "[\n");
   for (int64_t i = 0; i < repr->tensor->sizes[0]; i++) {
-    if (!target_ok(repr->target) || repr->text.length > repr->options->max_output)
+    if (!request_ok(repr->request) || repr->text.length > repr->options->max_output)
       break;
-    const struct tensor *component = ragged_component(repr->target, repr->tensor, i);
+    const struct tensor *component = ragged_component(repr->request, repr->tensor, i);
     if (i > 0)
       text_add(&repr->text, ",\n");
-    const char *inner = repr_render(repr->target, component, repr->options);
+    const char *inner = repr_render(repr->request, component, repr->options);
     text_add_indented(&repr->text, inner, COMPONENT_INDENT, true);
   }
   text_add(&repr->text, "\n]");
 }
 
-const char *repr_render(struct target *target, const struct tensor *tensor,
+const char *repr_render(struct request *request, const struct tensor *tensor,
                         const struct print_options *options) {
   if (tensor->reason)
     return tensor->reason;
-  if (!target_ok(target))
+  if (!request_ok(request))
     return "";
   const char *prefix = tensor->form == FORM_RAGGED ? "nested_tensor(" : "tensor(";
   const struct wrapper *wrapper = &tensor->wrapper;
   struct repr repr = {
-      .target = target,
+      .request = request,
       .tensor = tensor,
       .options = options,
-      .text = text_create(&target->arena),
+      .text = text_create(request->arena),
       .indent = (int)strlen(prefix),
   };
   text_add(&repr.text, tensor->form == FORM_WRAPPER ? wrapper->opening : prefix);
   if (tensor->form == FORM_WRAPPER)
-    text_add_indented(&repr.text, repr_render(target, wrapper->inner, options),
+    text_add_indented(&repr.text, repr_render(request, wrapper->inner, options),
                       (size_t)wrapper->indent, false);
   else if (tensor->form == FORM_RAGGED)
     add_components(&repr);

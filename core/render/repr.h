@@ -6,5 +6,5 @@
 
 /* Returns the repr, which lasts as long as the request's arena. A tensor with a reason gives just
  * that reason. If a read fails, it leaves the request's error set, and the text means nothing. */
-const char *repr_render(struct target *target, const struct tensor *tensor,
+const char *repr_render(struct request *request, const struct tensor *tensor,
                         const struct print_options *options);

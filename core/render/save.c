@@ -1,8 +1,8 @@
 #include "render/save.h"
 
-#include "base/json.h"
 #include "base/numbers.h"
 #include "base/output_file.h"
+#include "render/json.h"
 #include "tensor/blocks.h"
 
 #include <string.h>
@@ -63,15 +63,14 @@ static void add_npy_header(struct text *header, const struct tensor *tensor,
 
 static void add_safetensors_header(struct text *header, const struct tensor *tensor,
                                    const struct dtype *dtype, const char *name) {
-  AUTO_JSON json_object *index = json_object_new_object();
-  json_object *entry = json_object_new_object();
-  json_object_object_add(index, name, entry);
-  json_object_object_add(entry, "dtype", json_string(safetensors_name(dtype)));
-  json_object_object_add(entry, "shape", json_integers(tensor->sizes, tensor->rank));
+  struct result *index = result_create(header->arena);
+  struct result *entry = result_add_record(index, name);
+  result_add_text(entry, "dtype", safetensors_name(dtype));
+  result_add_integers(entry, "shape", tensor->sizes, tensor->rank);
   int64_t offsets[] = {0, saturating_product(tensor_count(tensor), dtype->size)};
-  json_object_object_add(entry, "data_offsets", json_integers(offsets, COUNT_OF(offsets)));
+  result_add_integers(entry, "data_offsets", offsets, COUNT_OF(offsets));
   text_repeat(header, '.', sizeof(uint64_t)); /* room for the length */
-  text_add_json(header, index);
+  json_render(index, header);
   finish_header(header, 0, sizeof(uint64_t), sizeof(uint64_t), "");
 }
 
@@ -85,38 +84,38 @@ static bool write_block(void *context, const struct block *block, void *bytes) {
   return output_file_write(&saving->file, bytes, (size_t)(block->count * saving->element_size));
 }
 
-static bool require_dtype_in_format(struct target *target, const struct dtype *dtype, bool is_npy) {
+static bool require_dtype_in_format(struct request *request, const struct dtype *dtype, bool is_npy) {
   bool npy_has_it = dtype_numpy_kind(dtype) != 0;
   bool safetensors_has_it = safetensors_name(dtype) != NULL;
   if (!npy_has_it && !safetensors_has_it)
-    return target_refuse(
-        target, "neither .npy nor .safetensors has %s: save its data pointer with --dtype uint8",
+    return request_refuse(
+        request, "neither .npy nor .safetensors has %s: save its data pointer with --dtype uint8",
         dtype->name);
   if (is_npy && !npy_has_it)
-    return target_refuse(target, ".npy has no %s: save it as .safetensors", dtype->name);
+    return request_refuse(request, ".npy has no %s: save it as .safetensors", dtype->name);
   if (!is_npy && !safetensors_has_it)
-    return target_refuse(target, ".safetensors has no %s: save it as .npy", dtype->name);
+    return request_refuse(request, ".safetensors has no %s: save it as .npy", dtype->name);
   return true;
 }
 
-bool save_tensor(struct target *target, const struct tensor *tensor, const char *name,
+bool save_tensor(struct request *request, const struct tensor *tensor, const char *name,
                  const char *path, bool replace) {
   const struct dtype *dtype = blocks_dtype(tensor);
   bool is_npy = string_ends_with(path, ".npy");
   if (!is_npy && !string_ends_with(path, ".safetensors"))
-    return target_refuse(target, "%s must end in .npy or .safetensors", path);
-  if (!require_dtype_in_format(target, dtype, is_npy))
+    return request_refuse(request, "%s must end in .npy or .safetensors", path);
+  if (!require_dtype_in_format(request, dtype, is_npy))
     return false;
-  struct text header = text_create(&target->arena);
+  struct text header = text_create(request->arena);
   if (is_npy)
     add_npy_header(&header, tensor, dtype);
   else
     add_safetensors_header(&header, tensor, dtype, name);
   struct saving saving = {.element_size = dtype->size};
-  if (!output_file_open(&saving.file, &target->arena, path, replace, &target->error))
+  if (!output_file_open(&saving.file, request->arena, path, replace, &request->error))
     return false;
-  if (output_file_reserve(&saving.file, saturating_product(tensor_count(tensor), dtype->size)) &&
+  if (output_file_require_room(&saving.file, saturating_product(tensor_count(tensor), dtype->size)) &&
       output_file_write(&saving.file, header.data, header.length))
-    blocks_for_each(target, tensor, "saving", write_block, &saving);
+    blocks_for_each(request, tensor, "saving", write_block, &saving);
   return output_file_close(&saving.file);
 }

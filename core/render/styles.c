@@ -10,27 +10,27 @@
 #include <math.h>
 #include <string.h>
 
-const char *style_plain(struct target *target, const struct tensor *tensor,
+const char *style_plain(struct request *request, const struct tensor *tensor,
                         const struct print_options *options) {
   const struct tensor *inner = tensor_unwrap(tensor);
   if (inner->form != FORM_DENSE || inner->reason || inner->shape_only)
-    return repr_render(target, inner, options);
-  struct text text = text_create(&target->arena);
-  brackets_render(target, inner, 0, options, &text);
+    return repr_render(request, inner, options);
+  struct text text = text_create(request->arena);
+  brackets_render(request, inner, 0, options, &text);
   return text.data;
 }
 
 typedef void number_writer(struct text *text, enum number_kind kind, union number number);
 
 /* Stops early once the text is longer than `room`. */
-static const char *join_first(struct target *target, const struct tensor *tensor, int64_t count,
+static const char *join_first(struct request *request, const struct tensor *tensor, int64_t count,
                               uint64_t room, const char *separator, number_writer *write) {
   enum { AT_ONCE = 64 };
-  struct text text = text_create(&target->arena);
+  struct text text = text_create(request->arena);
   union number numbers[AT_ONCE];
   for (int64_t i = 0; i < count && text.length <= room; i++) {
     if (i % AT_ONCE == 0 &&
-        !elements_read_flat(target, tensor, i, MIN(count - i, AT_ONCE), numbers))
+        !elements_read_flat(request, tensor, i, MIN(count - i, AT_ONCE), numbers))
       break;
     text_add(&text, i ? separator : "");
     write(&text, tensor_number_kind(tensor), numbers[i % AT_ONCE]);
@@ -52,16 +52,16 @@ static void write_streamed(struct text *text, enum number_kind kind, union numbe
     text_format(text, "%g", number.real);
 }
 
-const char *style_flat(struct target *target, const struct tensor *tensor,
+const char *style_flat(struct request *request, const struct tensor *tensor,
                        const struct print_options *options) {
   tensor = tensor_unwrap(tensor);
   int64_t total = tensor_count(tensor);
   int64_t count = options->max_elements ? MIN(total, options->max_elements) : total;
   uint64_t room =
       options->max_length ? MIN(options->max_length, options->max_output) : options->max_output;
-  const char *values = join_first(target, tensor, count, room, ",", write_streamed);
+  const char *values = join_first(request, tensor, count, room, ",", write_streamed);
   bool is_cut = count < total || strlen(values) > room;
-  return arena_format(&target->arena, "[%.*s%s]", (int)room, values, is_cut ? " ..." : "");
+  return arena_format(request->arena, "[%.*s%s]", (int)room, values, is_cut ? " ..." : "");
 }
 
 /* Paddle goes through float32, and so misprints large integers and doubles. These are exact. */
@@ -82,30 +82,30 @@ static void add_place(struct text *text, const char *device) {
     text_format(text, "  - place: Place(%s)\n", device);
 }
 
-const char *style_paddle(struct target *target, const struct tensor *tensor,
+const char *style_paddle(struct request *request, const struct tensor *tensor,
                          const struct print_options *options) {
   const struct paddle_options *paddle = &options->paddle;
-  struct text text = text_create(&target->arena);
+  struct text text = text_create(request->arena);
   tensor = tensor_unwrap(tensor);
   if (paddle->name)
-    text_format(&text, "Variable: %s\n", tensor_fact_text(tensor, "name", paddle->name));
+    text_format(&text, "Variable: %s\n", tensor_attribute_text(tensor, "name", paddle->name));
   if (paddle->message && *paddle->message)
     text_format(&text, "  - message: %s\n", paddle->message);
   if (paddle->with_lod)
-    text_format(&text, "  - lod: %s\n", tensor_fact_text(tensor, "lod", "{}"));
-  add_place(&text, tensor_fact_text(tensor, "place", tensor->device));
+    text_format(&text, "  - lod: %s\n", tensor_attribute_text(tensor, "lod", "{}"));
+  add_place(&text, tensor_attribute_text(tensor, "place", tensor->device));
   if (paddle->with_shape) {
     text_add(&text, "  - shape: ");
     header_add_sizes(&text, tensor, ", ", SIZE_MAX);
     text_add(&text, "\n");
   }
   if (paddle->with_layout)
-    text_format(&text, "  - layout: %s\n", tensor_fact_text(tensor, "data_layout", "NCHW"));
+    text_format(&text, "  - layout: %s\n", tensor_attribute_text(tensor, "data_layout", "NCHW"));
   if (paddle->with_dtype)
     text_format(&text, "  - dtype: %s\n", tensor->dtype->name);
   int64_t count =
       paddle->summarize < 0 ? tensor_count(tensor) : MIN(tensor_count(tensor), paddle->summarize);
   text_format(&text, "  - data: [%s]",
-              join_first(target, tensor, count, options->max_output, " ", write_fixed));
+              join_first(request, tensor, count, options->max_output, " ", write_fixed));
   return text.data;
 }

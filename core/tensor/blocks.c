@@ -75,12 +75,12 @@ void *blocks_buffer(struct arena *arena, const struct partition *partition,
   return bytes + padding_to_multiple((uintptr_t)bytes, BLOCK_ALIGNMENT);
 }
 
-static bool read_quantized(struct target *target, const struct tensor *tensor,
+static bool read_quantized(struct request *request, const struct tensor *tensor,
                            const struct block *block, float *values) {
   union number numbers[NUMBERS_AT_ONCE];
   for (int64_t done = 0; done < block->count; done += NUMBERS_AT_ONCE) {
     int64_t count = MIN(block->count - done, NUMBERS_AT_ONCE);
-    if (!elements_read_flat(target, tensor, block->first + done, count, numbers))
+    if (!elements_read_flat(request, tensor, block->first + done, count, numbers))
       return false;
     for (int64_t i = 0; i < count; i++)
       values[done + i] = (float)numbers[i].real;
@@ -109,31 +109,37 @@ static void apply_signs(const struct tensor *tensor, unsigned char *bytes, int64
   }
 }
 
-bool blocks_read(struct target *target, const struct tensor *tensor, const struct block *block,
+bool blocks_read(struct request *request, const struct tensor *tensor, const struct block *block,
                  void *bytes) {
   if (tensor->quantization)
-    return read_quantized(target, tensor, block, bytes);
-  if (!box_read(target, tensor, &block->box, bytes))
+    return read_quantized(request, tensor, block, bytes);
+  if (!box_read(request, tensor, &block->box, bytes))
     return false;
   if (tensor->negative || tensor->conjugate)
     apply_signs(tensor, bytes, block->count);
   return true;
 }
 
-bool blocks_for_each(struct target *target, const struct tensor *tensor, const char *work,
+bool blocks_for_each(struct request *request, const struct tensor *tensor, const char *work,
                      block_consumer *consume, void *context) {
-  int64_t block_bytes = target_can_fork(target) ? DIRECT_BLOCK_BYTES : REMOTE_BLOCK_BYTES;
+  return blocks_for_each_paced(request, tensor, tensor, work, consume, context);
+}
+
+bool blocks_for_each_paced(struct request *request, const struct tensor *tensor,
+                           const struct tensor *pace, const char *work, block_consumer *consume,
+                           void *context) {
+  int64_t block_bytes = tensor_is_direct(pace) ? DIRECT_BLOCK_BYTES : REMOTE_BLOCK_BYTES;
   struct partition partition = partition_create(tensor, block_bytes / blocks_dtype(tensor)->size);
-  void *bytes = blocks_buffer(&target->arena, &partition, tensor);
+  void *bytes = blocks_buffer(request->arena, &partition, tensor);
   for (int64_t number = 0; number < partition.count; number++) {
     struct block block;
     partition_block(&partition, number, &block);
-    if (!target_keep_going(target, work, (double)number / (double)partition.count))
+    if (!request_keep_going(request, work, (double)number / (double)partition.count))
       return false;
-    if (!blocks_read(target, tensor, &block, bytes))
+    if (!blocks_read(request, tensor, &block, bytes))
       return false;
     if (!consume(context, &block, bytes))
       return false;
   }
-  return target_ok(target);
+  return request_ok(request);
 }

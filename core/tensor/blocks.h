@@ -41,7 +41,7 @@ void *blocks_buffer(struct arena *arena, const struct partition *partition,
 /* Reads one block into `bytes`, in row-major order. The values are those that a repr would show:
  * dequantized, and with any conjugate or negative bit applied. Returns false, with the request's
  * error set, if they cannot be read. */
-bool blocks_read(struct target *target, const struct tensor *tensor, const struct block *block,
+bool blocks_read(struct request *request, const struct tensor *tensor, const struct block *block,
                  void *bytes);
 
 /* Receives a block's values, which are valid only during the call. Returns false to stop. */
@@ -50,5 +50,10 @@ typedef bool block_consumer(void *context, const struct block *block, void *byte
 /* Reads each block in order and passes it to `consume`, on the calling thread. `work` names the job
  * in progress reports. Returns false if a read fails or the user interrupts, both of which set the
  * request's error, or if `consume` returns false. */
-bool blocks_for_each(struct target *target, const struct tensor *tensor, const char *work,
+bool blocks_for_each(struct request *request, const struct tensor *tensor, const char *work,
                      block_consumer *consume, void *context);
+
+/* The same, in blocks of a size that suits the space of `pace`, which `consume` writes to. */
+bool blocks_for_each_paced(struct request *request, const struct tensor *tensor,
+                           const struct tensor *pace, const char *work, block_consumer *consume,
+                           void *context);

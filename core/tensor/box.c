@@ -4,7 +4,7 @@
 #include "tensor/box.h"
 
 #include "base/numbers.h"
-#include "target/memory.h"
+#include "memory/space.h"
 
 #include <string.h>
 
@@ -15,11 +15,11 @@ enum { WINDOW_BYTES = 1 << 16 };
 
 struct axis {
   int64_t size;
-  int64_t source_step; /* in bytes of the program's memory; never negative */
+  int64_t source_step; /* in bytes of the tensor's space; never negative */
   int64_t output_step; /* in bytes of the output */
   int64_t pick_step;   /* in entries of the gather table */
   int64_t span;        /* the bytes that this axis and the inner ones cover, if they are near */
-  bool is_solid;       /* they are one run, both in the program and in the output */
+  bool is_solid;       /* they are one run, both in the space and in the output */
 };
 
 /* One element's place in the tensor's data, in its gather table and in the output. */
@@ -30,7 +30,7 @@ struct cursor {
 };
 
 struct fetch {
-  struct target *target;
+  struct request *request;
   const struct tensor *tensor;
   struct axis axes[RANK_LIMIT + 1]; /* the widest step first; the last stands for one element */
   int axis_count;                   /* without that last one */
@@ -62,7 +62,8 @@ static void copy_out(const struct axis *axis, int64_t count, const char *source,
 static void fetch_near(struct fetch *fetch, const struct axis *axis, uint64_t address,
                        char *output) {
   if (axis->is_solid) {
-    memory_read_data(fetch->target, address, output, (size_t)axis->span);
+    space_read(fetch->tensor->space, fetch->request, READ_DATA, address, output,
+               (size_t)axis->span);
     return;
   }
   const struct axis *inner = axis + 1;
@@ -70,11 +71,11 @@ static void fetch_near(struct fetch *fetch, const struct axis *axis, uint64_t ad
   if (axis->source_step != 0)
     per_window = 1 + (WINDOW_BYTES - inner->span) / axis->source_step;
   int64_t done = 0;
-  while (done < axis->size && target_ok(fetch->target)) {
+  while (done < axis->size && request_ok(fetch->request)) {
     int64_t count = MIN(per_window, axis->size - done);
     uint64_t start = address + (uint64_t)(done * axis->source_step);
     size_t length = (size_t)((count - 1) * axis->source_step + inner->span);
-    if (memory_read_data(fetch->target, start, fetch->window, length))
+    if (space_read(fetch->tensor->space, fetch->request, READ_DATA, start, fetch->window, length))
       copy_out(axis, count, fetch->window, output + done * axis->output_step);
     done += count;
   }
@@ -89,7 +90,7 @@ static void fetch_axis(struct fetch *fetch, int level, int64_t offset, int64_t p
     fetch_near(fetch, axis, tensor->data + (uint64_t)offset, output);
     return;
   }
-  for (int64_t i = 0; i < axis->size && target_ok(fetch->target); i++)
+  for (int64_t i = 0; i < axis->size && request_ok(fetch->request); i++)
     fetch_axis(fetch, level + 1, offset + i * axis->source_step, pick + i * axis->pick_step,
                output + i * axis->output_step);
 }
@@ -186,12 +187,12 @@ static void swap_byte_order(const struct dtype *dtype, char *bytes, int64_t size
     reverse_bytes(word, width);
 }
 
-bool box_read(struct target *target, const struct tensor *tensor, const struct box *box,
+bool box_read(struct request *request, const struct tensor *tensor, const struct box *box,
               void *bytes) {
   char window[WINDOW_BYTES];
   /* An initialiser would clear every axis, which costs more than reading a small box. */
   struct fetch fetch;
-  fetch.target = target;
+  fetch.request = request;
   fetch.tensor = tensor;
   fetch.window = window;
   struct cursor start = {
@@ -203,9 +204,9 @@ bool box_read(struct target *target, const struct tensor *tensor, const struct b
   find_near_axes(&fetch);
   if (!tensor->all_zeros)
     fetch_axis(&fetch, 0, start.offset, start.pick, start.output);
-  if (tensor->all_zeros || !target_ok(target))
+  if (tensor->all_zeros || !request_ok(request))
     memset(bytes, 0, (size_t)size);
   if (tensor->byte_swapped)
     swap_byte_order(tensor->dtype, bytes, size);
-  return target_ok(target);
+  return request_ok(request);
 }

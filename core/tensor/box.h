@@ -13,5 +13,5 @@ struct box {
  * are as stored: no quantization, conjugate bit or negative bit is applied. The tensor must be
  * dense, its dtype not packed, and the box not empty. If a read fails, it fills `bytes` with zeros
  * and returns false, with the request's error set. */
-bool box_read(struct target *target, const struct tensor *tensor, const struct box *box,
+bool box_read(struct request *request, const struct tensor *tensor, const struct box *box,
               void *bytes);

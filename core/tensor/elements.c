@@ -1,12 +1,12 @@
 #include "tensor/elements.h"
 
 #include "base/numbers.h"
-#include "target/memory.h"
+#include "memory/space.h"
 #include "tensor/box.h"
 
 enum { BUFFER_BYTES = 16384 };
 
-static double dequantize(struct target *target, const struct tensor *tensor, const int64_t *index,
+static double dequantize(struct request *request, const struct tensor *tensor, const int64_t *index,
                          double stored) {
   const struct quantization *quantization = tensor->quantization;
   double scale = quantization->scale;
@@ -14,19 +14,19 @@ static double dequantize(struct target *target, const struct tensor *tensor, con
   if (quantization->scales) {
     int64_t channel = mapping_at(&quantization->channel, index, tensor->rank);
     union number number;
-    elements_read(target, quantization->scales, &channel, 1, &number);
+    elements_read(request, quantization->scales, &channel, 1, &number);
     scale = (double)number_real(quantization->scales->dtype->kind, number);
-    elements_read(target, quantization->zero_points, &channel, 1, &number);
+    elements_read(request, quantization->zero_points, &channel, 1, &number);
     zero_point = (double)number_real(quantization->zero_points->dtype->kind, number);
   }
   return (float)((float)(stored - zero_point) * scale);
 }
 
-static union number decode(struct target *target, const struct tensor *tensor, const int64_t *index,
-                           const unsigned char *bytes) {
+static union number decode(struct request *request, const struct tensor *tensor,
+                           const int64_t *index, const unsigned char *bytes) {
   union number number = dtype_decode(tensor->dtype, bytes);
   if (tensor->quantization)
-    number = (union number){.real = dequantize(target, tensor, index, (double)number.integer)};
+    number = (union number){.real = dequantize(request, tensor, index, (double)number.integer)};
   if (tensor->negative)
     number = dtype_negate(tensor->dtype, number);
   if (tensor->conjugate)
@@ -40,7 +40,7 @@ static int row_dimension(const struct tensor *tensor) {
 }
 
 /* Moves `index` past the elements that it reads. */
-static bool read_packed(struct target *target, const struct tensor *tensor, int64_t *index,
+static bool read_packed(struct request *request, const struct tensor *tensor, int64_t *index,
                         int64_t count, union number *numbers) {
   const struct packing *packing = tensor->dtype->packing;
   unsigned char block[PACKED_BYTES_LIMIT];
@@ -49,18 +49,18 @@ static bool read_packed(struct target *target, const struct tensor *tensor, int6
     int64_t place = mapping_at(&tensor->place, index, tensor->rank);
     uint64_t address = tensor_address_of(tensor, place);
     if (i == 0 || address != block_address) {
-      memory_read_data(target, address, block, (size_t)packing->bytes);
+      space_read(tensor->space, request, READ_DATA, address, block, (size_t)packing->bytes);
       block_address = address;
     }
     int slot = (int)((uint64_t)place % (uint64_t)packing->elements);
     double stored = packing->unpack(block, slot);
-    numbers[i] = (union number){.real = dequantize(target, tensor, index, stored)};
+    numbers[i] = (union number){.real = dequantize(request, tensor, index, stored)};
     index[row_dimension(tensor)]++;
   }
-  return target_ok(target);
+  return request_ok(request);
 }
 
-bool elements_read(struct target *target, const struct tensor *tensor, const int64_t *index,
+bool elements_read(struct request *request, const struct tensor *tensor, const int64_t *index,
                    int64_t count, union number *numbers) {
   int last = row_dimension(tensor);
   struct box box;
@@ -70,21 +70,21 @@ bool elements_read(struct target *target, const struct tensor *tensor, const int
     box.sizes[d] = 1;
   }
   if (tensor->dtype->packing && tensor->quantization)
-    return read_packed(target, tensor, box.start, count, numbers);
+    return read_packed(request, tensor, box.start, count, numbers);
   unsigned char buffer[BUFFER_BYTES];
   int size = tensor->dtype->size;
   int64_t done = 0;
   while (done < count) {
     int64_t run = MIN(count - done, BUFFER_BYTES / size);
     box.sizes[last] = run;
-    box_read(target, tensor, &box, buffer);
+    box_read(request, tensor, &box, buffer);
     for (int64_t i = 0; i < run; i++) {
-      numbers[done + i] = decode(target, tensor, box.start, buffer + i * size);
+      numbers[done + i] = decode(request, tensor, box.start, buffer + i * size);
       box.start[last]++;
     }
     done += run;
   }
-  return target_ok(target);
+  return request_ok(request);
 }
 
 void elements_index_of(const struct tensor *tensor, int64_t position, int64_t *index) {
@@ -94,7 +94,7 @@ void elements_index_of(const struct tensor *tensor, int64_t position, int64_t *i
   }
 }
 
-bool elements_read_flat(struct target *target, const struct tensor *tensor, int64_t first,
+bool elements_read_flat(struct request *request, const struct tensor *tensor, int64_t first,
                         int64_t count, union number *numbers) {
   int last = tensor->rank - 1;
   int64_t done = 0;
@@ -103,7 +103,7 @@ bool elements_read_flat(struct target *target, const struct tensor *tensor, int6
     elements_index_of(tensor, first + done, index);
     int64_t left_in_row = last < 0 ? 1 : tensor->sizes[last] - index[last];
     int64_t run = MIN(count - done, left_in_row);
-    if (!elements_read(target, tensor, index, run, numbers + done))
+    if (!elements_read(request, tensor, index, run, numbers + done))
       return false;
     done += run;
   }

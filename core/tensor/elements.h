@@ -7,12 +7,12 @@
 
 /* Reads `count` elements along the last dimension, from `index` on, into `numbers`. They must all
  * lie in one row. Returns false, with the request's error set, if they cannot be read. */
-bool elements_read(struct target *target, const struct tensor *tensor, const int64_t *index,
+bool elements_read(struct request *request, const struct tensor *tensor, const int64_t *index,
                    int64_t count, union number *numbers);
 
 /* Reads `count` elements in row-major order, from position `first` on, into `numbers`. They may
  * cross rows, but must all exist. Fails as elements_read does. */
-bool elements_read_flat(struct target *target, const struct tensor *tensor, int64_t first,
+bool elements_read_flat(struct request *request, const struct tensor *tensor, int64_t first,
                         int64_t count, union number *numbers);
 
 /* Fills `index`, one entry for each dimension, with the index of the element at `position` in

@@ -9,19 +9,19 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool gather_check_index(struct target *target, int64_t *position, int dimension, int64_t size) {
+bool gather_check_index(struct request *request, int64_t *position, int dimension, int64_t size) {
   if (*position < -size || *position >= size)
-    return target_refuse(target,
-                         "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64,
-                         *position, dimension, size);
+    return request_refuse(request,
+                          "index %" PRId64 " is out of bounds for dimension %d with size %" PRId64,
+                          *position, dimension, size);
   if (*position < 0)
     *position += size;
   return true;
 }
 
-static bool check_count(struct target *target, int64_t count) {
+static bool check_count(struct request *request, int64_t count) {
   if (count > GATHER_LIMIT)
-    return target_refuse(target, "lists and tensors can pick at most %d places", GATHER_LIMIT);
+    return request_refuse(request, "lists and tensors can pick at most %d places", GATHER_LIMIT);
   return true;
 }
 
@@ -38,19 +38,19 @@ static bool take_integers(void *context, const struct block *block, void *bytes)
   return true;
 }
 
-bool gather_read_integers(struct target *target, const struct tensor *index,
+bool gather_read_integers(struct request *request, const struct tensor *index,
                           struct picker *picker) {
-  if (!check_count(target, tensor_count(index)))
+  if (!check_count(request, tensor_count(index)))
     return false;
   picker->rank = index->rank;
   memcpy(picker->sizes, index->sizes, sizeof picker->sizes);
-  picker->positions = ARENA_NEW(&target->arena, int64_t, (size_t)tensor_count(index));
+  picker->positions = ARENA_NEW(request->arena, int64_t, (size_t)tensor_count(index));
   struct integer_reading reading = {.dtype = index->dtype, .positions = picker->positions};
-  return blocks_for_each(target, index, "reading the index", take_integers, &reading);
+  return blocks_for_each(request, index, "reading the index", take_integers, &reading);
 }
 
 struct mask_reading {
-  struct target *target;
+  struct request *request;
   int64_t *positions; /* of the true elements, in row-major order */
   int64_t count;
 };
@@ -61,21 +61,21 @@ static bool take_true_places(void *context, const struct block *block, void *byt
   for (int64_t i = 0; i < block->count; i++) {
     if (!flags[i])
       continue;
-    if (!check_count(reading->target, reading->count + 1))
+    if (!check_count(reading->request, reading->count + 1))
       return false;
     reading->positions[reading->count++] = block->first + i;
   }
   return true;
 }
 
-bool gather_read_mask(struct target *target, const struct tensor *mask, struct picker *pickers) {
+bool gather_read_mask(struct request *request, const struct tensor *mask, struct picker *pickers) {
   /* Room for the worst case is cheap: pages that are never touched cost nothing. */
   size_t capacity = (size_t)MIN(tensor_count(mask), GATHER_LIMIT);
   struct mask_reading reading = {
-      .target = target,
-      .positions = ARENA_NEW(&target->arena, int64_t, capacity),
+      .request = request,
+      .positions = ARENA_NEW(request->arena, int64_t, capacity),
   };
-  if (!blocks_for_each(target, mask, "reading the mask", take_true_places, &reading))
+  if (!blocks_for_each(request, mask, "reading the mask", take_true_places, &reading))
     return false;
   for (int d = mask->rank - 1; d >= 0; d--) {
     pickers[d].rank = 1;
@@ -85,7 +85,7 @@ bool gather_read_mask(struct target *target, const struct tensor *mask, struct p
       pickers[d].positions = reading.positions;
       break;
     }
-    pickers[d].positions = ARENA_NEW(&target->arena, int64_t, (size_t)reading.count);
+    pickers[d].positions = ARENA_NEW(request->arena, int64_t, (size_t)reading.count);
     for (int64_t i = 0; i < reading.count; i++) {
       pickers[d].positions[i] = reading.positions[i] % mask->sizes[d];
       reading.positions[i] /= mask->sizes[d];
@@ -139,7 +139,7 @@ static int64_t table_entry(const struct gathering *gathering, const struct mappi
 
 /* `mapping` is `before` with its dimensions arranged as the result's. The new table covers the
  * picked dimensions, and any that an older table depended on. */
-static bool build_table(struct target *target, const struct gathering *gathering,
+static bool build_table(struct request *request, const struct gathering *gathering,
                         const struct tensor *result, const struct mapping *before,
                         struct mapping *mapping) {
   struct tensor table_shape = {.rank = result->rank};
@@ -151,9 +151,9 @@ static bool build_table(struct target *target, const struct gathering *gathering
     pick.strides[d] = varies ? count : 0;
     count = saturating_product(count, table_shape.sizes[d]);
   }
-  if (!check_count(target, count))
+  if (!check_count(request, count))
     return false;
-  int64_t *table = ARENA_NEW(&target->arena, int64_t, (size_t)count);
+  int64_t *table = ARENA_NEW(request->arena, int64_t, (size_t)count);
   for (int64_t entry = 0; entry < count; entry++) {
     int64_t index[RANK_LIMIT];
     elements_index_of(&table_shape, entry, index);
@@ -175,31 +175,31 @@ static const char *picker_shapes_text(struct arena *arena, const struct picker *
   return shapes.data;
 }
 
-static bool broadcast_pickers(struct target *target, const struct picker *pickers, int count,
+static bool broadcast_pickers(struct request *request, const struct picker *pickers, int count,
                               struct tensor *shape) {
   for (int i = 0; i < count; i++)
     if (!shape_broadcast(&shape->rank, shape->sizes, pickers[i].rank, pickers[i].sizes))
-      return target_refuse(target, "indices of shapes %s cannot be broadcast together",
-                           picker_shapes_text(&target->arena, pickers, count));
+      return request_refuse(request, "indices of shapes %s cannot be broadcast together",
+                            picker_shapes_text(request->arena, pickers, count));
   return true;
 }
 
-static bool check_positions(struct target *target, const struct picker *picker, int64_t size) {
+static bool check_positions(struct request *request, const struct picker *picker, int64_t size) {
   int64_t count = 1;
   for (int d = 0; d < picker->rank; d++)
     count *= picker->sizes[d];
   for (int64_t i = 0; i < count; i++)
-    if (!gather_check_index(target, &picker->positions[i], picker->original, size))
+    if (!gather_check_index(request, &picker->positions[i], picker->original, size))
       return false;
   return true;
 }
 
 /* Takes the pickers' dimensions out of the view, and puts in new ones of `picked_sizes`. */
-static bool replace_dimensions(struct target *target, const struct gathering *gathering,
+static bool replace_dimensions(struct request *request, const struct gathering *gathering,
                                const int64_t *picked_sizes, struct tensor *view) {
   int rank = view->rank - gathering->picker_count + gathering->picked_rank;
   if (rank > RANK_LIMIT)
-    return target_refuse(target, "the result would have over %d dimensions", RANK_LIMIT);
+    return request_refuse(request, "the result would have over %d dimensions", RANK_LIMIT);
   int sources[RANK_LIMIT];
   int source = 0;
   int next_picker = 0;
@@ -222,10 +222,10 @@ static bool replace_dimensions(struct target *target, const struct gathering *ga
   return true;
 }
 
-bool gather_apply(struct target *target, struct tensor *view, struct picker *pickers, int count) {
-  struct tensor *picked_shape = tensor_create(target);
-  const struct tensor *before = tensor_copy(target, view);
-  if (!broadcast_pickers(target, pickers, count, picked_shape))
+bool gather_apply(struct request *request, struct tensor *view, struct picker *pickers, int count) {
+  struct tensor *picked_shape = tensor_create(request);
+  const struct tensor *before = tensor_copy(request, view);
+  if (!broadcast_pickers(request, pickers, count, picked_shape))
     return false;
   bool are_neighbours = pickers[count - 1].dimension - pickers[0].dimension == count - 1;
   struct gathering gathering = {
@@ -234,7 +234,7 @@ bool gather_apply(struct target *target, struct tensor *view, struct picker *pic
       .first_picked = are_neighbours ? pickers[0].dimension : 0,
       .picked_rank = picked_shape->rank,
   };
-  if (!replace_dimensions(target, &gathering, picked_shape->sizes, view))
+  if (!replace_dimensions(request, &gathering, picked_shape->sizes, view))
     return false;
 
   /* PyTorch checks a position when it uses it, so an empty result excuses most of them. */
@@ -244,17 +244,17 @@ bool gather_apply(struct target *target, struct tensor *view, struct picker *pic
   for (int i = 0; i < count; i++) {
     int64_t size = before->sizes[pickers[i].dimension];
     bool is_excused = is_empty && size != 0;
-    if (!is_excused && !check_positions(target, &pickers[i], size))
+    if (!is_excused && !check_positions(request, &pickers[i], size))
       return false;
   }
   if (is_empty)
     return true;
 
-  if (!build_table(target, &gathering, view, &before->place, &view->place))
+  if (!build_table(request, &gathering, view, &before->place, &view->place))
     return false;
   bool is_per_channel = view->quantization && view->quantization->scales;
   if (!is_per_channel)
     return true;
-  return build_table(target, &gathering, view, &before->quantization->channel,
+  return build_table(request, &gathering, view, &before->quantization->channel,
                      &view->quantization->channel);
 }

@@ -19,18 +19,19 @@ struct picker {
 
 /* Checks `*position` against a dimension of `size`, and turns a negative one, which counts from the
  * end, into a plain one. Fails in PyTorch's words, naming `dimension`, if it is out of bounds. */
-bool gather_check_index(struct target *target, int64_t *position, int dimension, int64_t size);
+bool gather_check_index(struct request *request, int64_t *position, int dimension, int64_t size);
 
 /* Reads a dense tensor of integers into the picker's shape and positions, without checking their
  * bounds. Fails if it is unreadable or over GATHER_LIMIT. */
-bool gather_read_integers(struct target *target, const struct tensor *index, struct picker *picker);
+bool gather_read_integers(struct request *request, const struct tensor *index,
+                          struct picker *picker);
 
 /* Reads a dense mask into one picker for each of its dimensions: picker d gets coordinate d of
  * every true element. Fails if it is unreadable or over GATHER_LIMIT. */
-bool gather_read_mask(struct target *target, const struct tensor *mask, struct picker *pickers);
+bool gather_read_mask(struct request *request, const struct tensor *mask, struct picker *pickers);
 
 /* Changes `view` to hold only the picked elements. There must be at least one picker, and they must
  * be in the order of their dimensions. Their shapes are broadcast together. That shape replaces the
  * picked dimensions if those are neighbours, and otherwise goes first. Fails if the shapes
  * disagree, a position is out of bounds or the result is too large; `view` is then of no use. */
-bool gather_apply(struct target *target, struct tensor *view, struct picker *pickers, int count);
+bool gather_apply(struct request *request, struct tensor *view, struct picker *pickers, int count);

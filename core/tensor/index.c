@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct indexing {
-  struct target *target;
+  struct request *request;
   struct tensor *view;
   int dimension; /* the next one of the view to index */
   int original;  /* the same dimension as the user counts it, for messages */
@@ -24,20 +24,20 @@ static bool is_mask(const struct tensor *index) {
 }
 
 /* Refuses an index tensor of the wrong dtype, and replaces one of rank 0 with its number. */
-static bool normalize_term(struct target *target, struct index_term *term) {
+static bool normalize_term(struct request *request, struct index_term *term) {
   if (term->kind != TERM_TENSOR)
     return true;
   const struct tensor *index = term->tensor;
   bool is_integer = index->dtype->kind == NUMBER_SIGNED && !index->quantization &&
                     (index->rank == 0 || index->dtype->size >= (int)sizeof(int32_t));
   if (!is_integer && !is_mask(index))
-    return target_refuse(target, "an index tensor must be int64, int32, uint8 or bool, not %s",
-                         index->dtype->name);
+    return request_refuse(request, "an index tensor must be int64, int32, uint8 or bool, not %s",
+                          index->dtype->name);
   union number number;
-  if (index->rank == 0 && elements_read_flat(target, index, 0, 1, &number))
+  if (index->rank == 0 && elements_read_flat(request, index, 0, 1, &number))
     *term =
         (struct index_term){.kind = is_integer ? TERM_INTEGER : TERM_BOOL, .start = number.integer};
-  return target_ok(target);
+  return request_ok(request);
 }
 
 /* How many of the tensor's dimensions the term names. */
@@ -87,7 +87,7 @@ static void insert_dimension(struct tensor *view, int inserted) {
 }
 
 static bool apply_integer(struct indexing *indexing, int64_t position) {
-  if (!gather_check_index(indexing->target, &position, indexing->original,
+  if (!gather_check_index(indexing->request, &position, indexing->original,
                           indexing->view->sizes[indexing->dimension]))
     return false;
   narrow(indexing->view, indexing->dimension, position, 1, 1);
@@ -101,9 +101,9 @@ static int64_t clamp_bound(int64_t bound, int64_t size) {
 
 static bool apply_slice(struct indexing *indexing, const struct index_term *term) {
   if (term->step <= 0)
-    return target_refuse(indexing->target,
-                         "a slice's step must be positive, but that of dimension %d is %" PRId64,
-                         indexing->original, term->step);
+    return request_refuse(indexing->request,
+                          "a slice's step must be positive, but that of dimension %d is %" PRId64,
+                          indexing->original, term->step);
   int64_t size = indexing->view->sizes[indexing->dimension];
   int64_t start = clamp_bound(term->start, size);
   int64_t stop = clamp_bound(term->stop, size);
@@ -115,7 +115,8 @@ static bool apply_slice(struct indexing *indexing, const struct index_term *term
 
 static bool apply_new_axis(struct indexing *indexing) {
   if (indexing->view->rank == RANK_LIMIT)
-    return target_refuse(indexing->target, "the result would have over %d dimensions", RANK_LIMIT);
+    return request_refuse(indexing->request, "the result would have over %d dimensions",
+                          RANK_LIMIT);
   insert_dimension(indexing->view, indexing->dimension);
   indexing->dimension++;
   return true;
@@ -152,27 +153,27 @@ static bool apply_mask(struct indexing *indexing, const struct tensor *mask) {
     const struct picker *picker = add_picker(indexing, indexing->original + d);
     int64_t size = indexing->view->sizes[picker->dimension];
     if (mask->sizes[d] != size)
-      return target_refuse(
-          indexing->target, "a mask of shape %s does not fit dimension %d of size %" PRId64,
-          shape_text(&indexing->target->arena, mask->rank, mask->sizes), picker->original, size);
+      return request_refuse(
+          indexing->request, "a mask of shape %s does not fit dimension %d of size %" PRId64,
+          shape_text(indexing->request->arena, mask->rank, mask->sizes), picker->original, size);
   }
-  return gather_read_mask(indexing->target, mask, first);
+  return gather_read_mask(indexing->request, mask, first);
 }
 
 static bool apply_tensor(struct indexing *indexing, const struct tensor *index) {
   if (is_mask(index))
     return apply_mask(indexing, index);
   struct picker *picker = add_picker(indexing, indexing->original);
-  return gather_read_integers(indexing->target, index, picker);
+  return gather_read_integers(indexing->request, index, picker);
 }
 
 /* `unnamed` is how many dimensions no term names, which is what an ellipsis stands for. */
 static bool apply_term(struct indexing *indexing, const struct index_term *term, int unnamed) {
   if (term->kind != TERM_ELLIPSIS &&
       indexing->dimension + dimensions_taken(term) > indexing->view->rank)
-    return target_refuse(indexing->target,
-                         "too many indices: each ... stands for all %d unnamed dimensions",
-                         unnamed);
+    return request_refuse(indexing->request,
+                          "too many indices: each ... stands for all %d unnamed dimensions",
+                          unnamed);
   switch (term->kind) {
   case TERM_INTEGER:
     return apply_integer(indexing, term->start);
@@ -192,16 +193,16 @@ static bool apply_term(struct indexing *indexing, const struct index_term *term,
 }
 
 /* A copy that keeps only what is true of a part of the tensor too. */
-static struct tensor *view_of(struct target *target, const struct tensor *tensor) {
+static struct tensor *view_of(struct request *request, const struct tensor *tensor) {
   const struct tensor *whole = tensor_unwrap(tensor);
-  struct tensor *view = tensor_copy(target, whole);
+  struct tensor *view = tensor_copy(request, whole);
   view->object = 0;
-  view->facts = NULL;
+  view->attributes = NULL;
   view->suffixes = NULL;
   for (const struct suffix *suffix = whole->suffixes; suffix; suffix = suffix->next) {
     if (!suffix->holds_for_slices)
       continue;
-    struct suffix *kept = tensor_add_suffix(target, view, suffix->text);
+    struct suffix *kept = tensor_add_suffix(request, view, suffix->text);
     kept->holds_for_slices = true;
   }
   view->why_read_only = tensor_why_read_only(tensor);
@@ -217,65 +218,65 @@ static bool shape_is_known(const struct tensor *view) {
   return true;
 }
 
-static bool require_plain_shape(struct target *target, const struct tensor *view) {
+static bool require_plain_shape(struct request *request, const struct tensor *view) {
   if (view->form == FORM_SPARSE)
-    return target_refuse(target,
-                         "a sparse tensor cannot be indexed, but its parts can: .%s or .values",
-                         view->parts[0].label);
+    return request_refuse(request,
+                          "a sparse tensor cannot be indexed, but its parts can: .%s or .values",
+                          view->parts[0].label);
   if (view->form == FORM_RAGGED)
-    return target_refuse(
-        target, "a nested tensor's first index must be an integer, which picks a component");
+    return request_refuse(
+        request, "a nested tensor's first index must be an integer, which picks a component");
   if (!shape_is_known(view))
-    return target_refuse(target, "it cannot be indexed without a shape: %s",
-                         view->reason ? view->reason : "that is stale");
+    return request_refuse(request, "it cannot be indexed without a shape: %s",
+                          view->reason ? view->reason : "that is stale");
   return true;
 }
 
 /* Replaces a nested view with one of its components. */
 static void enter_component(struct indexing *indexing, int64_t number) {
-  struct target *target = indexing->target;
-  if (!gather_check_index(target, &number, indexing->original, indexing->view->sizes[0]))
+  struct request *request = indexing->request;
+  if (!gather_check_index(request, &number, indexing->original, indexing->view->sizes[0]))
     return;
-  indexing->view = view_of(target, ragged_component(target, indexing->view, number));
+  indexing->view = view_of(request, ragged_component(request, indexing->view, number));
   indexing->original++;
 }
 
 static bool apply_terms(struct indexing *indexing, const struct index_term *terms, int count) {
-  struct target *target = indexing->target;
+  struct request *request = indexing->request;
   int taken = 0;
   for (int i = 0; i < count; i++)
     taken += dimensions_taken(&terms[i]);
   int unnamed = indexing->view->rank - taken;
   if (unnamed < 0)
-    return error_set(&target->error, ERROR_REFUSED,
+    return error_set(&request->error, ERROR_REFUSED,
                      "too many indices: %d for a tensor of %d dimensions",
                      taken + indexing->original, indexing->view->rank + indexing->original);
-  for (int i = 0; i < count && target_ok(target); i++) {
+  for (int i = 0; i < count && request_ok(request); i++) {
     if (!apply_term(indexing, &terms[i], unnamed))
       return false;
     indexing->original += dimensions_taken(&terms[i]);
   }
-  if (target_ok(target) && indexing->picker_count > 0)
-    gather_apply(target, indexing->view, indexing->pickers, indexing->picker_count);
-  return target_ok(target);
+  if (request_ok(request) && indexing->picker_count > 0)
+    gather_apply(request, indexing->view, indexing->pickers, indexing->picker_count);
+  return request_ok(request);
 }
 
-struct tensor *index_apply(struct target *target, const struct tensor *tensor,
+struct tensor *index_apply(struct request *request, const struct tensor *tensor,
                            const struct index_term *given, int count) {
-  struct index_term *terms = ARENA_NEW(&target->arena, struct index_term, (size_t)count);
+  struct index_term *terms = ARENA_NEW(request->arena, struct index_term, (size_t)count);
   for (int i = 0; i < count; i++) {
     terms[i] = given[i];
-    normalize_term(target, &terms[i]);
+    normalize_term(request, &terms[i]);
   }
-  struct indexing *indexing = ARENA_NEW(&target->arena, struct indexing, 1);
-  indexing->target = target;
-  indexing->view = view_of(target, tensor);
+  struct indexing *indexing = ARENA_NEW(request->arena, struct indexing, 1);
+  indexing->request = request;
+  indexing->view = view_of(request, tensor);
   if (indexing->view->form == FORM_RAGGED && count > 0 && terms[0].kind == TERM_INTEGER) {
     enter_component(indexing, terms[0].start);
     terms++;
     count--;
   }
-  if (!target_ok(target) || !require_plain_shape(target, indexing->view))
+  if (!request_ok(request) || !require_plain_shape(request, indexing->view))
     return NULL;
   return apply_terms(indexing, terms, count) ? indexing->view : NULL;
 }

@@ -15,5 +15,5 @@ struct index_term {
 /* Returns `tensor[terms...]` as a new view in the request's arena. None of the tensor's values are
  * read, but those of any index tensors are. Returns null, with the request's error set, if PyTorch
  * would refuse the index, if the tensor is sparse or of unknown shape, or if a read fails. */
-struct tensor *index_apply(struct target *target, const struct tensor *tensor,
+struct tensor *index_apply(struct request *request, const struct tensor *tensor,
                            const struct index_term *terms, int count);

@@ -1,7 +1,7 @@
 #include "tensor/item.h"
 
 #include "base/text.h"
-#include "target/memory.h"
+#include "memory/buffer_space.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,32 +15,73 @@ struct item item_from_tensor(struct tensor *tensor) {
   return (struct item){.kind = ITEM_TENSOR, .tensor = tensor};
 }
 
-struct item item_from_sequence(struct target *target, struct sequence sequence) {
+struct item item_from_number(struct arena *arena, struct typed_number number) {
+  struct item item = item_from_text(number_text(arena, number.kind, number.number));
+  item.has_number = true;
+  item.number = number;
+  return item;
+}
+
+static struct item read_int64(struct program *program, struct value value) {
+  struct typed_number number = {.kind = NUMBER_SIGNED,
+                                .number.integer = (int64_t)value_word(program, value)};
+  return item_from_number(program->request->arena, number);
+}
+
+struct item item_from_integers(struct program *program, const int64_t *values, int count) {
+  struct arena *arena = program->request->arena;
+  size_t size = (size_t)count * sizeof *values;
+  struct sequence sequence = {
+      .space = buffer_space_create(arena, arena_copy(arena, (const char *)values, size), size),
+      .step = sizeof *values,
+      .count = (uint64_t)count,
+      .read_element = read_int64,
+      .dtype = dtype_named("int64"),
+  };
+  return item_from_sequence(program, sequence);
+}
+
+struct item item_from_sequence(struct program *program, struct sequence sequence) {
+  struct request *request = program->request;
+  sequence.program = program;
+  if (!sequence.space)
+    sequence.space = program->memory;
   if (sequence.count > INT32_MAX)
-    error_set(&target->error, ERROR_INVALID, "a length of %" PRIu64, sequence.count);
+    error_set(&request->error, ERROR_INVALID, "a length of %" PRIu64, sequence.count);
   else if (sequence.count > 0) {
     char last; /* constant lists, such as default arguments, are in a library's file */
-    memory_read_constant(target, sequence.first + (sequence.count - 1) * sequence.step, &last, 1);
+    space_read(sequence.space, request, READ_CONSTANT,
+               sequence.first + (sequence.count - 1) * sequence.step, &last, 1);
   }
   return (struct item){.kind = ITEM_SEQUENCE, .sequence = sequence};
 }
 
-struct item item_read(struct target *target, item_reader *read, struct value value) {
-  struct item item = read(target, value);
-  if (target_ok(target))
+struct tensor *sequence_as_tensor(const struct sequence *sequence) {
+  int64_t count = (int64_t)sequence->count;
+  return tensor_over(sequence->program->request, sequence->dtype, sequence->space, sequence->first,
+                     1, &count);
+}
+
+struct item item_absorb_error(struct request *request, struct item item) {
+  if (request_ok(request))
     return item;
   if (item.kind == ITEM_TENSOR)
-    return item_from_tensor(tensor_absorb_error(target, item.tensor));
-  const char *reason = reason_from_error(target);
+    return item_from_tensor(tensor_absorb_error(request, item.tensor));
+  const char *reason = reason_from_error(request);
   return item_from_text(reason ? reason : "");
 }
 
-struct item item_element(struct target *target, const struct sequence *sequence, uint64_t number) {
+struct item item_read(struct program *program, item_reader *read, struct value value) {
+  return item_absorb_error(program->request, read(program, value));
+}
+
+struct item item_element(const struct sequence *sequence, uint64_t number) {
   struct value element = {
-      .type = type_from_handle(target, 0),
+      .type = type_from_handle(sequence->program, 0),
+      .space = sequence->space,
       .address = sequence->first + number * sequence->step,
   };
-  return item_read(target, sequence->read_element, element);
+  return item_read(sequence->program, sequence->read_element, element);
 }
 
 static const char *describe_non_tensor(struct arena *arena, const struct item *item) {
@@ -51,12 +92,12 @@ static const char *describe_non_tensor(struct arena *arena, const struct item *i
   return "a list: index it to get a tensor";
 }
 
-struct tensor *item_require_tensor(struct target *target, const struct item *item,
+struct tensor *item_require_tensor(struct request *request, const struct item *item,
                                    const char *what) {
   if (item->kind == ITEM_TENSOR && item->tensor->dtype)
     return item->tensor;
-  error_set(&target->error, ERROR_REFUSED, "%s is %s", what,
-            describe_non_tensor(&target->arena, item));
+  error_set(&request->error, ERROR_REFUSED, "%s is %s", what,
+            describe_non_tensor(request->arena, item));
   return NULL;
 }
 

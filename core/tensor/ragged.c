@@ -7,15 +7,15 @@
 
 /* Gives a copy of the buffer the shape and place of component `number`. Returns false if the tables
  * hold something that no component can have. */
-static bool place_component(struct target *target, const struct ragged *ragged, int64_t number,
+static bool place_component(struct request *request, const struct ragged *ragged, int64_t number,
                             struct tensor *component) {
   int rank = component->rank;
   union number sizes[RANK_LIMIT] = {0};
   union number strides[RANK_LIMIT] = {0};
   union number offset = {0};
-  elements_read_flat(target, ragged->sizes, number * rank, rank, sizes);
-  elements_read_flat(target, ragged->strides, number * rank, rank, strides);
-  elements_read_flat(target, ragged->offsets, number, 1, &offset);
+  elements_read_flat(request, ragged->sizes, number * rank, rank, sizes);
+  elements_read_flat(request, ragged->strides, number * rank, rank, strides);
+  elements_read_flat(request, ragged->offsets, number, 1, &offset);
 
   if (offset.integer < 0 ||
       !checked_add_product(&component->place.direct.offset, offset.integer, component->dtype->size))
@@ -27,7 +27,7 @@ static bool place_component(struct target *target, const struct ragged *ragged, 
     component->sizes[d] = sizes[d].integer;
     element_strides[d] = strides[d].integer;
   }
-  return tensor_set_strides(target, component, element_strides);
+  return tensor_set_strides(request, component, element_strides);
 }
 
 static bool lies_within(const struct tensor *component, const struct tensor *buffer) {
@@ -36,14 +36,14 @@ static bool lies_within(const struct tensor *component, const struct tensor *buf
   return tensor_extent(component, &start, &end) && end / component->dtype->size <= buffer->sizes[0];
 }
 
-struct tensor *ragged_component(struct target *target, const struct tensor *tensor,
+struct tensor *ragged_component(struct request *request, const struct tensor *tensor,
                                 int64_t number) {
   const struct ragged *ragged = &tensor->ragged;
-  struct tensor *component = tensor_copy(target, ragged->buffer);
+  struct tensor *component = tensor_copy(request, ragged->buffer);
   component->rank = tensor->rank - 1;
-  if (!place_component(target, ragged, number, component) ||
+  if (!place_component(request, ragged, number, component) ||
       !lies_within(component, ragged->buffer))
-    error_set(&target->error, ERROR_INVALID, "component %" PRId64 " lies outside its buffer",
+    error_set(&request->error, ERROR_INVALID, "component %" PRId64 " lies outside its buffer",
               number);
-  return target_ok(target) ? component : tensor_copy(target, ragged->buffer);
+  return request_ok(request) ? component : tensor_copy(request, ragged->buffer);
 }

@@ -7,4 +7,5 @@
  * request's arena. `number` must be below `sizes[0]`. If the tensor's tables cannot be read, or
  * place the component outside the buffer, it sets the request's error and returns a view of the
  * whole buffer, so the result is never null. */
-struct tensor *ragged_component(struct target *target, const struct tensor *tensor, int64_t number);
+struct tensor *ragged_component(struct request *request, const struct tensor *tensor,
+                                int64_t number);

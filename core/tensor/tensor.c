@@ -1,28 +1,33 @@
 #include "tensor/tensor.h"
 
+#include "base/attempt.h"
 #include "base/numbers.h"
 
 #include <string.h>
 
-struct tensor *tensor_create(struct target *target) {
-  return ARENA_NEW(&target->arena, struct tensor, 1);
+struct tensor *tensor_create(struct request *request) {
+  return ARENA_NEW(request->arena, struct tensor, 1);
 }
 
-struct tensor *tensor_copy(struct target *target, const struct tensor *tensor) {
-  struct tensor *copy = tensor_create(target);
+struct tensor *tensor_copy(struct request *request, const struct tensor *tensor) {
+  struct tensor *copy = tensor_create(request);
   *copy = *tensor;
   if (tensor->quantization) {
-    copy->quantization = ARENA_NEW(&target->arena, struct quantization, 1);
+    copy->quantization = ARENA_NEW(request->arena, struct quantization, 1);
     *copy->quantization = *tensor->quantization;
   }
   return copy;
 }
 
-struct tensor *tensor_over(struct target *target, const struct dtype *dtype, uint64_t data,
-                           int rank, const int64_t *sizes) {
-  struct tensor *tensor = tensor_create(target);
-  *tensor = (struct tensor){
-      .dtype = dtype, .device = "cpu", .rank = rank, .form = FORM_DENSE, .data = data};
+struct tensor *tensor_over(struct request *request, const struct dtype *dtype, struct space *space,
+                           uint64_t data, int rank, const int64_t *sizes) {
+  struct tensor *tensor = tensor_create(request);
+  *tensor = (struct tensor){.dtype = dtype,
+                            .device = "cpu",
+                            .rank = rank,
+                            .form = FORM_DENSE,
+                            .space = space,
+                            .data = data};
   for (int d = 0; d < rank; d++)
     tensor->sizes[d] = sizes[d];
   tensor_set_row_major(tensor);
@@ -36,6 +41,7 @@ static const char *reason_label(enum error_kind kind) {
   case ERROR_INVALID:
     return "invalid";
   case ERROR_NOT_IN_CORE:
+  case ERROR_ONLY_IN_FILE:
     return "not in core";
   case ERROR_UNKNOWN_LAYOUT:
     return "unknown layout";
@@ -44,23 +50,25 @@ static const char *reason_label(enum error_kind kind) {
   }
 }
 
-const char *reason_from_error(struct target *target) {
-  const char *label = reason_label(target->error.kind);
+const char *reason_from_error(struct request *request) {
+  const char *label = reason_label(request->error.kind);
   if (!label)
     return NULL;
-  error_clear(&target->error);
-  target->is_partial = true;
-  return arena_format(&target->arena, "<%s: %s>", label, target->error.message);
+  const char *reason = arena_format(request->arena, "<%s: %s>", label, request->error.message);
+  /* The attempt is all that the caller has done so far. */
+  attempt_end((struct attempt){.request = request}, ERRORS_OF_MEMORY);
+  request->is_partial = true;
+  return reason;
 }
 
-struct tensor *tensor_absorb_error(struct target *target, struct tensor *tensor) {
-  if (target_ok(target))
+struct tensor *tensor_absorb_error(struct request *request, struct tensor *tensor) {
+  if (request_ok(request))
     return tensor;
-  bool is_invalid = target->error.kind == ERROR_INVALID || target->error.kind == ERROR_UNMAPPED;
+  bool is_invalid = request->error.kind == ERROR_INVALID || request->error.kind == ERROR_UNMAPPED;
   if (is_invalid || !tensor->dtype)
     *tensor = (struct tensor){0};
   tensor->form = FORM_OPAQUE;
-  tensor->reason = reason_from_error(target);
+  tensor->reason = reason_from_error(request);
   if (!tensor->reason) /* the error still stands, so this is never shown */
     tensor->reason = "<error>";
   return tensor;
@@ -72,51 +80,66 @@ const struct tensor *tensor_unwrap(const struct tensor *tensor) {
   return tensor;
 }
 
+bool tensor_is_direct(const struct tensor *tensor) {
+  const struct quantization *quantization = tensor->quantization;
+  if (quantization && quantization->scales &&
+      !(tensor_is_direct(quantization->scales) && tensor_is_direct(quantization->zero_points)))
+    return false;
+  return !tensor->space || tensor->space->is_direct;
+}
+
+bool tensor_has_address(const struct tensor *tensor) {
+  return tensor->data && tensor->space->is_program_memory;
+}
+
 const char *tensor_why_read_only(const struct tensor *tensor) {
   while (!tensor->why_read_only && tensor->form == FORM_WRAPPER)
     tensor = tensor->wrapper.inner;
   return tensor->why_read_only;
 }
 
-struct suffix *tensor_add_suffix(struct target *target, struct tensor *tensor, const char *text) {
+struct suffix *tensor_add_suffix(struct request *request, struct tensor *tensor, const char *text) {
   struct suffix **end = &tensor->suffixes;
   while (*end)
     end = &(*end)->next;
-  *end = ARENA_NEW(&target->arena, struct suffix, 1);
+  *end = ARENA_NEW(request->arena, struct suffix, 1);
   (*end)->text = text;
   return *end;
 }
 
-static void add_fact(struct target *target, struct tensor *tensor, struct fact fact) {
-  struct fact **end = &tensor->facts;
+static void add_attribute(struct request *request, struct tensor *tensor,
+                          struct attribute attribute) {
+  struct attribute **end = &tensor->attributes;
   while (*end)
     end = &(*end)->next;
-  *end = ARENA_NEW(&target->arena, struct fact, 1);
-  **end = fact;
+  *end = ARENA_NEW(request->arena, struct attribute, 1);
+  **end = attribute;
 }
 
-void tensor_add_fact(struct target *target, struct tensor *tensor, const char *key,
-                     enum fact_kind kind, int64_t number) {
-  if (target_ok(target))
-    add_fact(target, tensor, (struct fact){.key = key, .kind = kind, .number = number});
+void tensor_add_attribute(struct request *request, struct tensor *tensor, const char *key,
+                          enum attribute_kind kind, int64_t number) {
+  if (request_ok(request))
+    add_attribute(request, tensor, (struct attribute){.key = key, .kind = kind, .number = number});
 }
 
-void tensor_add_text_fact(struct target *target, struct tensor *tensor, const char *key,
-                          const char *text) {
-  if (target_ok(target))
-    add_fact(target, tensor, (struct fact){.key = key, .kind = FACT_TEXT, .text = text});
+void tensor_add_text_attribute(struct request *request, struct tensor *tensor, const char *key,
+                               const char *text) {
+  if (request_ok(request))
+    add_attribute(request, tensor,
+                  (struct attribute){.key = key, .kind = ATTRIBUTE_TEXT, .text = text});
 }
 
-const struct fact *tensor_fact(const struct tensor *tensor, const char *key) {
-  const struct fact *fact = tensor->facts;
-  while (fact && strcmp(fact->key, key) != 0)
-    fact = fact->next;
-  return fact;
+const struct attribute *tensor_attribute(const struct tensor *tensor, const char *key) {
+  const struct attribute *attribute = tensor->attributes;
+  while (attribute && strcmp(attribute->key, key) != 0)
+    attribute = attribute->next;
+  return attribute;
 }
 
-const char *tensor_fact_text(const struct tensor *tensor, const char *key, const char *otherwise) {
-  const struct fact *fact = tensor_fact(tensor, key);
-  return fact && fact->text ? fact->text : otherwise;
+const char *tensor_attribute_text(const struct tensor *tensor, const char *key,
+                                  const char *otherwise) {
+  const struct attribute *attribute = tensor_attribute(tensor, key);
+  return attribute && attribute->text ? attribute->text : otherwise;
 }
 
 int64_t tensor_count(const struct tensor *tensor) {
@@ -130,7 +153,7 @@ enum number_kind tensor_number_kind(const struct tensor *tensor) {
   return tensor->quantization ? NUMBER_REAL : tensor->dtype->kind;
 }
 
-bool tensor_set_strides(struct target *target, struct tensor *tensor, const int64_t *strides) {
+bool tensor_set_strides(struct request *request, struct tensor *tensor, const int64_t *strides) {
   int64_t *byte_strides = tensor->place.direct.strides;
   bool strides_fit = true;
   for (int d = 0; d < tensor->rank; d++) {
@@ -143,7 +166,7 @@ bool tensor_set_strides(struct target *target, struct tensor *tensor, const int6
   int64_t start;
   int64_t end;
   if (!strides_fit || !tensor_extent(tensor, &start, &end))
-    return target_fail(target, ERROR_INVALID, "its sizes and strides overflow");
+    return request_fail(request, ERROR_INVALID, "its sizes and strides overflow");
   return true;
 }
 

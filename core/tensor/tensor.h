@@ -4,7 +4,8 @@
  * so they must last as long. Nothing here reads the program's memory. */
 #pragma once
 
-#include "target/target.h"
+#include "base/request.h"
+#include "memory/space.h"
 #include "tensor/dtype.h"
 
 enum {
@@ -61,10 +62,10 @@ struct suffix {
 };
 
 /* A line of `tensor info` that only the adapter understands. */
-struct fact {
-  struct fact *next;
+struct attribute {
+  struct attribute *next;
   const char *key;
-  enum fact_kind { FACT_FLAG, FACT_COUNT, FACT_ADDRESS, FACT_TEXT } kind;
+  enum attribute_kind { ATTRIBUTE_FLAG, ATTRIBUTE_COUNT, ATTRIBUTE_ADDRESS, ATTRIBUTE_TEXT } kind;
   int64_t number;
   const char *text;
 };
@@ -89,6 +90,7 @@ struct tensor {
   const char *kind; /* for the header, such as `sparse_coo`; null for a plain tensor */
 
   /* FORM_DENSE */
+  struct space *space; /* where the elements are: `data` is an address in it */
   uint64_t data;
   struct mapping place;              /* from `data`, in bytes; in elements if the dtype is packed */
   int64_t storage_offset;            /* how many elements of its storage lie before `data` */
@@ -108,57 +110,65 @@ struct tensor {
   struct ragged ragged;
   struct wrapper wrapper;
 
-  const char *framework; /* set only where PyTorch's repr is the natural style */
-  uint64_t object;       /* the framework's own object; 0 for a slice */
+  const struct family *family; /* see adapters/family.h; null if it belongs to none */
+  uint64_t object;             /* the family's own object; 0 for a slice */
   struct suffix *suffixes;
-  struct fact *facts;
+  struct attribute *attributes;
 };
 
 /* Returns a descriptor with every field zero. */
-struct tensor *tensor_create(struct target *target);
+struct tensor *tensor_create(struct request *request);
 
 /* Returns a copy whose sizes, mappings and quantization can be changed without affecting `tensor`.
- * The two share everything else that they point to, such as suffixes, facts and gather tables. */
-struct tensor *tensor_copy(struct target *target, const struct tensor *tensor);
+ * The two share everything else that they point to, such as suffixes, attributes and gather tables.
+ */
+struct tensor *tensor_copy(struct request *request, const struct tensor *tensor);
 
-/* Returns a dense, row-major CPU tensor whose first element is at the address `data`. `sizes` may
+/* Returns a dense, row-major CPU tensor whose first element is at `data` in `space`. `sizes` may
  * be null if `rank` is 0. */
-struct tensor *tensor_over(struct target *target, const struct dtype *dtype, uint64_t data,
-                           int rank, const int64_t *sizes);
+struct tensor *tensor_over(struct request *request, const struct dtype *dtype, struct space *space,
+                           uint64_t data, int rank, const int64_t *sizes);
 
-/* If the request's error is about the program's memory or layout, clears it, marks the result as
+/* If the request's error is about the program's memory or layout, forgives it, marks the result as
  * partial, and returns text to show in place of values, such as `<not in core: ...>`. Returns null,
  * and changes nothing, if there is no error or it is one that must end the request. */
-const char *reason_from_error(struct target *target);
+const char *reason_from_error(struct request *request);
 
 /* Returns `tensor`. If the request has an error, the tensor first becomes FORM_OPAQUE, with the
  * reason that reason_from_error gives. It keeps its dtype and shape, unless the error says that the
  * memory is invalid or unmapped: then nothing that was read can be trusted. */
-struct tensor *tensor_absorb_error(struct target *target, struct tensor *tensor);
+struct tensor *tensor_absorb_error(struct request *request, struct tensor *tensor);
 
 /* Returns the tensor inside any wrappers, or `tensor` itself if it is not one. It stops at a
  * wrapper that has a reason. */
 const struct tensor *tensor_unwrap(const struct tensor *tensor);
+
+/* Returns whether every space that a dense tensor's values are read from is direct. */
+bool tensor_is_direct(const struct tensor *tensor);
+
+/* Returns whether a dense tensor's `data` is an address of the program, and so worth showing. */
+bool tensor_has_address(const struct tensor *tensor);
 
 /* Returns the outermost `why_read_only` of the tensor and those that it wraps, or null if none has
  * one. */
 const char *tensor_why_read_only(const struct tensor *tensor);
 
 /* Appends a suffix, and returns it so that the caller can set its other fields. */
-struct suffix *tensor_add_suffix(struct target *target, struct tensor *tensor, const char *text);
+struct suffix *tensor_add_suffix(struct request *request, struct tensor *tensor, const char *text);
 
-/* Each appends a fact. They do nothing while the request has an error, because the value may then
- * come from a failed read. */
-void tensor_add_fact(struct target *target, struct tensor *tensor, const char *key,
-                     enum fact_kind kind, int64_t number);
-void tensor_add_text_fact(struct target *target, struct tensor *tensor, const char *key,
-                          const char *text);
+/* Each appends an attribute. They do nothing while the request has an error, because the value may
+ * then come from a failed read. */
+void tensor_add_attribute(struct request *request, struct tensor *tensor, const char *key,
+                          enum attribute_kind kind, int64_t number);
+void tensor_add_text_attribute(struct request *request, struct tensor *tensor, const char *key,
+                               const char *text);
 
-/* Returns the first fact with that key, or null if there is none. */
-const struct fact *tensor_fact(const struct tensor *tensor, const char *key);
+/* Returns the first attribute with that key, or null if there is none. */
+const struct attribute *tensor_attribute(const struct tensor *tensor, const char *key);
 
-/* Returns that fact's text, or `otherwise` if there is no such fact or it has no text. */
-const char *tensor_fact_text(const struct tensor *tensor, const char *key, const char *otherwise);
+/* Returns that attribute's text, or `otherwise` if there is no such attribute or it has no text. */
+const char *tensor_attribute_text(const struct tensor *tensor, const char *key,
+                                  const char *otherwise);
 
 /* Returns the number of elements, or INT64_MAX if that overflows. An unknown size counts as 1. */
 int64_t tensor_count(const struct tensor *tensor);
@@ -169,7 +179,7 @@ enum number_kind tensor_number_kind(const struct tensor *tensor);
 
 /* Sets the strides of `place` from ones that count elements. The dtype and sizes must be set first.
  * Returns false, with the request's error set, if the tensor's extent in bytes overflows. */
-bool tensor_set_strides(struct target *target, struct tensor *tensor, const int64_t *strides);
+bool tensor_set_strides(struct request *request, struct tensor *tensor, const int64_t *strides);
 
 /* Resets `place` so that the elements follow one another from `data`, in row-major order. The dtype
  * and sizes must be set first. */

@@ -1,7 +1,7 @@
 #include "tool/debuggers.h"
 
 #include "base/text.h"
-#include "target/process.h"
+#include "memory/proc.h"
 
 #include <limits.h>
 #include <stdlib.h>

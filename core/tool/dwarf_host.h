@@ -2,8 +2,10 @@
  * lets the generator read a layout with the very code that reads a debugger's types. */
 #pragma once
 
+#include "base/arena.h"
+#include "base/error.h"
 #include "layout/schema.h"
-#include "target/target.h"
+#include "tensorloupe.h"
 
 /* For each type T, the probe declares a `T *` with this name, followed by T's index in the schema.
  */

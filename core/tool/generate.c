@@ -1,6 +1,7 @@
 /* `tensorloupe layout generate`. */
 #include "base/files.h"
 #include "layout/catalog.h"
+#include "program/lifecycle.h"
 #include "tool/installation.h"
 #include "tool/library_host.h"
 #include "tool/probe.h"
@@ -56,14 +57,17 @@ static bool identify(const struct installation *installation, struct arena *aren
                      struct build_identity *identity, struct error *error) {
   const char *libraries[] = {installation->library, installation->companion, NULL};
   struct tl_host host = library_host_callbacks(libraries);
-  struct target target;
-  target_init(&target, &host, arena->out_of_memory);
-  target_begin_request(&target);
-  bool is_identified = framework_identify(&target, installation->framework, identity);
+  struct request request = {0};
+  struct program program;
+  request_begin(&request, NULL, arena->out_of_memory);
+  program_init(&program, &host, arena->out_of_memory);
+  program_join_request(&program, &request);
+  bool is_identified = framework_identify(&program, installation->framework, identity);
   /* What these two point to is about to be freed. */
   identity->traits = is_identified ? arena_format(arena, "%s", identity->traits) : NULL;
   identity->library = NULL;
-  target_deinit(&target);
+  request_end(&request);
+  program_deinit(&program);
   if (!is_identified)
     return error_set(error, ERROR_REFUSED, "%s is not a %s library", installation->library,
                      installation->framework->title);

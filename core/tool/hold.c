@@ -1,6 +1,6 @@
 #include "tool/hold.h"
 
-#include "target/process.h"
+#include "memory/proc.h"
 
 #include <dirent.h>
 #include <elf.h>
@@ -77,12 +77,15 @@ static void wait_for_stop(const struct thread *thread, int *patience) {
   }
 }
 
-static void read_registers(struct thread *thread) {
-  struct iovec registers = {.iov_base = thread->registers, .iov_len = sizeof thread->registers};
-  ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &registers);
+static void read_registers(struct thread *thread, const struct architecture *architecture) {
+  unsigned char saved[ARCHITECTURE_BYTES_LIMIT] = {0};
+  struct iovec wanted = {.iov_base = saved, .iov_len = architecture->saved_registers_bytes};
+  if (ptrace(PTRACE_GETREGSET, thread->id, NT_PRSTATUS, &wanted) == 0)
+    thread->registers = architecture->unpack_saved_registers(saved);
 }
 
-bool hold_begin(struct hold *hold, struct arena *arena, int pid, struct error *error) {
+bool hold_begin(struct hold *hold, struct arena *arena, int pid,
+                const struct architecture *architecture, struct error *error) {
   *hold = (struct hold){0};
   if (!seize(hold, arena, pid))
     return explain_refusal(pid, errno, error);
@@ -91,7 +94,7 @@ bool hold_begin(struct hold *hold, struct arena *arena, int pid, struct error *e
   do {
     for (struct thread *thread = hold->threads; thread; thread = thread->next) {
       wait_for_stop(thread, &patience);
-      read_registers(thread);
+      read_registers(thread, architecture);
     }
   } while (seize_others(hold, arena, pid));
   return true;

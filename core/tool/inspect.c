@@ -1,6 +1,7 @@
 /* `tensorloupe core` and `tensorloupe pid`: one command on each subject, with no debugger. */
-#include "base/json.h"
-#include "target/process.h"
+#include "arch/supported.h"
+#include "base/json_writer.h"
+#include "memory/proc.h"
 #include "tool/hold.h"
 #include "tool/inspection.h"
 #include "tool/plain_host.h"
@@ -29,19 +30,27 @@ static void warn(const struct progress *progress, const char *message) {
 
 static void add_json_result(struct progress *progress, int thread, int status, const char *text) {
   struct text *output = &progress->output;
-  AUTO_JSON json_object *report = json_object_new_object();
-  if (progress->asked.is_core)
-    json_object_object_add(report, "core",
-                           json_string(string_printable(output->arena, progress->subject)));
-  else
-    json_object_object_add(report, "pid", json_object_new_int(inspection_id(progress->subject)));
-  json_object_object_add(report, "thread", thread ? json_object_new_int(thread) : NULL);
-  json_object_object_add(report, "status", json_object_new_int(status));
-  json_object_object_add(report, "error", json_string(status == STATUS_FAILED ? text : NULL));
+  bool has_failed = status == STATUS_FAILED;
   text_add(output, progress->results ? ",\n" : "[");
-  text_add_json(output, report);
-  text_cut(output, output->length - 1); /* its closing brace */
-  text_format(output, ",\"result\":%s}", status == STATUS_FAILED ? "null" : text);
+  struct json_writer writer = {.text = output};
+  json_open_object(&writer);
+  json_write_key(&writer, progress->asked.is_core ? "core" : "pid");
+  if (progress->asked.is_core)
+    json_write_string(&writer, string_printable(output->arena, progress->subject));
+  else
+    json_write_integer(&writer, inspection_id(progress->subject));
+  json_write_key(&writer, "thread");
+  if (thread)
+    json_write_integer(&writer, thread);
+  else
+    json_write_verbatim(&writer, "null");
+  json_write_key(&writer, "status");
+  json_write_integer(&writer, status);
+  json_write_key(&writer, "error");
+  json_write_string(&writer, has_failed ? text : NULL);
+  json_write_key(&writer, "result");
+  json_write_verbatim(&writer, has_failed ? "null" : text);
+  json_close_object(&writer);
 }
 
 static void add_result(struct progress *progress, int thread, int status, const char *text) {
@@ -100,7 +109,7 @@ static void inspect_core(struct progress *progress, struct error *error) {
          arena_format(arena, "the core is cut short: it has %" PRIu64 " of its %" PRIu64 " bytes%s",
                       core->size, core->whole_size,
                       core->mapping_count ? "" : ", and has lost its list of libraries"));
-  struct plain_host host = {.identity.kind = TL_TARGET_CORE};
+  struct plain_host host = {.identity.kind = TL_TARGET_CORE, .architecture = core->architecture};
   snprintf(host.identity.core_path, TL_PATH_MAX, "%s", progress->subject);
   snprintf(host.identity.sysroot, TL_PATH_MAX, "%s", progress->asked.sysroot);
   run_on_threads(progress, &host, core->threads);
@@ -108,10 +117,11 @@ static void inspect_core(struct progress *progress, struct error *error) {
 
 static void inspect_process(struct progress *progress, struct error *error) {
   struct arena *arena = progress->output.arena;
-  struct plain_host host = {.identity = {TL_TARGET_PROCESS, inspection_id(progress->subject)}};
+  struct plain_host host = {.identity = {TL_TARGET_PROCESS, inspection_id(progress->subject)},
+                            .architecture = architecture_default()};
   struct hold hold;
   signal(SIGTSTP, SIG_IGN); /* Ctrl-Z would stop both */
-  if (hold_begin(&hold, arena, host.identity.pid, error)) {
+  if (hold_begin(&hold, arena, host.identity.pid, host.architecture, error)) {
     host.mappings = process_mappings(arena, host.identity.pid);
     run_on_threads(progress, &host, hold.threads);
   }

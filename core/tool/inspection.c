@@ -1,6 +1,6 @@
 #include "tool/inspection.h"
 
-#include "command/command.h"
+#include "command/table.h"
 
 #include <stdlib.h>
 #include <string.h>

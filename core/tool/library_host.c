@@ -1,5 +1,6 @@
 #include "tool/library_host.h"
 
+#include "arch/architecture.h"
 #include "base/cleanup.h"
 
 #include <fcntl.h>
@@ -7,7 +8,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { LOADER_PAGE_BYTES = 4096 };
 enum { BASE_SHIFT = 40 }; /* library N is at (N + 1) << BASE_SHIFT */
 
 static const char *path_at(const struct tl_call *call, uint64_t index) {
@@ -41,7 +41,7 @@ static void read_memory(struct tl_call *call, uint64_t address, void *buffer, ui
   GElf_Phdr segment;
   for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
     /* A loader maps whole pages, and reads are widened within a page. */
-    uint64_t margin = segment.p_vaddr % LOADER_PAGE_BYTES;
+    uint64_t margin = segment.p_vaddr % SMALLEST_PAGE_BYTES;
     uint64_t into = address - (segment.p_vaddr - margin);
     if (segment.p_type == PT_LOAD && into < margin + segment.p_filesz &&
         pread(file, buffer, size, (off_t)(segment.p_offset - margin + into)) > 0)

@@ -1,8 +1,7 @@
 #include "tool/plain_host.h"
 
-#include "base/numbers.h"
 #include "base/text.h"
-#include "target/process.h"
+#include "memory/proc.h"
 
 #include <stdio.h>
 #include <sys/uio.h>
@@ -27,10 +26,10 @@ static void describe_module(struct tl_call *call, uint32_t index, struct tl_modu
   snprintf(module->path, sizeof module->path, "%s", mapping ? mapping->path : "");
 }
 
-static void evaluate(struct tl_call *call, const char *expression, struct tl_value *value) {
+static void evaluate(struct tl_call *call, const char *name, struct tl_value *value) {
   (void)value;
   snprintf(call->message, sizeof call->message,
-           "%.200s needs a debugger: give an address that \"list\" shows", expression);
+           "%.200s needs a debugger: give an address that \"list\" shows", name);
   answer(call, false);
 }
 
@@ -48,24 +47,28 @@ static void write_memory(struct tl_call *call, uint64_t address, const void *byt
   answer(call, process_vm_writev(pid, &local, 1, &remote, 1, 0) == (ssize_t)size);
 }
 
+/* Only the innermost frame's are at hand. The core unwinds the others by itself. */
+static bool find_register(const struct plain_host *host, uint32_t level, int number,
+                          uint64_t *value) {
+  if (!host->thread || level > 0 || !(host->thread->registers.known & register_bit(number)))
+    return false;
+  *value = host->thread->registers.values[number];
+  return true;
+}
+
 static void read_register(struct tl_call *call, uint32_t level, const char *name, uint64_t *value) {
-  /* As an x86-64 kernel saves them. */
-  static const char *const NAMES[] = {"r15", "r14",      "r13", "r12", "rbp",    "rbx", "r11",
-                                      "r10", "r9",       "r8",  "rax", "rcx",    "rdx", "rsi",
-                                      "rdi", "orig_rax", "rip", "cs",  "eflags", "rsp"};
-  const struct thread *thread = ((const struct plain_host *)call->context)->thread;
+  const struct plain_host *host = call->context;
   answer(call, false);
-  for (size_t i = 0; thread && level == 0 && i < COUNT_OF(NAMES); i++)
-    if (string_equals(NAMES[i], name)) {
-      *value = thread->registers[i];
-      answer(call, true);
-    }
+  for (int i = 0; i < host->architecture->register_count; i++)
+    if (string_equals(host->architecture->register_names[i], name))
+      answer(call, find_register(host, level, i, value));
 }
 
 static void describe_frame(struct tl_call *call, uint32_t level, struct tl_frame *frame) {
-  read_register(call, level, "rip", &frame->pc);
-  read_register(call, level, "rsp", &frame->sp);
-  answer(call, call->status == TL_OK && frame->sp);
+  const struct plain_host *host = call->context;
+  answer(call, find_register(host, level, host->architecture->program_counter, &frame->pc) &&
+                   find_register(host, level, host->architecture->stack_pointer, &frame->sp) &&
+                   frame->sp);
 }
 
 struct tl_host plain_host_callbacks(struct plain_host *host) {

@@ -1,13 +1,14 @@
-/* The host for a core or a process with no debugger. It knows no types and no expressions. */
+/* The host for a core or a process with no debugger. It knows no types and no variables. */
 #pragma once
 
-#include "target/core_file.h"
+#include "memory/core_file.h"
 #include "tensorloupe.h"
 
 #include <signal.h>
 
 struct plain_host {
   struct tl_target identity;
+  const struct architecture *architecture;
   const struct process_mapping *mappings; /* of a process */
   const struct thread *thread;            /* the selected one; may be null */
 };

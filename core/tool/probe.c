@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/numbers.h"
 #include "base/output_file.h"
+#include "program/lifecycle.h"
 #include "tool/dwarf_host.h"
 
 #include <errno.h>
@@ -68,6 +69,19 @@ static bool compile(struct probing *probing, const char *source, const char *obj
   return child_run(arguments, &probing->diagnostics);
 }
 
+static void describe_types(const struct probing *probing, struct dwarf_host *dwarf,
+                           json_object *table) {
+  struct tl_host host = dwarf_host_callbacks(dwarf);
+  struct request request = {0};
+  struct program program;
+  request_begin(&request, NULL, probing->arena->out_of_memory);
+  program_init(&program, &host, probing->arena->out_of_memory);
+  program_join_request(&program, &request);
+  layout_table_describe(table, &program, probing->probe->schema);
+  request_end(&request);
+  program_deinit(&program);
+}
+
 static bool describe_group(struct probing *probing, const char *group, json_object *table) {
   const char *source = arena_format(probing->arena, "%s/probe.cpp", probing->folder);
   const char *object = arena_format(probing->arena, "%s/probe.o", probing->folder);
@@ -78,11 +92,7 @@ static bool describe_group(struct probing *probing, const char *group, json_obje
       dwarf_host_open(probing->arena, object, probing->probe->schema, probing->error);
   if (!dwarf)
     return false;
-  struct tl_host host = dwarf_host_callbacks(dwarf);
-  struct target types;
-  target_init(&types, &host, probing->arena->out_of_memory);
-  layout_table_describe(table, &types, probing->probe->schema);
-  target_deinit(&types);
+  describe_types(probing, dwarf, table);
   dwarf_host_close(dwarf);
   return true;
 }

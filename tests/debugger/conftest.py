@@ -165,7 +165,7 @@ class Zoo:
         self.debugger = debugger
         self.folder = folder
         expected = json.loads((folder / "expected.json").read_text())
-        self.groups, self.index, self.analysis = expected.values()
+        self.groups, self.index, self.analysis, self.accessors = expected.values()
         debugger.select("hold")
 
     def __getitem__(self, name):

@@ -6,19 +6,35 @@ import subprocess
 from debuggers import ROOT
 
 LIBRARY = ROOT / "build/libtensorloupe.so"
-LOWER = {"base", "target", "layout", "tensor"}
-MAY_INCLUDE = {
-    "include": set(),
-    "base": set(),
-    "target": {"base"},
-    "layout": {"base", "target"},
-    "tensor": {"base", "target"},
-    "adapters": LOWER,
-    "analysis": LOWER,
-    "render": LOWER,
-    "command": {*LOWER, "adapters", "analysis", "render"},
-    "tool": {*LOWER, "adapters", "command"},
+CORE = ROOT / "core"
+SOURCES = {
+    path.relative_to(CORE): path.read_text() for path in sorted(CORE.glob("*/**/*.[ch]"))
 }
+
+# The folders that each builds on. It may also include whatever those may.
+BUILDS_ON = {
+    "include": [],
+    "base": [],
+    "arch": ["base"],
+    "memory": ["arch"],
+    "program": ["memory"],
+    "tensor": ["program"],
+    "layout": ["program"],
+    "python": ["program"],
+    "analysis": ["tensor"],
+    "render": ["tensor"],
+    "adapters": ["tensor", "layout", "python"],
+    "search": ["adapters"],
+    "expr": ["adapters"],
+    "command": ["analysis", "render", "search", "expr"],
+    "session": ["command"],
+    "tool": ["session"],
+}
+# The headers in adapters/ that belong to no one framework or library.
+NEUTRAL_ADAPTERS = {"arrays", "family", "frameworks", "npy", "printers", "raw", "registry", "type_name"}
+X86_WORDS = re.compile(
+    r"x86|amd64|immintrin|\b(r[abcd]x|r[sd]i|r[sbi]p|[xyz]mm\d+|avx\w*|sse\d\w*|_mm\d*_\w+)\b", re.I
+)
 
 
 def symbols(which):
@@ -57,11 +73,71 @@ def test_it_leaves_the_process_alone():
     assert not symbols("--undefined-only") & forbidden
 
 
+def includes(path):
+    """The modules that a file includes. A module is a header and its source, such as base/text."""
+    return set(re.findall(r'#include "(\w+/[\w/]+)\.h"', SOURCES[path]))
+
+
+def reachable(graph, start):
+    found, waiting = set(), [start]
+    while waiting:
+        new = set(graph.get(waiting.pop(), ())) - found
+        found |= new
+        waiting += new
+    return found
+
+
+def in_circles(graph):
+    return {node for node in graph if node in reachable(graph, node)}
+
+
+def folders_that_mention(text):
+    return {path.parts[0] for path, source in SOURCES.items() if text in source}
+
+
 def test_includes_point_one_way():
-    sources = list(ROOT.glob("core/*/**/*.[ch]"))
-    assert {path.relative_to(ROOT).parts[1] for path in sources} == set(MAY_INCLUDE)
-    for path in sources:
-        layer, text = path.relative_to(ROOT).parts[1], path.read_text()
-        assert set(re.findall(r'#include "(\w+)/', text)) <= {layer, *MAY_INCLUDE[layer]}, path
-        assert layer == "target" or "target/host.h" not in text, path
-        assert layer == "tool" or "libdwarf.h" not in text, path
+    assert {path.parts[0] for path in SOURCES} == set(BUILDS_ON)
+    assert not in_circles(BUILDS_ON)
+    upward = [
+        f"{path} includes {module}"
+        for path in SOURCES
+        for module in includes(path)
+        if module.partition("/")[0] not in {path.parts[0], *reachable(BUILDS_ON, path.parts[0])}
+    ]
+    assert upward == []
+
+
+def test_no_modules_include_each_other():
+    graph = {}
+    for path in SOURCES:
+        module = str(path.with_suffix(""))
+        graph.setdefault(module, set()).update(includes(path) - {module})
+    assert in_circles(graph) == set()
+
+
+def test_only_adapters_know_a_framework():
+    knowing = [
+        f"{path} includes {module}"
+        for path in SOURCES
+        for module in includes(path)
+        if path.parts[0] not in ("adapters", "tool")
+        and module.startswith("adapters/")
+        and module.partition("/")[2] not in NEUTRAL_ADAPTERS
+    ]
+    assert knowing == []
+
+
+def test_the_host_and_dwarf_are_each_reached_in_one_place():
+    assert folders_that_mention("base/host.h") <= {"base", "memory", "program"}
+    assert folders_that_mention("libdwarf.h") == {"tool"}
+
+
+def test_only_arch_knows_the_processor():
+    """A comment may give one as an example."""
+    knowing = {
+        str(path): word[0]
+        for path, source in SOURCES.items()
+        if path.parts[0] != "arch"
+        and (word := X86_WORDS.search(re.sub(r"/\*.*?\*/", "", source, flags=re.S)))
+    }
+    assert knowing == {}

@@ -10,7 +10,8 @@
   ((condition) ? (void)0 : (fprintf(stderr, "not so: %s\n%s\n", #condition, detail), abort()))
 
 typedef void fuzz_target(const uint8_t *data, size_t size);
-fuzz_target fuzz_memory, fuzz_commands, fuzz_cores, fuzz_tables, fuzz_descriptions, fuzz_npy;
+fuzz_target fuzz_memory, fuzz_commands, fuzz_expressions, fuzz_cores, fuzz_tables,
+    fuzz_descriptions, fuzz_npy;
 
 /* The result lasts until the next call. */
 const char *fuzz_format(const char *format, ...) __attribute__((format(printf, 1, 2)));

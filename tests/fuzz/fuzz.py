@@ -22,6 +22,7 @@ WORK = ROOT / "build/fuzz/work"
 TARGETS = {
     "memory": (10000, 192),
     "commands": (20000, 400),
+    "expressions": (8000, 200),
     "cores": (3000, 40000),
     "tables": (300, 20000),
     "descriptions": (1000, 2000),
@@ -104,6 +105,7 @@ def seeds():
             bytes(generator.randrange(256) for _ in range(4 + 11 * (i % 3))) for i in range(3000)
         ],
         "commands": (HERE / "commands.txt").read_bytes().splitlines(),
+        "expressions": (HERE / "expressions.txt").read_bytes().splitlines(),
         "cores": [small_core()],
         "tables": [path.read_bytes() for path in sorted(ROOT.glob("core/layout/tables/torch-*"))],
         "descriptions": [

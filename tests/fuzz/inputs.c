@@ -1,11 +1,13 @@
-/* The targets whose input is a command line or a file. */
+/* The targets whose input is a command line, an expression or a file. */
+#include "arch/supported.h"
 #include "base/numbers.h"
 #include "fuzz.h"
 #include "layout/catalog.h"
+#include "memory/core_file.h"
+#include "program/frames.h"
+#include "program/lifecycle.h"
+#include "search/sweep.h"
 #include "snapshot.h"
-#include "target/core_file.h"
-#include "target/frames.h"
-#include "target/sweep.h"
 #include "tool/plain_host.h"
 
 #include <string.h>
@@ -35,6 +37,39 @@ void fuzz_commands(const uint8_t *data, size_t size) {
   if (changes_settings)
     snapshot_restart(&snapshot);
   free(line);
+}
+
+/* Messages quote the expression, so its own control characters would be blamed on the answer. */
+static char *printable_copy(const uint8_t *data, size_t size) {
+  char *copy = strndup((const char *)data, size);
+  for (char *at = copy; *at; at++)
+    if (*at < ' ' || *at > '~')
+      *at = ' ';
+  return copy;
+}
+
+/* Puts the input in each kind of place where a command takes an expression. */
+void fuzz_expressions(const uint8_t *data, size_t size) {
+  static const char *const PLACES[][2] = {
+      {"print ", ""},
+      {"print input[", "]"},
+      {"print ", " --dtype int16 --shape 2"},
+      {"print data --shape ", ""},
+      {"find input >= ", ""},
+      {"diff input, ", ""},
+      {"set local[0] = ", ""},
+      {"info ", " --json"},
+  };
+  struct tl_session *session = session_on("snapshot-operator");
+  char *expression = printable_copy(data, size);
+  for (size_t i = 0; i < COUNT_OF(PLACES); i++) {
+    const char *text;
+    enum tl_status status =
+        tl_run(session, fuzz_format("%s%s%s", PLACES[i][0], expression, PLACES[i][1]), &text);
+    fuzz_check_text(text);
+    REQUIRE(status == TL_OK || (*text && !strchr(text, '\n')), expression);
+  }
+  free(expression);
 }
 
 static void print_each(size_t first, size_t step) {
@@ -86,16 +121,20 @@ static bool is_anything(const void *context, const unsigned char *object) {
 /* The seed has no PyTorch, so the steps that `list` and `stack` would take are taken here. */
 static void walk_core(const struct tl_host *host) {
   static jmp_buf unused;
-  static struct target target;
-  target_init(&target, host, &unused);
-  target_begin_request(&target);
-  struct regions regions = regions_list(&target);
-  sweep_run(&target, &regions, &(struct sweep){200, is_anything, NULL, 1});
-  struct frames frames = frames_list(&target, &regions);
-  frames_name(&target, &frames);
+  struct request request = {0};
+  struct program program;
+  request_begin(&request, NULL, &unused);
+  program_init(&program, host, &unused);
+  program_join_request(&program, &request);
+  struct regions regions = space_list_regions(program.memory, &request);
+  sweep_run(&program, &regions,
+            &(struct object_filter){.object_size = 200, .is_plausible = is_anything}, 1);
+  struct frames frames = frames_list(&program, &regions);
+  frames_name(&program, &frames);
   for (int i = 0; i < frames.count; i++)
     fuzz_check_text(frames.items[i].function);
-  target_deinit(&target);
+  request_end(&request);
+  program_deinit(&program);
 }
 
 void fuzz_cores(const uint8_t *data, size_t size) {
@@ -105,6 +144,7 @@ void fuzz_cores(const uint8_t *data, size_t size) {
   struct core_file *core = core_file_open(&arena, "input.core", 0, &(struct error){0});
   core_file_close(core);
   struct plain_host plain = {{TL_TARGET_CORE, .core_path = "input.core"},
+                             .architecture = core ? core->architecture : architecture_default(),
                              .thread = core ? core->threads : NULL};
   struct tl_host host = plain_host_callbacks(&plain);
   struct tl_session *session = tl_session_create(&host);

@@ -1,7 +1,7 @@
 /* Changes words of real objects, among those that their adapter reads, then runs a command. */
-#include "target/memory.h"
 #include "base/numbers.h"
 #include "fuzz.h"
+#include "memory/space.h"
 #include "snapshot.h"
 
 #include <glob.h>
@@ -29,8 +29,10 @@ static struct snapshot snapshots[SNAPSHOT_LIMIT];
 static struct subject subjects[SNAPSHOT_LIMIT][SUBJECT_LIMIT], *watched;
 static size_t snapshot_count;
 
-static void note_read(uint64_t address, size_t size) {
-  for (uint64_t word = address / 8 * 8; watched && word < address + MIN(size, 64); word += 8) {
+static void note_read(const struct space *space, uint64_t address, size_t size) {
+  if (!watched || !space->is_program_memory)
+    return;
+  for (uint64_t word = address / 8 * 8; word < address + MIN(size, 64); word += 8) {
     size_t i = 0;
     while (i < watched->word_count && watched->words[i] != word)
       i++;
@@ -40,26 +42,20 @@ static void note_read(uint64_t address, size_t size) {
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-bool __real_memory_read(struct target *, uint64_t, void *, size_t);
-bool __wrap_memory_read(struct target *target, uint64_t address, void *buffer, size_t size) {
-  note_read(address, size);
-  return __real_memory_read(target, address, buffer, size);
+bool __real_space_read(struct space *, struct request *, enum read_purpose, uint64_t, void *,
+                       size_t);
+bool __wrap_space_read(struct space *space, struct request *request, enum read_purpose purpose,
+                       uint64_t address, void *buffer, size_t size) {
+  if (purpose != READ_CONSTANT)
+    note_read(space, address, size);
+  return __real_space_read(space, request, purpose, address, buffer, size);
 }
 
-uint64_t __real_memory_unsigned(struct target *, uint64_t, size_t);
-uint64_t __wrap_memory_unsigned(struct target *target, uint64_t address, size_t size) {
-  note_read(address, size);
-  return __real_memory_unsigned(target, address, size);
-}
-
-uint64_t __wrap_memory_word(struct target *target, uint64_t address) {
-  return __wrap_memory_unsigned(target, address, sizeof address);
-}
-
-bool __real_memory_read_data(struct target *, uint64_t, void *, size_t);
-bool __wrap_memory_read_data(struct target *target, uint64_t address, void *buffer, size_t size) {
-  note_read(address, size);
-  return __real_memory_read_data(target, address, buffer, size);
+uint64_t __real_space_read_unsigned(struct space *, struct request *, uint64_t, size_t);
+uint64_t __wrap_space_read_unsigned(struct space *space, struct request *request, uint64_t address,
+                                    size_t size) {
+  note_read(space, address, size);
+  return __real_space_read_unsigned(space, request, address, size);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

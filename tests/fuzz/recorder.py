@@ -55,9 +55,9 @@ def is_readable(answer, address):
 
 
 @watch
-def evaluate(answer, expression):
+def evaluate(answer, name):
     if isinstance(answer[1], int):
-        snapshot["values"][expression] = handle(answer[0]), answer[1]
+        snapshot["values"][name] = handle(answer[0]), answer[1]
 
 
 @watch

@@ -1,8 +1,8 @@
 #include "snapshot.h"
 
+#include "arch/architecture.h"
 #include "base/numbers.h"
 #include "fuzz.h"
-#include "target/target.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,15 +21,15 @@ static bool answer(struct tl_call *call, bool is_known) {
 }
 
 unsigned char *snapshot_at(const struct snapshot *snapshot, uint64_t address) {
-  const uint64_t *page = bsearch(&(uint64_t){address / PAGE_BYTES}, snapshot->pages,
+  const uint64_t *page = bsearch(&(uint64_t){address / SMALLEST_PAGE_BYTES}, snapshot->pages,
                                  snapshot->page_count, sizeof *page, compare_words);
-  return page ? snapshot->bytes + (page - snapshot->pages) * PAGE_BYTES + address % PAGE_BYTES
+  return page ? snapshot->bytes + (page - snapshot->pages) * SMALLEST_PAGE_BYTES +
+                    address % SMALLEST_PAGE_BYTES
               : NULL;
 }
 
-bool snapshot_value(const struct snapshot *snapshot, const char *expression,
-                    struct tl_value *value) {
-  json_object *found = json_object_object_get(FACT(snapshot, "values"), expression);
+bool snapshot_value(const struct snapshot *snapshot, const char *name, struct tl_value *value) {
+  json_object *found = json_object_object_get(FACT(snapshot, "values"), name);
   if (found)
     *value = (struct tl_value){(tl_type)NUMBER(found, 0), .address = (uint64_t)NUMBER(found, 1)};
   return found;
@@ -55,7 +55,7 @@ static void read_memory(struct tl_call *call, uint64_t address, void *buffer, ui
     const unsigned char *bytes = snapshot_at(call->context, address + done);
     if (!answer(call, bytes))
       return;
-    count = MIN(size - done, PAGE_BYTES - (address + done) % PAGE_BYTES);
+    count = MIN(size - done, SMALLEST_PAGE_BYTES - (address + done) % SMALLEST_PAGE_BYTES);
     memcpy((char *)buffer + done, bytes, count);
   }
 }
@@ -69,8 +69,8 @@ static void write_memory(struct tl_call *call, uint64_t address, const void *byt
   check_readable(call, address);
 }
 
-static void evaluate(struct tl_call *call, const char *expression, struct tl_value *value) {
-  answer(call, snapshot_value(call->context, expression, value));
+static void evaluate(struct tl_call *call, const char *name, struct tl_value *value) {
+  answer(call, snapshot_value(call->context, name, value));
 }
 
 static void find_type(struct tl_call *call, const char *name, tl_type *type) {
@@ -116,8 +116,8 @@ static void describe_region(struct tl_call *call, uint32_t index, struct tl_regi
   enum { PAGES_LISTED = 16 };
   const struct snapshot *snapshot = call->context;
   if (answer(call, index < MIN(snapshot->page_count, PAGES_LISTED)))
-    *region = (struct tl_region){snapshot->pages[index] * PAGE_BYTES,
-                                 (snapshot->pages[index] + 1) * PAGE_BYTES, true};
+    *region = (struct tl_region){snapshot->pages[index] * SMALLEST_PAGE_BYTES,
+                                 (snapshot->pages[index] + 1) * SMALLEST_PAGE_BYTES, true};
 }
 
 /* Whatever takes long must ask, and then stop. */
@@ -138,11 +138,11 @@ void snapshot_open(struct snapshot *snapshot, const char *path) {
   REQUIRE(snapshot->facts, path);
   snapshot->page_count = json_object_array_length(FACT(snapshot, "pages"));
   snapshot->pages = calloc(snapshot->page_count, sizeof *snapshot->pages);
-  snapshot->bytes = calloc(snapshot->page_count, PAGE_BYTES);
+  snapshot->bytes = calloc(snapshot->page_count, SMALLEST_PAGE_BYTES);
   for (size_t i = 0; i < snapshot->page_count; i++)
     snapshot->pages[i] = (uint64_t)NUMBER(FACT(snapshot, "pages"), i);
   FILE *file = fopen(fuzz_format("%s.bin", path), "rb");
-  REQUIRE(file && fread(snapshot->bytes, PAGE_BYTES, snapshot->page_count, file) ==
+  REQUIRE(file && fread(snapshot->bytes, SMALLEST_PAGE_BYTES, snapshot->page_count, file) ==
                       snapshot->page_count,
           path);
   fclose(file);

@@ -19,7 +19,6 @@ void snapshot_open(struct snapshot *snapshot, const char *path);
 void snapshot_restart(struct snapshot *snapshot);
 /* Null if that page was not saved. */
 unsigned char *snapshot_at(const struct snapshot *snapshot, uint64_t address);
-bool snapshot_value(const struct snapshot *snapshot, const char *expression,
-                    struct tl_value *value);
+bool snapshot_value(const struct snapshot *snapshot, const char *name, struct tl_value *value);
 size_t snapshot_subject_count(const struct snapshot *snapshot);
 const char *snapshot_subject(const struct snapshot *snapshot, size_t number);

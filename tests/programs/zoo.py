@@ -6,6 +6,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import accessor_cases
 import analysis_cases
 import damaged_cases
 import dense_cases
@@ -67,6 +68,7 @@ def main():
         "groups": groups,
         "index": index_cases.build(add, tensors),
         "analysis": analysis_cases.build(add, tensors),
+        "accessors": accessor_cases.build(add, tensors),
     }
 
     def stop(argument):

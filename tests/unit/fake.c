@@ -1,8 +1,12 @@
 #include "fake.h"
 
+#include "adapters/registry.h"
 #include "command/options.h"
+#include "expr/evaluate.h"
+#include "memory/process_space.h"
 
 #include <string.h>
+#include <unistd.h>
 
 struct fake fake;
 
@@ -16,23 +20,54 @@ static bool is_mapped(uint64_t address, uint64_t size) {
 }
 
 static void read_memory(struct tl_call *call, uint64_t address, void *buffer, uint64_t size) {
-  if (fake.interrupt)
+  struct fake *self = call->context;
+  if (self->interrupt)
     return;
-  fake.bytes_read += size;
+  self->bytes_read += size;
   call->status = is_mapped(address, size) ? TL_OK : TL_FAILED;
   if (call->status == TL_OK)
-    memcpy(buffer, fake_at(address), size);
+    memcpy(buffer, self->memory + (address - FAKE_BASE), size);
 }
 
 static void check_readable(struct tl_call *call, uint64_t address) {
   call->status = is_mapped(address, 1) ? TL_OK : TL_FAILED;
 }
 
+static void describe_region(struct tl_call *call, uint32_t index, struct tl_region *region) {
+  *region = (struct tl_region){.start = FAKE_BASE, .end = FAKE_BASE + FAKE_SIZE, .writable = true};
+  call->status = index == 0 ? TL_OK : TL_FAILED;
+}
+
 struct tl_host fake_host(void) {
   return (struct tl_host){.size = sizeof(struct tl_host),
+                          .context = &fake,
                           .identify = identify,
                           .read_memory = read_memory,
-                          .check_readable = check_readable};
+                          .check_readable = check_readable,
+                          .describe_region = describe_region};
+}
+
+struct space *own_memory(void) {
+  return process_space_create(&program->lasting, getpid(), NULL);
+}
+
+static bool resolve_tensor(const struct scope *scope, const char *name, struct operand *operand) {
+  (void)scope;
+  if (!string_equals(name, "t"))
+    return false;
+  *operand = (struct operand){.kind = OPERAND_ITEM, .item = item_from_tensor(fake.tensor)};
+  return true;
+}
+
+bool fake_evaluate(const char *text, struct operand *result) {
+  static resolver *const RESOLVERS[] = {resolve_tensor, NULL};
+  static struct registry *registry;
+  if (!registry)
+    registry = registry_create(request->results.out_of_memory);
+  struct scope scope = {.program = program, .registry = registry, .resolvers = RESOLVERS};
+  struct grammar grammar = evaluate_grammar(&scope);
+  const struct node *node = parse_expression(&grammar, text);
+  return node && evaluate(&scope, node, result);
 }
 
 void *fake_at(uint64_t address) {
@@ -49,7 +84,8 @@ uint64_t fake_put(const void *bytes, size_t size) {
 }
 
 struct tensor *fake_ramp(int rank, const int64_t *sizes) {
-  struct tensor *tensor = tensor_over(target, dtype_named("float32"), 0, rank, sizes);
+  struct tensor *tensor =
+      tensor_over(request, dtype_named("float32"), program->memory, 0, rank, sizes);
   tensor->data = fake_put(NULL, (size_t)tensor_count(tensor) * sizeof(float));
   for (int64_t i = 0; i < tensor_count(tensor); i++)
     ((float *)fake_at(tensor->data))[i] = (float)i;

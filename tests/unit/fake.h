@@ -1,6 +1,7 @@
 /* A host whose memory is an array, and helpers that the suites share. */
 #pragma once
 
+#include "expr/operand.h"
 #include "render/options.h"
 #include "tensor/tensor.h"
 
@@ -11,13 +12,27 @@ enum { FAKE_BASE = 0x10000, FAKE_SIZE = 1 << 20 };
 struct fake {
   unsigned char memory[FAKE_SIZE];
   uint64_t used, bytes_read;
-  bool interrupt; /* every read from now on answers as if Ctrl-C had struck */
+  bool interrupt;        /* every read from now on answers as if Ctrl-C had struck */
+  struct tensor *tensor; /* what `t` stands for in fake_evaluate */
 };
 
 extern struct fake fake;
-extern struct target *target;
 
+/* Each test starts with a fresh program over `fake`, which has joined a fresh request. */
+extern struct program *program;
+extern struct request *request;
+
+/* Ends the request, and has the program join a new one. */
+void next_request(void);
+
+/* A host over `fake`. Point its `context` at another struct fake for a second program. */
 struct tl_host fake_host(void);
+
+/* This process's memory, which is read directly as a local process's is. */
+struct space *own_memory(void);
+
+/* Parses and evaluates an expression whose only variable is `t`. */
+bool fake_evaluate(const char *text, struct operand *result);
 
 /* Copies bytes into the fake memory, or zeros if there are none. Returns their address. */
 uint64_t fake_put(const void *bytes, size_t size);
@@ -36,7 +51,7 @@ struct print_options default_options(void);
 #define assert_contains(text, part)                                                                \
   ck_assert_msg(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)
 
-/* Each file adds its tests to one of these, which gives each test a fresh `target`. */
+/* Each file adds its tests to one of these. */
 void add_number_tests(TCase *tests);
 void add_render_tests(TCase *tests);
 void add_view_tests(TCase *tests);
@@ -45,3 +60,10 @@ void add_core_tests(TCase *tests);
 void add_layout_tests(TCase *tests);
 void add_torch_tests(TCase *tests);
 void add_command_tests(TCase *tests);
+void add_request_tests(TCase *tests);
+void add_json_tests(TCase *tests);
+void add_space_tests(TCase *tests);
+void add_expression_tests(TCase *tests);
+void add_sweep_tests(TCase *tests);
+void add_census_tests(TCase *tests);
+void add_unwinding_tests(TCase *tests);

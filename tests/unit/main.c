@@ -1,34 +1,46 @@
-#include "adapters/registry.h"
 #include "base/numbers.h"
 #include "fake.h"
+#include "program/lifecycle.h"
 
 #include <locale.h>
 #include <string.h>
 
-struct target *target;
+struct program *program = &(struct program){0};
+struct request *request = &(struct request){0};
+static jmp_buf out_of_memory; /* no test runs out */
+
+void next_request(void) {
+  request_end(request);
+  request_begin(request, NULL, &out_of_memory);
+  program_join_request(program, request);
+}
 
 static void set_up(void) {
-  static struct target storage;
-  static jmp_buf unused;
   struct tl_host host = fake_host();
   memset(&fake, 0, sizeof fake);
-  target_init(target = &storage, &host, &unused);
-  target_begin_request(target);
+  program_init(program, &host, &out_of_memory);
+  next_request();
 }
 
 static void tear_down(void) {
-  registry_destroy(target->registry);
-  target_deinit(target);
+  request_end(request);
+  program_deinit(program);
 }
 
 int main(void) {
   static const struct {
     const char *name;
     void (*add)(TCase *);
-  } FILES[] = {{"numbers", add_number_tests}, {"render", add_render_tests},
-               {"views", add_view_tests},     {"analysis", add_analysis_tests},
-               {"cores", add_core_tests},     {"layouts", add_layout_tests},
-               {"torch", add_torch_tests},    {"commands", add_command_tests}};
+  } FILES[] = {
+      {"numbers", add_number_tests},      {"render", add_render_tests},
+      {"views", add_view_tests},          {"analysis", add_analysis_tests},
+      {"cores", add_core_tests},          {"layouts", add_layout_tests},
+      {"torch", add_torch_tests},         {"commands", add_command_tests},
+      {"requests", add_request_tests},    {"json", add_json_tests},
+      {"spaces", add_space_tests},        {"expressions", add_expression_tests},
+      {"sweep", add_sweep_tests},         {"census", add_census_tests},
+      {"unwinding", add_unwinding_tests},
+  };
   setlocale(LC_CTYPE, "C.UTF-8"); /* as in a session */
   Suite *suite = suite_create("tensorloupe");
   for (size_t i = 0; i < COUNT_OF(FILES); i++) {

@@ -5,7 +5,6 @@
 #include "tensor/encode.h"
 
 #include <math.h>
-#include <unistd.h>
 
 static const char *const DTYPES[] = {"float32", "float64", "float16",       "bfloat16",
                                      "int8",    "uint8",   "int16",         "int32",
@@ -14,7 +13,7 @@ static const char *const DTYPES[] = {"float32", "float64", "float16",       "bfl
 /* In this process's own memory, which is read as a local process's is, on several threads. */
 static struct tensor *random_tensor(const char *name, int64_t count, bool spoiled) {
   const struct dtype *dtype = dtype_named(name);
-  char *bytes = arena_alloc(&target->arena, (size_t)count, (size_t)dtype->size);
+  char *bytes = arena_alloc(request->arena, (size_t)count, (size_t)dtype->size);
   for (int64_t i = 0; i < count; i++) {
     double value = (double)(random_below(25400) - 12700) / 100;
     if (spoiled && !number_is_integer(dtype->kind) && random_below(20000) == 0)
@@ -22,9 +21,7 @@ static struct tensor *random_tensor(const char *name, int64_t count, bool spoile
     dtype_encode(dtype, (struct typed_number){NUMBER_REAL, {.real = value}},
                  bytes + i * dtype->size);
   }
-  target->direct = true;
-  target->identity.pid = getpid();
-  return tensor_over(target, dtype, (uintptr_t)bytes, 1, &count);
+  return tensor_over(request, dtype, own_memory(), (uintptr_t)bytes, 1, &count);
 }
 
 static void assert_same(const struct stats *left, const struct stats *right) {
@@ -46,10 +43,10 @@ START_TEST(every_kernel_gives_the_portable_ones_bits) {
   for (int spoiled = 0; spoiled < 2; spoiled++) {
     const struct tensor *tensor = random_tensor(DTYPES[_i], 70007, spoiled);
     struct stats portable, other;
-    ck_assert(stats_compute(target, tensor, 1, kernel_portable, &portable));
+    ck_assert(stats_compute(request, tensor, 1, kernel_portable, &portable));
     ck_assert_int_eq(portable.moments.finite + portable.moments.nan + portable.moments.inf, 70007);
     for (int k = 0; k < count; k++) {
-      ck_assert(stats_compute(target, tensor, 1, kernels[k], &other));
+      ck_assert(stats_compute(request, tensor, 1, kernels[k], &other));
       assert_same(&portable, &other);
     }
   }
@@ -60,13 +57,14 @@ START_TEST(the_number_of_threads_changes_nothing) {
   const struct tensor *tensor = random_tensor("float32", 3000001, true);
   struct stats one, several;
   struct findings alone, together;
-  ck_assert(stats_compute(target, tensor, 1, NULL, &one));
-  ck_assert(find_run(target, tensor, (struct test){.kind = TEST_NAN}, 50, 1, &alone));
+  ck_assert(stats_compute(request, tensor, 1, NULL, &one));
+  ck_assert(find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, 1, &alone));
   ck_assert_int_eq(alone.matches->location.position, one.first_nan.position);
   for (int threads = 2; threads <= 11; threads += 3) {
-    ck_assert(stats_compute(target, tensor, threads, NULL, &several));
+    ck_assert(stats_compute(request, tensor, threads, NULL, &several));
     assert_same(&one, &several);
-    ck_assert(find_run(target, tensor, (struct test){.kind = TEST_NAN}, 50, threads, &together));
+    ck_assert(
+        find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, threads, &together));
     ck_assert_int_eq(together.count, one.moments.nan);
     ck_assert_int_eq(together.matches[49].location.position, alone.matches[49].location.position);
   }
@@ -78,8 +76,8 @@ START_TEST(a_hole_that_another_thread_meets_is_reported) {
   tensor->data = 4096;
   tensor->sizes[0] = 1 << 24;
   struct stats stats;
-  ck_assert(!stats_compute(target, tensor, 8, NULL, &stats));
-  ck_assert_int_eq(target->error.kind, ERROR_UNMAPPED);
+  ck_assert(!stats_compute(request, tensor, 8, NULL, &stats));
+  ck_assert_int_eq(request->error.kind, ERROR_UNMAPPED);
 }
 END_TEST
 

@@ -1,22 +1,7 @@
 #include "base/numbers.h"
-#include "command/expression.h"
 #include "fake.h"
 
 #include <string.h>
-
-static const struct {
-  const char *text;
-  int64_t value;
-} ARITHMETIC[] = {{"1 + 2 * 3", 7},   {"(1 + 2) * 3", 9}, {"8 - 2 - 1", 5}, {"2 * -3", -6},
-                  {"- (4)", -4},      {"-7 / 2", -3},     {"-7 // 2", -4},  {"7 % 4", 3},
-                  {"0x10 + 010", 26}, {"3u - -1", 4}};
-
-START_TEST(integer_arithmetic_needs_no_debugger) {
-  int64_t value;
-  ck_assert(expression_integer(target, ARITHMETIC[_i].text, &value));
-  ck_assert_int_eq(value, ARITHMETIC[_i].value);
-}
-END_TEST
 
 static const char *const REFUSED[][2] = {
     {"print 9223372036854775807 + 1", "overflows"},
@@ -89,7 +74,6 @@ START_TEST(long_and_deep_lines_are_bounded) {
 END_TEST
 
 void add_command_tests(TCase *tests) {
-  tcase_add_loop_test(tests, integer_arithmetic_needs_no_debugger, 0, COUNT_OF(ARITHMETIC));
   tcase_add_loop_test(tests, a_mistake_names_its_cause, 0, COUNT_OF(REFUSED));
   tcase_add_test(tests, settings_take_the_spellings_people_type);
   tcase_add_test(tests, a_host_from_an_older_release_has_fewer_callbacks);

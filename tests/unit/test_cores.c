@@ -1,6 +1,8 @@
+#include "base/numbers.h"
 #include "fake.h"
-#include "target/core_file.h"
-#include "target/memory.h"
+#include "memory/core_file.h"
+#include "memory/core_space.h"
+#include "program/memory.h"
 
 #include <elf.h>
 #include <stdio.h>
@@ -17,16 +19,24 @@ static struct {
   char bytes[3][PAGE];
 } image;
 
+static const char *find_no_library(void *context, const struct core_mapping *mapping) {
+  (void)context, (void)mapping;
+  return NULL;
+}
+
 static bool open_image(size_t size, int pid) {
   int file = memfd_create("core", 0);
   char path[64];
   snprintf(path, sizeof path, "/proc/self/fd/%d", file);
   ck_assert_int_eq(write(file, &image, size), (ssize_t)size);
-  core_file_close(target->core);
-  target_begin_request(target);
-  target->core = core_file_open(&target->lasting, path, pid, &target->error);
+  next_request();
+  core_file_close(program->core);
+  program->core = core_file_open(&program->lasting, path, pid, &request->error);
   close(file);
-  return target->core;
+  if (program->core)
+    program->memory = core_space_create(&program->lasting, program->core, "",
+                                        (struct library_finder){.find = find_no_library});
+  return program->core;
 }
 
 static void make_image(void) {
@@ -50,22 +60,22 @@ static void make_image(void) {
 
 static const char *why_not(uint64_t address) {
   char bytes[4];
-  ck_assert(!memory_read_data(target, address, bytes, sizeof bytes));
-  return reason_from_error(target);
+  ck_assert(!space_read(program->memory, request, READ_DATA, address, bytes, sizeof bytes));
+  return reason_from_error(request);
 }
 
 START_TEST(a_read_may_span_segments_but_not_holes) {
   make_image();
   ck_assert(open_image(sizeof image - 100, 0));
-  ck_assert_uint_eq(memory_unsigned(target, HALF_DUMPED - 1, 2), 0x0201);
-  ck_assert_uint_eq(memory_unsigned(target, CUT_OFF, 1), 3);
+  ck_assert_uint_eq(memory_unsigned(program, HALF_DUMPED - 1, 2), 0x0201);
+  ck_assert_uint_eq(memory_unsigned(program, CUT_OFF, 1), 3);
   ck_assert_str_eq(why_not(HALF_DUMPED + PAGE - 2),
                    "<not in core: the pages at 0x3000 were not dumped>");
   ck_assert_str_eq(why_not(CUT_OFF + PAGE - 102),
                    "<not in core: the core is cut short before 0x9f9c>");
   ck_assert_str_eq(why_not(0x7000), "<not in core: nothing was dumped at 0x7000>");
-  memory_word(target, 0x7000);
-  ck_assert_str_eq(reason_from_error(target), "<invalid: 0x7000 is not mapped>");
+  memory_word(program, 0x7000);
+  ck_assert_str_eq(reason_from_error(request), "<invalid: 0x7000 is not mapped>");
 }
 END_TEST
 
@@ -74,9 +84,9 @@ START_TEST(a_gap_in_a_mapped_file_is_not_read_from_it) {
   image.segments[0].p_flags = 0;
   image.segments[0].p_filesz = 0;
   ck_assert(open_image(sizeof image, 0));
-  target->core->mappings = &(struct core_mapping){WHOLE, PAGE, 0, "/proc/self/exe"};
-  target->core->mapping_count = 1;
-  target->from_disk = true;
+  program->core->mappings = &(struct core_mapping){WHOLE, PAGE, 0, "/proc/self/exe"};
+  program->core->mapping_count = 1;
+  request->from_disk = true;
   ck_assert_str_eq(why_not(WHOLE), "<invalid: 0x1000 is not mapped>");
 }
 END_TEST
@@ -84,19 +94,38 @@ END_TEST
 START_TEST(other_files_are_refused) {
   make_image();
   ck_assert(!open_image(sizeof image, 1234));
-  assert_contains(target->error.message, "no longer the core that the debugger opened");
+  assert_contains(request->error.message, "no longer the core that the debugger opened");
   image.file.e_type = ET_DYN;
   ck_assert(!open_image(sizeof image, 0));
-  assert_contains(target->error.message, "is not an ELF core file");
+  assert_contains(request->error.message, "is not an ELF core file");
+}
+END_TEST
+
+static const struct {
+  uint16_t machine;
+  const char *complaint;
+} FOREIGN[] = {
+    {EM_AARCH64, "is for aarch64, and tensorloupe reads only x86-64"},
+    {EM_RISCV, "is for RISC-V"},
+    {12345, "is for ELF machine 12345"},
+};
+
+START_TEST(a_core_of_another_architecture_is_refused_by_name) {
+  make_image();
+  ck_assert(open_image(sizeof image, 0));
+  image.file.e_machine = FOREIGN[_i].machine;
+  ck_assert(!open_image(sizeof image, 0));
+  ck_assert_int_eq(request->error.kind, ERROR_REFUSED);
+  assert_contains(request->error.message, FOREIGN[_i].complaint);
 }
 END_TEST
 
 START_TEST(a_cut_anywhere_never_gives_wrong_bytes) {
   make_image();
   for (size_t size = 0; size < sizeof image; size += size < 400 ? 1 : 509) {
-    uint64_t byte = open_image(size, 0) ? memory_unsigned(target, CUT_OFF, 1) : 0;
-    ck_assert_int_eq(target_ok(target), size > sizeof image - PAGE);
-    ck_assert(!target_ok(target) || byte == 3);
+    uint64_t byte = open_image(size, 0) ? memory_unsigned(program, CUT_OFF, 1) : 0;
+    ck_assert_int_eq(request_ok(request), size > sizeof image - PAGE);
+    ck_assert(!request_ok(request) || byte == 3);
   }
 }
 END_TEST
@@ -105,5 +134,7 @@ void add_core_tests(TCase *tests) {
   tcase_add_test(tests, a_read_may_span_segments_but_not_holes);
   tcase_add_test(tests, a_gap_in_a_mapped_file_is_not_read_from_it);
   tcase_add_test(tests, other_files_are_refused);
+  tcase_add_loop_test(tests, a_core_of_another_architecture_is_refused_by_name, 0,
+                      COUNT_OF(FOREIGN));
   tcase_add_test(tests, a_cut_anywhere_never_gives_wrong_bytes);
 }

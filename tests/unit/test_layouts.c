@@ -15,7 +15,7 @@ static const char *const MALFORMED[] = {
 
 START_TEST(a_malformed_entry_is_absent) {
   AUTO_JSON json_object *table = json_tokener_parse(MALFORMED[_i]);
-  const struct layout *layout = layout_create(&target->arena, &torch_framework.schema, table);
+  const struct layout *layout = layout_create(request->arena, &torch_framework.schema, table);
   ck_assert_uint_eq(layout->fields[F_IMPL_RANK].bit_size, 0);
   ck_assert_uint_eq(layout->types[T_IMPL].size, 0);
   ck_assert_int_eq(layout_enumerator_value(&layout->types[T_SCALAR_TYPE], "Float"), -1);
@@ -25,14 +25,14 @@ END_TEST
 START_TEST(a_near_fingerprint_finds_no_table) {
   const char *origin;
   struct build_identity identity = {.traits = "impl=176 vtable=272"};
-  ck_assert_ptr_null(catalog_find(&target->arena, &torch_framework.schema, &identity, &origin));
+  ck_assert_ptr_null(catalog_find(request->arena, &torch_framework.schema, &identity, &origin));
   assert_contains(origin, "no table");
 }
 END_TEST
 
 START_TEST(a_bit_field_may_straddle_bytes) {
   uint64_t object = fake_put((uint8_t[]){0x80, 0x01}, 2);
-  ck_assert_uint_eq(layout_field_read(target, (struct layout_field){7, 2}, object), 3);
+  ck_assert_uint_eq(layout_field_read(program, (struct layout_field){7, 2}, object), 3);
 }
 END_TEST
 

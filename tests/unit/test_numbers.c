@@ -36,7 +36,7 @@ static const struct {
 START_TEST(bytes_decode_to_their_value) {
   const struct dtype *dtype = dtype_named(DECODED[_i].dtype);
   union number number = dtype_decode(dtype, &DECODED[_i].bits);
-  ck_assert_str_eq(number_text(&target->arena, dtype->kind, number), DECODED[_i].text);
+  ck_assert_str_eq(number_text(request->arena, dtype->kind, number), DECODED[_i].text);
 }
 END_TEST
 
@@ -48,7 +48,7 @@ static const struct {
     {1e-4, "0.0001"}, {1.5e-5, "1.5e-05"}, {0.1 + 0.2, "0.30000000000000004"}, {5e-324, "5e-324"}};
 
 START_TEST(doubles_are_written_as_python_does) {
-  struct text text = text_create(&target->arena);
+  struct text text = text_create(request->arena);
   text_add_double(&text, DOUBLES[_i].value);
   ck_assert_str_eq(text.data, DOUBLES[_i].text);
 }
@@ -62,7 +62,7 @@ START_TEST(negating_the_least_integer_wraps) {
 END_TEST
 
 START_TEST(control_characters_stay_text) {
-  ck_assert_str_eq(string_printable(&target->arena, "a\033[2J\n\xc2\x9b\xc3\xa9"),
+  ck_assert_str_eq(string_printable(request->arena, "a\033[2J\n\xc2\x9b\xc3\xa9"),
                    "a\\x1b[2J\\x0a\\xc2\\x9b\xc3\xa9");
 }
 END_TEST

@@ -3,16 +3,15 @@
 #include "render/line.h"
 #include "render/notation.h"
 #include "render/repr.h"
-#include "target/memory.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 static const char *full(struct tensor *tensor, struct print_options options) {
-  struct text text = text_create(&target->arena);
+  struct text text = text_create(request->arena);
   struct item item = item_from_tensor(tensor);
-  full_render(target, &item, repr_render, NULL, &options, &text);
+  full_render(request, &item, repr_render, NULL, &options, &text);
   full_truncate(&text, &options);
   return text.data;
 }
@@ -20,7 +19,7 @@ static const char *full(struct tensor *tensor, struct print_options options) {
 static const char *line(struct tensor *tensor) {
   struct item item = item_from_tensor(tensor);
   struct print_options options = default_options();
-  return line_render(target, &item, &options, LINE_LIMIT);
+  return line_render(request, &item, &options, ONE_LINE_WIDTH);
 }
 
 START_TEST(only_the_shown_elements_are_read) {
@@ -39,8 +38,8 @@ START_TEST(negative_strides_are_followed) {
 END_TEST
 
 START_TEST(one_unreadable_element_hides_them_all) {
-  struct tensor *tensor =
-      tensor_over(target, dtype_named("int8"), FAKE_BASE + FAKE_SIZE - 2, 1, &(int64_t){3});
+  struct tensor *tensor = tensor_over(request, dtype_named("int8"), program->memory,
+                                      FAKE_BASE + FAKE_SIZE - 2, 1, &(int64_t){3});
   const char *text = full(tensor, default_options());
   assert_contains(text, "\n<invalid: cannot read 0x");
   ck_assert_ptr_null(strstr(text, "tensor("));
@@ -67,11 +66,11 @@ START_TEST(every_cap_ends_between_numbers) {
 END_TEST
 
 START_TEST(a_line_fits_whatever_the_rank_and_values) {
-  struct tensor *tensor = tensor_over(target, dtype_named("complex128"),
+  struct tensor *tensor = tensor_over(request, dtype_named("complex128"), program->memory,
                                       fake_put((double[]){-1e-300, -1e300}, 16), 0, NULL);
   for (; tensor->rank <= RANK_LIMIT; tensor->rank++) {
     const char *text = line(tensor);
-    ck_assert_uint_le(strlen(text), LINE_LIMIT);
+    ck_assert_uint_le(strlen(text), ONE_LINE_WIDTH);
     assert_contains(text, "-1.0000e-300-1.0000e+300j");
     if (tensor->rank == RANK_LIMIT)
       break;
@@ -84,12 +83,12 @@ START_TEST(an_interrupt_is_never_turned_into_a_reason) {
   struct tensor *tensor = RAMP(3);
   fake.interrupt = true;
   full(tensor, default_options());
-  ck_assert_int_eq(target->error.kind, ERROR_INTERRUPTED);
+  ck_assert_int_eq(request->error.kind, ERROR_INTERRUPTED);
 }
 END_TEST
 
 START_TEST(numbers_are_spelled_as_printf_spells_them) {
-  struct text text = text_create(&target->arena);
+  struct text text = text_create(request->arena);
   for (int round = 0; round < 300000; round++) {
     /* Few bits make ties and carries common. */
     double value = (float)ldexp((double)(random_below(1 << (round % 2 ? 25 : 9)) - 200),

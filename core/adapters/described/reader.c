@@ -2,27 +2,34 @@
 
 #include "adapters/described/term.h"
 #include "adapters/raw.h"
+#include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "memory/buffer_space.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { ANY_COUNT = -1 };
 
+/* Outside the program's memory, 0 is an address like any other. */
+static bool is_null(const struct span *span) {
+  return span->first.address == 0 && span->first.space->is_program_memory;
+}
+
 /* Reads `count` integers from the member `array`, or all that it holds if `count` is ANY_COUNT.
  * Returns how many there are. If the array `is_optional`, an empty container or a null pointer
  * gives ANY_COUNT. */
 static int read_array(struct reading *reading, const struct yaml_node *array, struct value value,
                       int count, bool is_optional, int64_t *numbers) {
-  struct target *target = reading->target;
+  struct program *program = reading->program;
   struct span span;
-  if (!value_span(target, value, &span) || !value_is_integer(span.first)) {
+  if (!value_span(program, value, &span) || !value_is_integer(span.first)) {
     reading_misfit(reading, array, "%s is %.200s, not an array of integers", array->text,
                    value.type->name);
     return 0;
   }
-  bool is_empty = span.first.address == 0 || (span.is_bounded && span.bytes == 0);
+  bool is_empty = is_null(&span) || (span.is_bounded && span.bytes == 0);
   if (is_optional && is_empty)
     return ANY_COUNT;
   if (count == ANY_COUNT && !span.is_bounded) {
@@ -31,9 +38,9 @@ static int read_array(struct reading *reading, const struct yaml_node *array, st
     return 0;
   }
   if (count == ANY_COUNT)
-    count = raw_rank(target, (int64_t)(span.bytes / span.first.type->size));
-  if (!value_integers(target, value, count, numbers))
-    error_set(&target->error, ERROR_INVALID, "a rank of %d is more than %s holds", count,
+    count = raw_rank(program->request, (int64_t)(span.bytes / span.first.type->size));
+  if (!value_integers(program, value, count, numbers))
+    error_set(&program->request->error, ERROR_INVALID, "a rank of %d is more than %s holds", count,
               array->text);
   return count;
 }
@@ -52,8 +59,8 @@ static int read_numbers(struct reading *reading, const struct yaml_node *node, i
   const struct yaml_node *count_term = description_get(node, "count");
   int count = expected;
   if (count_term) {
-    count = raw_rank(reading->target, term_number(reading, count_term, NULL));
-    if (count == 0 && reading->object.address) /* with no object, go on to check the array */
+    count = raw_rank(reading->program->request, term_number(reading, count_term, NULL));
+    if (count == 0 && !reading->is_type_only) /* with no object, go on to check the array */
       return 0;
   }
   bool is_number = *array->text == '$' || term_is_literal(array->text, numbers);
@@ -87,7 +94,7 @@ static const struct yaml_node *choose(struct reading *reading, const struct yaml
   for (const struct yaml_node *key = values->first; key; key = key->next->next)
     if (case_matches(key->text, number, enumerator))
       return key->next;
-  error_set(&reading->target->error, ERROR_INVALID,
+  error_set(&reading->program->request->error, ERROR_INVALID,
             "%s is %" PRId64 ", which is not among the values at %s:%d", member->text, number,
             basename(reading->description->file), values->line);
   return NULL;
@@ -102,8 +109,8 @@ static const struct dtype *read_dtype(struct reading *reading, struct type *elem
     return dtype_spelled(named->text);
   struct type *type = named ? term_type(reading, named) : element;
   while (type->kind == TL_TYPE_ARRAY)
-    type = type_target(reading->target, type);
-  const struct dtype *dtype = raw_dtype_of_type(reading->target, type);
+    type = type_target(reading->program, type);
+  const struct dtype *dtype = raw_dtype_of_type(reading->program, type);
   if (!dtype)
     reading_misfit(reading, named ? named : description->data,
                    "elements of type %.200s give no dtype: add one", type->name);
@@ -114,11 +121,13 @@ static const char *read_device(struct reading *reading) {
   const struct yaml_node *choice = reading->description->device;
   const struct yaml_node *chosen = choose(reading, choice);
   const struct yaml_node *index = choice ? description_get(choice, "index") : NULL;
-  const char *device = chosen ? string_lower(&reading->target->arena, chosen->text) : "cpu";
+  const char *device =
+      chosen ? string_lower(reading->program->request->arena, chosen->text) : "cpu";
   int64_t number = index ? term_number(reading, index, NULL) : 0;
   if (string_equals(device, "cpu") || string_equals(device, "host"))
     return "cpu";
-  return index ? arena_format(&reading->target->arena, "%s:%" PRId64, device, number) : device;
+  return index ? arena_format(reading->program->request->arena, "%s:%" PRId64, device, number)
+               : device;
 }
 
 static void read_shape(struct reading *reading, struct raw_shape *shape) {
@@ -135,19 +144,19 @@ static void read_shape(struct reading *reading, struct raw_shape *shape) {
   if (count == ANY_COUNT)
     return;
   if (count != shape->rank)
-    error_set(&reading->target->error, ERROR_INVALID, "it has %d strides for %d dimensions", count,
-              shape->rank);
+    error_set(&reading->program->request->error, ERROR_INVALID,
+              "it has %d strides for %d dimensions", count, shape->rank);
   shape->order = description->strides ? STRIDES_IN_ELEMENTS : STRIDES_IN_BYTES;
 }
 
 static struct span read_data_member(struct reading *reading) {
-  struct target *target = reading->target;
+  struct program *program = reading->program;
   const struct yaml_node *term = reading->description->data;
   struct value data = term_value(reading, term);
-  struct span span = {.first.type = type_from_handle(target, 0)};
+  struct span span = {.first = value_untyped(program, 0)};
   if (value_is_integer(data) && data.type->size == sizeof(uint64_t)) /* a uintptr_t */
-    span.first.address = (uint64_t)value_integer(target, data);
-  else if (!value_span(target, data, &span))
+    span.first.address = (uint64_t)value_integer(program, data);
+  else if (!value_span(program, data, &span))
     reading_misfit(reading, term, "%s is %.200s, not a pointer, array, vector or smart pointer",
                    term->text, data.type->name);
   return span;
@@ -155,7 +164,7 @@ static struct span read_data_member(struct reading *reading) {
 
 /* `dtype` may be null after a failure. The term is read even then, to check its members. */
 static int64_t read_byte_offset(struct reading *reading, const struct dtype *dtype) {
-  struct target *target = reading->target;
+  struct program *program = reading->program;
   const struct description *description = reading->description;
   if (description->byte_offset)
     return term_number(reading, description->byte_offset, NULL);
@@ -164,46 +173,54 @@ static int64_t read_byte_offset(struct reading *reading, const struct dtype *dty
   int64_t elements = term_number(reading, description->offset, NULL);
   int64_t bytes = 0;
   if (dtype && !checked_add_product(&bytes, elements, dtype->size))
-    error_set(&target->error, ERROR_INVALID, "its offset is %" PRId64, elements);
+    error_set(&program->request->error, ERROR_INVALID, "its offset is %" PRId64, elements);
   return bytes;
 }
 
 /* Returns null after a misfit, or after an error that leaves no shape or dtype to show. */
 static struct tensor *read_object(struct reading *reading) {
-  struct target *target = reading->target;
+  struct program *program = reading->program;
   struct span span = read_data_member(reading);
   struct raw_shape shape = {0};
   read_shape(reading, &shape);
   const struct dtype *dtype = read_dtype(reading, span.first.type);
   const char *device = read_device(reading);
   int64_t byte_offset = read_byte_offset(reading, dtype);
-  if (!dtype || reading->misfit.kind != ERROR_NONE || !target_ok(target))
+  if (!dtype || reading->misfit.kind != ERROR_NONE || !request_ok(program->request))
     return NULL;
 
-  uint64_t data = span.first.address ? span.first.address + (uint64_t)byte_offset : 0;
-  struct tensor *tensor = raw_view(target, dtype, data, &shape);
+  uint64_t data = is_null(&span) ? 0 : span.first.address + (uint64_t)byte_offset;
+  struct tensor *tensor = raw_view(program->request, dtype, span.first.space, data, &shape);
   tensor->storage_offset = byte_offset / dtype->size;
   tensor->device = device;
-  raw_require_within_span(target, tensor, &span);
-  return raw_on_device(target, tensor, device);
+  raw_require_within_span(program->request, tensor, &span);
+  return raw_on_device(program->request, tensor, device);
 }
 
-struct item described_read(struct target *target, const struct description *description,
+struct item described_read(struct program *program, const struct description *description,
                            struct value value) {
-  struct reading reading = {.target = target, .description = description, .object = value};
+  struct reading reading = {.program = program, .description = description, .object = value};
   if (value.type->size == 0)
-    return raw_lacks_members(target, value.type);
+    return raw_fail_for_members(program, value.type);
+  struct attempt attempt = attempt_begin(program->request);
   struct tensor *tensor = read_object(&reading);
-  if (reading.misfit.kind != ERROR_NONE && target->error.kind != ERROR_INTERRUPTED)
-    target->error = reading.misfit;
-  return item_from_tensor(tensor ? tensor : tensor_create(target));
+  if (reading.misfit.kind != ERROR_NONE) { /* it is the cause of whatever else went wrong */
+    attempt_end(attempt, ERRORS_OF_ANY_KIND);
+    attempt_restore(program->request, &reading.misfit);
+  }
+  return item_from_tensor(tensor ? tensor : tensor_create(program->request));
 }
 
-bool described_check(struct target *target, const struct description *description,
+bool described_check(struct program *program, const struct description *description,
                      struct type *type, struct error *misfit) {
-  struct reading reading = {.target = target, .description = description, .object.type = type};
+  struct space *nowhere = buffer_space_create(program->request->arena, "", 0);
+  struct reading reading = {.program = program,
+                            .description = description,
+                            .object = {.type = type, .space = nowhere},
+                            .is_type_only = true};
+  struct attempt attempt = attempt_begin(program->request);
   read_object(&reading);
-  error_clear(&target->error);
+  attempt_end(attempt, ERRORS_OF_ANY_KIND);
   *misfit = reading.misfit;
   return misfit->kind == ERROR_NONE;
 }

@@ -20,14 +20,14 @@ bool term_is_literal(const char *text, int64_t *number) {
   return strcasecmp(text, "false") == 0;
 }
 
-static void list_members(struct target *target, struct type *type, int nesting,
+static void list_members(struct program *program, struct type *type, int nesting,
                          struct text *names) {
   if (type->kind != TL_TYPE_STRUCT || nesting >= NESTING_LIMIT)
     return;
   for (uint32_t i = 0; i < type->member_count && names->length < LISTING_LIMIT; i++) {
-    const struct member *member = &type_members(target, type)[i];
+    const struct member *member = &type_members(program, type)[i];
     if (member->is_base || !*member->name)
-      list_members(target, type_from_handle(target, member->type), nesting + 1, names);
+      list_members(program, type_from_handle(program, member->type), nesting + 1, names);
     else if (member->type && !string_starts_with(member->name, "_vptr"))
       text_format(names, "%s%s", names->length ? ", " : "", member->name);
   }
@@ -36,29 +36,28 @@ static void list_members(struct target *target, struct type *type, int nesting,
 static bool take_element(struct reading *reading, const struct yaml_node *term, int64_t position,
                          struct value *value) {
   struct span span;
-  if (!value_span(reading->target, *value, &span) || span.first.type->size == 0 || position < 0)
+  if (!value_span(reading->program, *value, &span) || span.first.type->size == 0 || position < 0)
     return reading_misfit(reading, term, "%.200s has no element %ld", value->type->name, position);
   bool is_beyond = span.is_bounded && (uint64_t)position >= span.bytes / span.first.type->size;
   if (is_beyond && span.is_inside)
     return reading_misfit(reading, term, "%.200s has no element %ld", value->type->name, position);
   if (is_beyond)
-    error_set(&reading->target->error, ERROR_INVALID, "%s is past the end", term->text);
-  *value = span.first;
-  value->address += (uint64_t)position * span.first.type->size;
+    error_set(&reading->program->request->error, ERROR_INVALID, "%s is past the end", term->text);
+  *value = value_beside(span.first, span.first.type, (uint64_t)position * span.first.type->size);
   return true;
 }
 
 static bool take_step(struct reading *reading, const struct yaml_node *term, const char *name,
                       struct value *value) {
-  struct target *target = reading->target;
+  struct program *program = reading->program;
   int64_t position;
   if (term_is_literal(name, &position))
     return take_element(reading, term, position, value);
-  value_follow(target, value);
-  if (value_member(target, *value, name, value))
+  value_follow(program, value);
+  if (value_member(program, *value, name, value))
     return true;
-  struct text names = text_create(&target->arena);
-  list_members(target, value->type, 0, &names);
+  struct text names = text_create(program->request->arena);
+  list_members(program, value->type, 0, &names);
   const char *hint = "the debug information lacks its members";
   if (names.length > 0)
     hint = "it has ";
@@ -81,8 +80,8 @@ static bool follow_path(struct reading *reading, const struct yaml_node *term, c
 }
 
 struct value term_value(struct reading *reading, const struct yaml_node *term) {
-  struct target *target = reading->target;
-  char *alternatives = arena_copy(&target->arena, term->text, strlen(term->text));
+  struct program *program = reading->program;
+  char *alternatives = arena_copy(program->request->arena, term->text, strlen(term->text));
   while (alternatives && reading->misfit.kind == ERROR_NONE) {
     char *path = strsep(&alternatives, "|");
     struct value value = reading->object;
@@ -91,7 +90,7 @@ struct value term_value(struct reading *reading, const struct yaml_node *term) {
     if (alternatives) /* only the last alternative's misfit is reported */
       reading->misfit.kind = ERROR_NONE;
   }
-  return (struct value){.type = type_from_handle(target, 0)};
+  return value_untyped(program, 0);
 }
 
 /* Follows `$1.$3` to the type that the last argument belongs to. Returns that argument's index. */
@@ -108,13 +107,13 @@ static int find_argument(struct reading *reading, const struct yaml_node *term,
     if (number < 1 || number > INT16_MAX)
       break;
     int index = (int)number - 1;
-    if (!type_template_argument(reading->target, *type, index))
+    if (!type_template_argument(reading->program, *type, index))
       break;
     if (*end == '\0')
       return index;
     if (*end != '.')
       break;
-    *type = type_argument(reading->target, *type, index);
+    *type = type_argument(reading->program, *type, index);
     next = end + 1;
   }
   reading_misfit(reading, term, "%.200s has no template argument %s; the first is $1",
@@ -125,28 +124,28 @@ static int find_argument(struct reading *reading, const struct yaml_node *term,
 struct type *term_type(struct reading *reading, const struct yaml_node *term) {
   struct type *type;
   int index = find_argument(reading, term, &type);
-  return type_argument(reading->target, type, index);
+  return type_argument(reading->program, type, index);
 }
 
 int64_t term_number(struct reading *reading, const struct yaml_node *term,
                     const char **enumerator) {
-  struct target *target = reading->target;
-  struct type *type = type_from_handle(target, 0);
+  struct program *program = reading->program;
+  struct type *type = type_from_handle(program, 0);
   int64_t number = 0;
   if (*term->text == '$') {
     int index = find_argument(reading, term, &type);
-    if (!type_argument_number(target, type, index, &number))
+    if (!type_argument_number(program, type, index, &number))
       reading_misfit(reading, term, "%s of %.200s is not a number", term->text, type->name);
     if (enumerator)
-      type = type_argument(target, type, index);
+      type = type_argument(program, type, index);
   } else if (!term_is_literal(term->text, &number)) {
     struct value value = term_value(reading, term);
     if (!value_is_integer(value))
       reading_misfit(reading, term, "%s is %.200s, not an integer", term->text, value.type->name);
-    number = reading->misfit.kind == ERROR_NONE ? value_integer(target, value) : 0;
+    number = reading->misfit.kind == ERROR_NONE ? value_integer(program, value) : 0;
     type = value.type;
   }
   if (enumerator)
-    *enumerator = type_enumerator_name(target, type, number);
+    *enumerator = type_enumerator_name(program, type, number);
   return number;
 }

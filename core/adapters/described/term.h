@@ -3,13 +3,14 @@
 #pragma once
 
 #include "adapters/described/description.h"
-#include "target/containers.h"
+#include "program/containers.h"
 
 /* The state of applying one description to one object. */
 struct reading {
-  struct target *target;
+  struct program *program;
   const struct description *description;
-  struct value object; /* its address is 0 when only the type is being checked */
+  struct value object;
+  bool is_type_only; /* there is no object: its space is empty */
   /* The first way in which the description does not fit the type. It is kept apart from the
    * request's error, because with no object every read of memory fails. */
   struct error misfit;

@@ -1,38 +1,32 @@
 /* Telling Paddle's builds apart, and where its files are. */
 #include "adapters/paddle/paddle.h"
 #include "adapters/paddle/schema.h"
-#include "base/numbers.h"
-#include "target/memory.h"
+#include "program/symbols.h"
 
 #include <inttypes.h>
 
-/* A deleting destructor passes its object's size, which x86-64 loads with `mov esi`. */
-static unsigned size_deleted_by(struct target *target, struct module *library, const char *name) {
-  enum { MOV_ESI = 0xbe };
-  struct symbol function;
-  unsigned char code[96] = {0};
-  if (symbols_find(target, library, name, &function))
-    memory_read_constant(target, function.address, code, MIN(function.size, sizeof code));
-  for (const unsigned char *at = code; at + 4 < code + sizeof code; at++)
-    if (at[0] == MOV_ESI && !at[3] && !at[4])
-      return at[1] + 256U * at[2];
-  return 0;
+/* A deleting destructor passes its object's size to operator delete. 0 if it is not found. */
+static unsigned size_deleted_by(struct program *program, struct module *library, const char *name) {
+  enum { CODE_LIMIT = 96 };
+  struct machine_code destructor = symbols_function_code(program, library, name, CODE_LIMIT);
+  uint32_t size;
+  return program->architecture->find_deleted_size(destructor, &size) ? size : 0;
 }
 
-static bool identify(struct target *target, struct build_identity *identity) {
+static bool identify(struct program *program, struct build_identity *identity) {
   static const char *const INTERFACE[] = {"3phi11DenseTensor ", "3phi15DenseTensorMeta ",
                                           "6paddle6Tensor ", NULL};
   struct symbol vtable;
-  uint32_t interface = framework_survey(target, identity, INTERFACE);
+  uint32_t interface = framework_survey(program, identity, INTERFACE);
   identity->traits = arena_format(
-      &target->arena, "paddle dense=%u allocation=%u interface=%08" PRIx32,
-      size_deleted_by(target, identity->library, "_ZN3phi11DenseTensorD0Ev"),
-      size_deleted_by(target, identity->library, "_ZN3phi10AllocationD0Ev"), interface);
-  return symbols_find(target, identity->library, "_ZTVN3phi11DenseTensorE", &vtable);
+      program->request->arena, "paddle dense=%u allocation=%u interface=%08" PRIx32,
+      size_deleted_by(program, identity->library, "_ZN3phi11DenseTensorD0Ev"),
+      size_deleted_by(program, identity->library, "_ZN3phi10AllocationD0Ev"), interface);
+  return symbols_find(program, identity->library, "_ZTVN3phi11DenseTensorE", &vtable);
 }
 
-static bool fits(struct target *target, const struct layout *layout, struct module *library) {
-  (void)target;
+static bool fits(struct program *program, const struct layout *layout, struct module *library) {
+  (void)program;
   (void)library;
   return layout_enumerator_value(&layout->types[T_DTYPE], "FLOAT32") >= 0;
 }

@@ -4,65 +4,66 @@
 #include "adapters/raw.h"
 #include "base/numbers.h"
 #include "layout/build.h"
-#include "target/memory.h"
-#include "target/rtti.h"
+#include "program/memory.h"
+#include "program/rtti.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { NAME_LIMIT = 200, LOD_LEVELS_SHOWN = 8, LOD_OFFSETS_SHOWN = 64 };
 
-static uint64_t read_field(struct target *target, uint64_t object, int field) {
-  return build_read(target, &paddle_framework, object, field);
+static uint64_t read_field(struct program *program, uint64_t object, int field) {
+  return build_read(program, &paddle_framework, object, field);
 }
 
-static uint64_t field_address(struct target *target, uint64_t object, int field) {
-  return build_address(target, &paddle_framework, object, field);
+static uint64_t field_address(struct program *program, uint64_t object, int field) {
+  return build_address(program, &paddle_framework, object, field);
 }
 
-static const char *read_enumerator(struct target *target, uint64_t object, int field, int type) {
-  return build_enumerator(target, &paddle_framework, type, read_field(target, object, field));
+static const char *read_enumerator(struct program *program, uint64_t object, int field, int type) {
+  return build_enumerator(program, &paddle_framework, type, read_field(program, object, field));
 }
 
-bool paddle_is_tensor(struct target *target, uint64_t address) {
-  return rtti_is_a(target, address, "phi::TensorBase");
+bool paddle_is_tensor(struct program *program, uint64_t address) {
+  return rtti_is_a(program, address, "phi::TensorBase");
 }
 
 /* Reads sizes or strides. Returns how many there are, or -1 if they are unset or unreadable. */
-static int read_dims(struct target *target, uint64_t dense, int rank_field, int field,
+static int read_dims(struct program *program, uint64_t dense, int rank_field, int field,
                      int64_t *numbers) {
-  int64_t rank = sign_extend(read_field(target, dense, rank_field), 32);
-  if (rank < -1 || rank > build_field(target, &paddle_framework, field).bit_size / 64 ||
+  int64_t rank = sign_extend(read_field(program, dense, rank_field), 32);
+  if (rank < -1 || rank > build_field(program, &paddle_framework, field).bit_size / 64 ||
       rank > RANK_LIMIT)
-    error_set(&target->error, ERROR_INVALID, "a rank of %" PRId64, rank);
-  if (target_ok(target) && rank > 0)
-    memory_read(target, field_address(target, dense, field), numbers,
+    error_set(&program->request->error, ERROR_INVALID, "a rank of %" PRId64, rank);
+  if (request_ok(program->request) && rank > 0)
+    memory_read(program, field_address(program, dense, field), numbers,
                 (size_t)rank * sizeof *numbers);
-  return target_ok(target) ? (int)rank : -1;
+  return request_ok(program->request) ? (int)rank : -1;
 }
 
-static void add_lod_level(struct target *target, uint64_t level, struct text *text) {
-  uint64_t first = read_field(target, level, F_BEGIN);
-  uint64_t count = (read_field(target, level, F_END) - first) / sizeof(uint64_t);
+static void add_lod_level(struct program *program, uint64_t level, struct text *text) {
+  uint64_t first = read_field(program, level, F_BEGIN);
+  uint64_t count = (read_field(program, level, F_END) - first) / sizeof(uint64_t);
   text_add(text, "{");
   for (uint64_t i = 0; i < MIN(count, LOD_OFFSETS_SHOWN); i++)
     text_format(text, "%s%" PRIu64, i ? ", " : "",
-                memory_word(target, first + i * sizeof(uint64_t)));
+                memory_word(program, first + i * sizeof(uint64_t)));
   text_add(text, count > LOD_OFFSETS_SHOWN ? ", ...}" : "}");
 }
 
 /* The "level of detail" says where each sequence of a batch starts. Returns it as Paddle writes it,
  * `{{0, 2, 5}}`, or null if the tensor has none. */
-static const char *read_lod(struct target *target, uint64_t lod) {
-  uint64_t level_size = build_type(target, &paddle_framework, T_LEVEL)->size;
-  uint64_t first = read_field(target, lod, F_BEGIN);
-  uint64_t count = (read_field(target, lod, F_END) - first) / level_size;
+static const char *read_lod(struct program *program, uint64_t lod) {
+  uint64_t level_size = build_type(program, &paddle_framework, T_LEVEL)->size;
+  uint64_t first = read_field(program, lod, F_BEGIN);
+  uint64_t count = (read_field(program, lod, F_END) - first) / level_size;
   if (count == 0)
     return NULL;
-  struct text text = text_create(&target->arena);
+  struct text text = text_create(program->request->arena);
   for (uint64_t i = 0; i < MIN(count, LOD_LEVELS_SHOWN); i++)
-    add_lod_level(target, first + i * level_size, &text);
-  return arena_format(&target->arena, "{%s%s}", text.data, count > LOD_LEVELS_SHOWN ? "..." : "");
+    add_lod_level(program, first + i * level_size, &text);
+  return arena_format(program->request->arena, "{%s%s}", text.data,
+                      count > LOD_LEVELS_SHOWN ? "..." : "");
 }
 
 /* Where an allocation is, in two spellings. */
@@ -71,97 +72,105 @@ struct place_names {
   const char *place;  /* as Paddle does: `gpu:0` */
 };
 
-static struct place_names read_place(struct target *target, uint64_t holder) {
+static struct place_names read_place(struct program *program, uint64_t holder) {
   const char *kind =
-      string_lower(&target->arena, read_enumerator(target, holder, F_PLACE, T_PLACE));
-  int index = (int)sign_extend(read_field(target, holder, F_DEVICE), 8);
+      string_lower(program->request->arena, read_enumerator(program, holder, F_PLACE, T_PLACE));
+  int index = (int)sign_extend(read_field(program, holder, F_DEVICE), 8);
   if (string_ends_with(kind, "pinned"))
-    return (struct place_names){.device = "cpu",
-                                .place = arena_format(&target->arena, "%.3s_pinned", kind)};
+    return (struct place_names){
+        .device = "cpu", .place = arena_format(program->request->arena, "%.3s_pinned", kind)};
   if (string_equals(kind, "cpu"))
     return (struct place_names){.device = "cpu", .place = kind};
   const char *device_kind = string_equals(kind, "gpu") ? "cuda" : kind;
-  return (struct place_names){.device = arena_format(&target->arena, "%s:%d", device_kind, index),
-                              .place = arena_format(&target->arena, "%s:%d", kind, index)};
+  return (struct place_names){
+      .device = arena_format(program->request->arena, "%s:%d", device_kind, index),
+      .place = arena_format(program->request->arena, "%s:%d", kind, index)};
 }
 
-static void attach_allocation(struct target *target, struct tensor *tensor, uint64_t holder,
+static void attach_allocation(struct program *program, struct tensor *tensor, uint64_t holder,
                               uint64_t offset) {
-  rtti_require(target, holder, "phi::Allocation");
-  struct place_names names = read_place(target, holder);
-  uint64_t start = read_field(target, holder, F_DATA);
+  rtti_require(program, holder, "phi::Allocation");
+  struct place_names names = read_place(program, holder);
+  uint64_t start = read_field(program, holder, F_DATA);
   tensor->data = start + offset;
   tensor->storage_offset = (int64_t)(offset / (uint64_t)tensor->dtype->size);
   tensor->device = names.device;
-  raw_require_within(target, tensor, start, read_field(target, holder, F_BYTES));
-  raw_on_device(target, tensor, tensor->device);
-  tensor_add_text_fact(target, tensor, "place", names.place);
-  tensor_add_fact(target, tensor, "storage_bytes", FACT_COUNT,
-                  (int64_t)read_field(target, holder, F_BYTES));
+  raw_require_within(program->request, tensor, start, read_field(program, holder, F_BYTES));
+  raw_on_device(program->request, tensor, tensor->device);
+  tensor_add_text_attribute(program->request, tensor, "place", names.place);
+  tensor_add_attribute(program->request, tensor, "storage_bytes", ATTRIBUTE_COUNT,
+                       (int64_t)read_field(program, holder, F_BYTES));
 }
 
-static struct tensor *without_metadata(struct target *target, const char *reason) {
-  struct tensor *tensor = tensor_create(target);
+static struct tensor *without_metadata(struct program *program, const char *reason) {
+  struct tensor *tensor = tensor_create(program->request);
   tensor->reason = reason;
   return tensor;
 }
 
-static struct tensor *read_dense(struct target *target, uint64_t dense) {
-  const struct class_info *class_info = rtti_require(target, dense, "phi::TensorBase");
+static struct tensor *read_dense(struct program *program, uint64_t dense) {
+  const struct class_info *class_info = rtti_require(program, dense, "phi::TensorBase");
   if (!class_is_a(class_info, "phi::DenseTensor"))
-    return without_metadata(target,
-                            arena_format(&target->arena, "<opaque: %s>", class_name(class_info)));
+    return without_metadata(
+        program, arena_format(program->request->arena, "<opaque: %s>", class_name(class_info)));
   struct raw_shape shape = {0};
-  shape.rank = read_dims(target, dense, F_RANK, F_SIZES, shape.sizes);
-  int stride_count = read_dims(target, dense, F_STRIDE_COUNT, F_STRIDES, shape.strides);
-  const char *dtype_name = read_enumerator(target, dense, F_DTYPE, T_DTYPE);
-  const char *layout = read_enumerator(target, dense, F_LAYOUT, T_LAYOUT);
-  uint64_t holder = read_field(target, dense, F_HOLDER);
-  if (shape.rank < 0 || string_equals(dtype_name, "UNDEFINED") || !target_ok(target))
-    return without_metadata(target, "<undefined>");
+  shape.rank = read_dims(program, dense, F_RANK, F_SIZES, shape.sizes);
+  int stride_count = read_dims(program, dense, F_STRIDE_COUNT, F_STRIDES, shape.strides);
+  const char *dtype_name = read_enumerator(program, dense, F_DTYPE, T_DTYPE);
+  const char *layout = read_enumerator(program, dense, F_LAYOUT, T_LAYOUT);
+  uint64_t holder = read_field(program, dense, F_HOLDER);
+  if (shape.rank < 0 || string_equals(dtype_name, "UNDEFINED") || !request_ok(program->request))
+    return without_metadata(program, "<undefined>");
   if (stride_count >= 0 && stride_count != shape.rank)
-    error_set(&target->error, ERROR_INVALID, "it has %d strides for %d dimensions", stride_count,
-              shape.rank);
+    error_set(&program->request->error, ERROR_INVALID, "it has %d strides for %d dimensions",
+              stride_count, shape.rank);
   shape.order = stride_count < 0 ? STRIDES_ROW_MAJOR : STRIDES_IN_ELEMENTS;
 
-  dtype_name = string_lower(&target->arena, dtype_name);
+  dtype_name = string_lower(program->request->arena, dtype_name);
   const struct dtype *dtype = dtype_named(dtype_name);
   struct tensor *tensor =
-      raw_view(target, dtype ? dtype : raw_dtype_unknown(target, dtype_name), 0, &shape);
+      raw_view(program->request, dtype ? dtype : raw_dtype_unknown(program->request, dtype_name),
+               program->memory, 0, &shape);
   if (!dtype || string_equals(layout, "ONEDNN"))
-    tensor->reason = arena_format(&target->arena, "<opaque: %s>", dtype ? "onednn" : dtype_name);
+    tensor->reason =
+        arena_format(program->request->arena, "<opaque: %s>", dtype ? "onednn" : dtype_name);
   if (holder) {
-    attach_allocation(target, tensor, holder, read_field(target, dense, F_OFFSET));
+    attach_allocation(program, tensor, holder, read_field(program, dense, F_OFFSET));
   } else {
     tensor->device = "?";
     if (tensor_count(tensor) != 0)
       tensor->reason = "<no data: it has no allocation>";
   }
-  tensor_add_text_fact(target, tensor, "data_layout", layout);
-  tensor_add_text_fact(target, tensor, "lod",
-                       read_lod(target, field_address(target, dense, F_LOD)));
+  tensor_add_text_attribute(program->request, tensor, "data_layout", layout);
+  tensor_add_text_attribute(program->request, tensor, "lod",
+                            read_lod(program, field_address(program, dense, F_LOD)));
   return tensor;
 }
 
-struct item paddle_item_dense(struct target *target, struct value value) {
-  return item_from_tensor(read_dense(target, value.address));
+struct item paddle_item_dense(struct program *program, struct value value) {
+  return item_from_tensor(read_dense(program, value_require_address(program, value)));
 }
 
 /* Whether a shared_ptr's control block is live. Its use count follows its vtable pointer. */
-static bool has_owners(struct target *target, uint64_t control_block) {
-  if (!rtti_is_a(target, control_block, "std::_Mutex_base<(__gnu_cxx::_Lock_policy)2>"))
+static bool has_owners(struct program *program, uint64_t control_block) {
+  if (!rtti_is_a(program, control_block, "std::_Mutex_base<(__gnu_cxx::_Lock_policy)2>"))
     return false;
-  return (int32_t)memory_unsigned(target, control_block + sizeof(uint64_t), sizeof(int32_t)) > 0;
+  return (int32_t)memory_unsigned(program, control_block + sizeof(uint64_t), sizeof(int32_t)) > 0;
 }
 
-struct item paddle_item_handle(struct target *target, struct value value) {
-  uint64_t impl = memory_word(target, value.address);
+static uint64_t read_handle_field(struct program *program, struct value handle, int field) {
+  return layout_field_read_value(program, build_field(program, &paddle_framework, field), handle);
+}
+
+struct item paddle_item_handle(struct program *program, struct value value) {
+  uint64_t impl = value_word(program, value);
   if (!impl)
-    return item_from_tensor(without_metadata(target, "<undefined>"));
-  struct tensor *tensor = read_dense(target, impl);
-  if (!has_owners(target, read_field(target, value.address, F_OWNERS)))
-    error_set(&target->error, ERROR_INVALID, "the tensor at 0x%" PRIx64 " has been freed", impl);
-  const char *name = memory_string(target, read_field(target, value.address, F_NAME), NAME_LIMIT);
-  tensor_add_text_fact(target, tensor, "name", *name ? name : NULL);
+    return item_from_tensor(without_metadata(program, "<undefined>"));
+  struct tensor *tensor = read_dense(program, impl);
+  if (!has_owners(program, read_handle_field(program, value, F_OWNERS)))
+    error_set(&program->request->error, ERROR_INVALID, "the tensor at 0x%" PRIx64 " has been freed",
+              impl);
+  const char *name = memory_string(program, read_handle_field(program, value, F_NAME), NAME_LIMIT);
+  tensor_add_text_attribute(program->request, tensor, "name", *name ? name : NULL);
   return item_from_tensor(tensor);
 }

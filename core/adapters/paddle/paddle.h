@@ -6,7 +6,7 @@
 
 extern const struct framework paddle_framework;
 
-/* Both readers use only the value's address, and return a tensor in the request's arena. They set
+/* Both readers ignore the value's type, and return a tensor in the request's arena. They set
  * the request's error if there is no layout, or if the object is freed or makes no sense. */
 
 /* Reads a paddle::Tensor, or Paddle's own at::Tensor, which starts with one. */
@@ -17,4 +17,4 @@ item_reader paddle_item_dense;
 
 /* Whether the object at `address` is a phi::TensorBase. Any address may be tried: one that holds no
  * object gives false without setting an error. */
-bool paddle_is_tensor(struct target *target, uint64_t address);
+bool paddle_is_tensor(struct program *program, uint64_t address);

@@ -14,11 +14,11 @@ struct torch_history {
 };
 
 /* Returns all zeros for a tensor that autograd has never touched. */
-struct torch_history torch_history_of(struct target *target, uint64_t impl);
+struct torch_history torch_history_of(struct program *program, uint64_t impl);
 
-/* Gives `tensor` the suffix `grad_fn=` or `requires_grad=`, and autograd's facts. If the core or
- * the layout lacks what this needs, it adds a suffix that says so and leaves no error. */
-void torch_read_autograd(struct target *target, uint64_t impl, struct tensor *tensor);
+/* Gives `tensor` the suffix `grad_fn=` or `requires_grad=`, and autograd's attributes. If the core
+ * or the layout lacks what this needs, it adds a suffix that says so and leaves no error. */
+void torch_read_autograd(struct program *program, uint64_t impl, struct tensor *tensor);
 
 /* A tensor's tangent in forward-mode differentiation. */
 struct torch_tangent {
@@ -28,17 +28,17 @@ struct torch_tangent {
 
 /* Returns all zeros if the tensor has no tangent. So it does, leaving no error, if the core or the
  * layout lacks what this needs. */
-struct torch_tangent torch_tangent_of(struct target *target, uint64_t impl);
+struct torch_tangent torch_tangent_of(struct program *program, uint64_t impl);
 
 /* Returns the node's name as a repr has it, `AddBackward0`. It is valid for this request. */
-const char *torch_node_name(struct target *target, uint64_t node);
+const char *torch_node_name(struct program *program, uint64_t node);
 
 /* Returns the edges along which the node passes gradients on, one for each input of its operation.
  */
-struct sequence torch_node_edges(struct target *target, uint64_t node);
+struct sequence torch_node_edges(struct program *program, uint64_t node);
 
 /* Returns the node at the end of edge `number`, or 0 if that input needs no gradient. */
-uint64_t torch_edge_node(struct target *target, const struct sequence *edges, uint64_t number);
+uint64_t torch_edge_node(struct program *program, const struct sequence *edges, uint64_t number);
 
 /* Returns the TensorImpl whose gradient an AccumulateGrad node fills, or 0 for any other node. */
-uint64_t torch_node_leaf(struct target *target, uint64_t node);
+uint64_t torch_node_leaf(struct program *program, uint64_t node);

@@ -4,43 +4,51 @@
 
 #include "adapters/torch/schema.h"
 #include "layout/build.h"
-#include "target/memory.h"
-#include "target/rtti.h"
+#include "program/memory.h"
+#include "program/rtti.h"
 #include "tensor/item.h"
 
 #include <inttypes.h>
 
 /* Sets the request's error to say that the memory is not what it should be. Evaluates to false. */
-#define torch_invalid(target, ...) error_set(&(target)->error, ERROR_INVALID, __VA_ARGS__)
+#define torch_invalid(program, ...)                                                                \
+  error_set(&(program)->request->error, ERROR_INVALID, __VA_ARGS__)
 
 /* The functions of layout/build.h, for PyTorch. Their contracts are there. */
-#define torch_has(target, field) build_has(target, &torch_framework, field)
-#define torch_field(target, field) build_field(target, &torch_framework, field)
-#define torch_read(target, object, field) build_read(target, &torch_framework, object, field)
-#define torch_address(target, object, field) build_address(target, &torch_framework, object, field)
-#define torch_enum(target, type) build_type(target, &torch_framework, type)
-#define torch_size_of(target, type) (torch_enum(target, type)->size)
-#define torch_enum_name(target, type, value) build_enumerator(target, &torch_framework, type, value)
+#define torch_has(program, field) build_has(program, &torch_framework, field)
+#define torch_field(program, field) build_field(program, &torch_framework, field)
+#define torch_read(program, object, field) build_read(program, &torch_framework, object, field)
+#define torch_address(program, object, field)                                                      \
+  build_address(program, &torch_framework, object, field)
+#define torch_type(program, type) build_type(program, &torch_framework, type)
+#define torch_size_of(program, type) (torch_type(program, type)->size)
+#define torch_enum_name(program, type, value)                                                      \
+  build_enumerator(program, &torch_framework, type, value)
 
-/* torch_read and torch_address for one of the debugger's values. If the value's own type has the
- * field, its offset is taken from there, and no layout is needed. */
-uint64_t torch_value_read(struct target *target, struct value value, enum torch_field field);
-uint64_t torch_value_address(struct target *target, struct value value, enum torch_field field);
+/* torch_read and torch_address for a value, in its own space. If the value's type has the field,
+ * its offset is taken from there, and no layout is needed. The member is untyped. */
+uint64_t torch_value_read(struct program *program, struct value value, enum torch_field field);
+struct value torch_value_member(struct program *program, struct value value,
+                                enum torch_field field);
 
 /* Returns where the elements of the std::vector at `vector` are; `read_element` is left null. If
  * the vector is damaged or unreadable, sets the request's error and gives a count of 0. */
-struct sequence torch_vector(struct target *target, uint64_t vector, uint64_t element_size);
+struct sequence torch_vector(struct program *program, uint64_t vector, uint64_t element_size);
+
+/* The same for a vector in any space. Its elements are in the program's memory. */
+struct sequence torch_vector_value(struct program *program, struct value vector,
+                                   uint64_t element_size);
 
 /* A reference count beyond this is a pointer or an allocator's key, left by freeing. */
 enum { REFERENCE_LIMIT = 1 << 27 };
 
 /* Returns the reference count of the intrusive_ptr_target at `object`. If no live object could have
  * that count, sets the request's error to say that the `what` ("tensor", say) has been freed. */
-uint32_t torch_require_live(struct target *target, uint64_t object, const char *what);
+uint32_t torch_require_live(struct program *program, uint64_t object, const char *what);
 
 /* Whether the TensorImpl at `impl` is the one that every undefined tensor points to. This needs no
  * layout. Sets the request's error if there is no C++ object there. */
-bool torch_is_undefined(struct target *target, uint64_t impl);
+bool torch_is_undefined(struct program *program, uint64_t impl);
 
 /* Whether the bits of a SymInt are a pointer to an expression rather than a plain number. Such a
  * pointer is tagged by having binary 10 as its top two bits. */

@@ -7,7 +7,7 @@
 
 #include "tensor/item.h"
 
-item_reader torch_item_impl;   /* c10::TensorImpl; only the value's address is used */
+item_reader torch_item_impl;   /* c10::TensorImpl; it must be the original, not a copy */
 item_reader torch_item_handle; /* at::Tensor, or anything else that is a pointer to one of those */
 item_reader torch_item_optional;     /* optional<at::Tensor>; `None` if it is empty */
 item_reader torch_item_optional_ref; /* at::OptionalTensorRef; `None` if it is empty */

@@ -5,11 +5,9 @@
 
 #include "adapters/torch/fields.h"
 
-#define TORCH_FRAMEWORK "torch"
-
 /* The state of reading one TensorImpl. */
 struct torch_impl {
-  struct target *target;
+  struct program *program;
   uint64_t address;
   uint64_t keys; /* its DispatchKeySet */
   const struct class_info *class_info;
@@ -21,7 +19,7 @@ struct torch_impl {
 /* Reads the TensorImpl at `impl`. The result is in the request's arena and is never null. An
  * undefined tensor has a reason and no dtype. A failure sets the request's error and leaves the
  * result partly filled in; tensor_absorb_error turns that into a reason. */
-struct tensor *torch_tensor_read(struct target *target, uint64_t impl);
+struct tensor *torch_tensor_read(struct program *program, uint64_t impl);
 
 /* The same for a tensor that `parent` holds, except that an undefined one sets the request's error
  * too. It counts against the parent's budget, which is what ends a cycle. */
@@ -33,11 +31,11 @@ struct tensor *torch_dense_child(const struct torch_impl *parent, enum torch_fie
 
 /* Whether there is a TensorImpl at `address`. Any address may be tried: one that holds none gives
  * false without setting an error. */
-bool torch_is_impl(struct target *target, uint64_t address);
+bool torch_is_impl(struct program *program, uint64_t address);
 
 /* Returns the TensorImpl of the at::Tensor or Python tensor at `address`, or 0 if it is neither.
- * Sets the request's error if `address` itself cannot be read. */
-uint64_t torch_impl_at(struct target *target, uint64_t address);
+ * Any address may be tried. Memory that a core lacks sets the request's error. */
+uint64_t torch_impl_at(struct program *program, uint64_t address);
 
 /* A Python tensor's pointer to its TensorImpl is among its first so many words: it follows the
  * object's head and, in some releases, a flag. */
@@ -45,7 +43,7 @@ enum { PYTHON_TENSOR_WORDS = 6 };
 
 /* Whether the TensorImpl at `impl` points back at `object` as its Python object. A failed read sets
  * the request's error. */
-bool torch_is_python_object_of(struct target *target, uint64_t impl, uint64_t object);
+bool torch_is_python_object_of(struct program *program, uint64_t impl, uint64_t object);
 
 /* The readers for the subclasses. Each is given an `impl->tensor` that has its dtype, device and
  * sizes, and adds its form and the way to its values, or a reason why they cannot be read. Each

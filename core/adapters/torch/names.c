@@ -27,12 +27,12 @@ static const struct {
     {"Preserve", "preserve_format"},
 };
 
-static const char *respell(struct target *target, const char *enumerator,
+static const char *respell(struct program *program, const char *enumerator,
                            const char *between_words) {
   for (size_t i = 0; i < COUNT_OF(RENAMED); i++)
     if (string_equals(RENAMED[i].cpp, enumerator))
       return RENAMED[i].python;
-  struct text name = text_create(&target->arena);
+  struct text name = text_create(program->request->arena);
   for (const char *c = enumerator; *c; c++) {
     bool capital = *c >= 'A' && *c <= 'Z'; /* not tolower: a Turkish locale keeps its I */
     if (c > enumerator && (capital || (*c >= '0' && *c <= '9')))
@@ -42,19 +42,19 @@ static const char *respell(struct target *target, const char *enumerator,
   return name.data;
 }
 
-const char *torch_lower_case(struct target *target, const char *enumerator) {
-  return respell(target, enumerator, "");
+const char *torch_lower_case(struct program *program, const char *enumerator) {
+  return respell(program, enumerator, "");
 }
 
-const char *torch_snake_case(struct target *target, const char *enumerator) {
-  return respell(target, enumerator, "_");
+const char *torch_snake_case(struct program *program, const char *enumerator) {
+  return respell(program, enumerator, "_");
 }
 
-const struct dtype *torch_dtype_named(struct target *target, const char *enumerator) {
-  return dtype_named(torch_lower_case(target, enumerator));
+const struct dtype *torch_dtype_named(struct program *program, const char *enumerator) {
+  return dtype_named(torch_lower_case(program, enumerator));
 }
 
-const struct dtype *torch_dtype_of_type(struct target *target, const struct type *type) {
+const struct dtype *torch_dtype_of_type(struct program *program, const struct type *type) {
   static const struct {
     const char *part;
     const char *dtype;
@@ -67,29 +67,33 @@ const struct dtype *torch_dtype_of_type(struct target *target, const struct type
   if (!string_starts_with(type->name, "c10::"))
     return NULL;
   if (!string_starts_with(type->name, "c10::complex<"))
-    return torch_dtype_named(target, type->name + strlen("c10::"));
-  const char *part = type_template_argument(target, type, 0);
+    return torch_dtype_named(program, type->name + strlen("c10::"));
+  const char *part = type_template_argument(program, type, 0);
   for (size_t i = 0; i < COUNT_OF(COMPLEX); i++)
     if (string_equals(part, COMPLEX[i].part))
       return dtype_named(COMPLEX[i].dtype);
   return NULL;
 }
 
-const char *torch_device_name(struct target *target, uint64_t device) {
-  uint64_t kind = torch_read(target, device, F_DEVICE_KIND);
-  const char *name = torch_lower_case(target, torch_enum_name(target, T_DEVICE_TYPE, kind));
-  struct layout_field field = torch_field(target, F_DEVICE_INDEX);
+const char *torch_device_name(struct program *program, struct value device) {
+  uint64_t kind = layout_field_read_value(program, torch_field(program, F_DEVICE_KIND), device);
+  const char *name = torch_lower_case(program, torch_enum_name(program, T_DEVICE_TYPE, kind));
+  struct layout_field field = torch_field(program, F_DEVICE_INDEX);
   int64_t index =
-      sign_extend(layout_field_read(target, field, device), MIN(MAX(field.bit_size, 1), 64));
+      sign_extend(layout_field_read_value(program, field, device), MIN(MAX(field.bit_size, 1), 64));
   /* An index of -1 means none. The last enumerator is the number of device types, not one of them.
    */
-  if (index < -1 || kind + 1 == (uint64_t)torch_enum(target, T_DEVICE_TYPE)->enumerator_count)
-    torch_invalid(target, "the device at 0x%" PRIx64 " is damaged", device);
-  return index < 0 ? name : arena_format(&target->arena, "%s:%" PRId64, name, index);
+  if (index < -1 || kind + 1 == (uint64_t)torch_type(program, T_DEVICE_TYPE)->enumerator_count)
+    torch_invalid(program, "the device at 0x%" PRIx64 " is damaged", device.address);
+  return index < 0 ? name : arena_format(program->request->arena, "%s:%" PRId64, name, index);
 }
 
-static bool is_device_type(struct target *target, const char *name, size_t length) {
-  const struct layout_type *types = torch_enum(target, T_DEVICE_TYPE);
+const char *torch_device_in(struct program *program, uint64_t object, enum torch_field field) {
+  return torch_device_name(program, value_untyped(program, torch_address(program, object, field)));
+}
+
+static bool is_device_type(struct program *program, const char *name, size_t length) {
+  const struct layout_type *types = torch_type(program, T_DEVICE_TYPE);
   for (int i = 0; i < types->enumerator_count; i++) {
     const char *type = types->enumerators[i];
     if (type && strlen(type) == length && strncasecmp(type, name, length) == 0)
@@ -98,9 +102,9 @@ static bool is_device_type(struct target *target, const char *name, size_t lengt
   return false;
 }
 
-bool torch_is_device_name(struct target *target, const char *name) {
+bool torch_is_device_name(struct program *program, const char *name) {
   size_t length = strcspn(name, ":");
-  if (!is_device_type(target, name, length))
+  if (!is_device_type(program, name, length))
     return false;
   if (name[length] == '\0')
     return true;

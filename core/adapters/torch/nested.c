@@ -9,30 +9,30 @@
 enum { SIZES_COMPARED = 1 << 16 };
 
 static const struct tensor *read_table(struct torch_impl *impl, enum torch_field field) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   const struct dtype *int64 = dtype_named("int64");
-  if (torch_field(target, field).bit_size > 64) { /* up to 2.0, the offsets are a std::vector */
+  if (torch_field(program, field).bit_size > 64) { /* up to 2.0, the offsets are a std::vector */
     struct sequence vector =
-        torch_vector(target, torch_address(target, impl->address, field), sizeof(int64_t));
+        torch_vector(program, torch_address(program, impl->address, field), sizeof(int64_t));
     int64_t count = (int64_t)vector.count;
-    return tensor_over(target, int64, vector.first, 1, &count);
+    return tensor_over(program->request, int64, vector.space, vector.first, 1, &count);
   }
   const struct tensor *table = torch_dense_child(impl, field);
   if (table->rank > 0 && (table->dtype != int64 || table->shape_only))
-    torch_invalid(target, "the sizes of its components are not int64");
+    torch_invalid(program, "the sizes of its components are not int64");
   return table;
 }
 
 /* A dimension gets a size only if every component has the same one there. */
-static void find_regular_sizes(struct target *target, struct tensor *tensor) {
+static void find_regular_sizes(struct program *program, struct tensor *tensor) {
   int64_t count = tensor_count(tensor->ragged.sizes);
   int64_t rank = tensor->rank - 1; /* of a component */
   for (int d = 1; d < tensor->rank; d++)
     tensor->sizes[d] = SIZE_UNKNOWN;
   if (count > SIZES_COMPARED || rank == 0 || tensor->ragged.sizes->reason)
     return;
-  union number *sizes = ARENA_NEW(&target->arena, union number, (size_t)count);
-  elements_read_flat(target, tensor->ragged.sizes, 0, count, sizes);
+  union number *sizes = ARENA_NEW(program->request->arena, union number, (size_t)count);
+  elements_read_flat(program->request, tensor->ragged.sizes, 0, count, sizes);
   for (int64_t i = 0; i < count; i++) {
     int64_t *shared = &tensor->sizes[1 + i % rank];
     int64_t size = sizes[i].integer;
@@ -54,23 +54,24 @@ static bool tables_agree(const struct ragged *ragged) {
 
 /* Returns the whole storage as a tensor of one dimension. */
 static struct tensor *read_buffer(struct torch_impl *impl) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   const struct tensor *tensor = impl->tensor;
-  struct tensor *buffer = tensor_over(target, tensor->dtype, 0, 1, &(int64_t){0});
+  struct tensor *buffer =
+      tensor_over(program->request, tensor->dtype, program->memory, 0, 1, &(int64_t){0});
   buffer->device = tensor->device;
-  buffer->framework = tensor->framework;
-  buffer->conjugate = torch_keys_have(target, impl->keys, "Conjugate");
-  buffer->negative = torch_keys_have(target, impl->keys, "Negative");
-  buffer->sizes[0] = torch_storage_bytes(impl) / tensor->dtype->size;
+  buffer->family = tensor->family;
+  buffer->conjugate = torch_keys_have(program, impl->keys, "Conjugate");
+  buffer->negative = torch_keys_have(program, impl->keys, "Negative");
+  buffer->sizes[0] = torch_storage_bytes(program, impl->address) / tensor->dtype->size;
   torch_attach_storage(impl, buffer, 0);
   /* repr takes the components as views under no_grad, which have no grad_fn. */
-  if (torch_history_of(target, impl->address).requires_grad)
-    tensor_add_suffix(target, buffer, "requires_grad=True");
+  if (torch_history_of(program, impl->address).requires_grad)
+    tensor_add_suffix(program->request, buffer, "requires_grad=True");
   return buffer;
 }
 
 void torch_read_nested(struct torch_impl *impl) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   struct tensor *tensor = impl->tensor;
   struct ragged *ragged = &tensor->ragged;
   ragged->sizes = read_table(impl, F_NESTED_SIZES);
@@ -80,14 +81,14 @@ void torch_read_nested(struct torch_impl *impl) {
   int64_t count = is_empty ? 0 : ragged->sizes->sizes[0];
   int64_t rank = is_empty ? 0 : ragged->sizes->sizes[1];
   if (!is_empty && !tables_agree(ragged))
-    torch_invalid(target, "its tables of sizes, strides and offsets do not agree");
-  if (!target_ok(target))
+    torch_invalid(program, "its tables of sizes, strides and offsets do not agree");
+  if (!request_ok(program->request))
     return;
   tensor->form = FORM_RAGGED;
   tensor->kind = "nested";
   tensor->rank = 1 + (int)rank;
   tensor->sizes[0] = count;
-  find_regular_sizes(target, tensor);
+  find_regular_sizes(program, tensor);
 
   const struct tensor *buffer = read_buffer(impl);
   ragged->buffer = buffer;

@@ -4,31 +4,33 @@
 #include "adapters/torch/names.h"
 #include "base/numbers.h"
 
-struct item torch_number_at(struct target *target, const char *dtype, uint64_t address) {
+struct item torch_number_at(struct program *program, const char *dtype, struct value value) {
   const struct dtype *type = dtype_named(dtype);
   char bytes[sizeof(union number)];
-  memory_read_constant(target, address, bytes, (size_t)type->size);
-  return item_from_text(number_text(&target->arena, type->kind, dtype_decode(type, bytes)));
+  space_read(value.space, program->request, READ_CONSTANT, value.address, bytes,
+             (size_t)type->size);
+  struct typed_number number = {.kind = type->kind, .number = dtype_decode(type, bytes)};
+  return item_from_number(program->request->arena, number);
 }
 
-struct item torch_item_number(struct target *target, struct value value) {
-  const struct dtype *dtype = torch_dtype_of_type(target, value.type);
+struct item torch_item_number(struct program *program, struct value value) {
+  const struct dtype *dtype = torch_dtype_of_type(program, value.type);
   if (!dtype)
     return item_from_text("<a number format that tensorloupe does not know>");
-  return torch_number_at(target, dtype->name, value.address);
+  return torch_number_at(program, dtype->name, value);
 }
 
-struct item torch_item_int64(struct target *target, struct value value) {
-  return torch_number_at(target, "int64", value.address);
+struct item torch_item_int64(struct program *program, struct value value) {
+  return torch_number_at(program, "int64", value);
 }
 
-struct item torch_item_sym_int(struct target *target, struct value value) {
+struct item torch_item_sym_int(struct program *program, struct value value) {
   uint64_t word;
-  memory_read_constant(target, value.address, &word, sizeof word);
-  return torch_is_symbolic(word) ? item_from_text("<symbolic>") : torch_item_int64(target, value);
+  space_read(value.space, program->request, READ_CONSTANT, value.address, &word, sizeof word);
+  return torch_is_symbolic(word) ? item_from_text("<symbolic>") : torch_item_int64(program, value);
 }
 
-struct item torch_item_scalar(struct target *target, struct value value) {
+struct item torch_item_scalar(struct program *program, struct value value) {
   static const struct {
     const char *tag;
     const char *dtype;
@@ -37,58 +39,58 @@ struct item torch_item_scalar(struct target *target, struct value value) {
       {"HAS_z", "complex128"}, {"HAS_b", "bool"},
   };
   const char *tag =
-      torch_enum_name(target, T_SCALAR_TAG, torch_value_read(target, value, F_SCALAR_KIND));
+      torch_enum_name(program, T_SCALAR_TAG, torch_value_read(program, value, F_SCALAR_KIND));
   for (size_t i = 0; i < COUNT_OF(KINDS); i++)
     if (string_equals(tag, KINDS[i].tag))
-      return torch_number_at(target, KINDS[i].dtype,
-                             torch_value_address(target, value, F_SCALAR_VALUE));
+      return torch_number_at(program, KINDS[i].dtype,
+                             torch_value_member(program, value, F_SCALAR_VALUE));
   return item_from_text("<symbolic>");
 }
 
-static const char *dtype_text(struct target *target, const char *enumerator) {
-  const struct dtype *dtype = torch_dtype_named(target, enumerator);
-  return dtype ? arena_format(&target->arena, "torch.%s", dtype->name) : enumerator;
+static const char *dtype_text(struct program *program, const char *enumerator) {
+  const struct dtype *dtype = torch_dtype_named(program, enumerator);
+  return dtype ? arena_format(program->request->arena, "torch.%s", dtype->name) : enumerator;
 }
 
 /* Its own enumerators serve where the debugger has them, so this needs no layout. */
-struct item torch_item_scalar_type(struct target *target, struct value value) {
-  uint64_t number = memory_unsigned(target, value.address, value.type->size ? value.type->size : 1);
-  const char *name = type_enumerator_name(target, value.type, (int64_t)number);
+struct item torch_item_scalar_type(struct program *program, struct value value) {
+  uint64_t number = value_unsigned(program, value, value.type->size ? value.type->size : 1);
+  const char *name = type_enumerator_name(program, value.type, (int64_t)number);
   if (!name)
-    name = torch_enum_name(target, T_SCALAR_TYPE, number);
-  return item_from_text(dtype_text(target, name));
+    name = torch_enum_name(program, T_SCALAR_TYPE, number);
+  return item_from_text(dtype_text(program, name));
 }
 
-struct item torch_item_type_meta(struct target *target, struct value value) {
-  uint64_t index = torch_value_read(target, value, F_TYPE_META_INDEX);
-  return item_from_text(dtype_text(target, torch_enum_name(target, T_SCALAR_TYPE, index)));
+struct item torch_item_type_meta(struct program *program, struct value value) {
+  uint64_t index = torch_value_read(program, value, F_TYPE_META_INDEX);
+  return item_from_text(dtype_text(program, torch_enum_name(program, T_SCALAR_TYPE, index)));
 }
 
-struct item torch_item_device(struct target *target, struct value value) {
-  return item_from_text(torch_device_name(target, value.address));
+struct item torch_item_device(struct program *program, struct value value) {
+  return item_from_text(torch_device_name(program, value));
 }
 
-struct item torch_item_key_set(struct target *target, struct value value) {
-  const char *names = torch_keys_names(target, torch_value_read(target, value, F_KEY_SET_BITS));
-  return item_from_text(arena_format(&target->arena, "DispatchKeySet(%s)", names));
+struct item torch_item_key_set(struct program *program, struct value value) {
+  const char *names = torch_keys_names(program, torch_value_read(program, value, F_KEY_SET_BITS));
+  return item_from_text(arena_format(program->request->arena, "DispatchKeySet(%s)", names));
 }
 
-static const char *option_text(struct target *target, struct value options,
+static const char *option_text(struct program *program, struct value options,
                                enum torch_field field) {
-  uint64_t number = torch_value_read(target, options, field);
+  uint64_t number = torch_value_read(program, options, field);
   if (field == F_OPTIONS_DTYPE)
-    return dtype_text(target, torch_enum_name(target, T_SCALAR_TYPE, number));
+    return dtype_text(program, torch_enum_name(program, T_SCALAR_TYPE, number));
   if (field == F_OPTIONS_DEVICE)
-    return torch_device_name(target, torch_value_address(target, options, field));
+    return torch_device_name(program, torch_value_member(program, options, field));
   if (field == F_OPTIONS_REQUIRES_GRAD || field == F_OPTIONS_PINNED)
     return number ? "True" : "False";
   const char *name =
-      torch_enum_name(target, field == F_OPTIONS_LAYOUT ? T_LAYOUT : T_MEMORY_FORMAT, number);
-  return arena_format(&target->arena, "torch.%s", torch_snake_case(target, name));
+      torch_enum_name(program, field == F_OPTIONS_LAYOUT ? T_LAYOUT : T_MEMORY_FORMAT, number);
+  return arena_format(program->request->arena, "torch.%s", torch_snake_case(program, name));
 }
 
 /* Only what has been set: the rest follows the program's defaults, which are not read. */
-struct item torch_item_options(struct target *target, struct value value) {
+struct item torch_item_options(struct program *program, struct value value) {
   static const struct {
     const char *name;
     enum torch_field is_set;
@@ -105,10 +107,10 @@ struct item torch_item_options(struct target *target, struct value value) {
        .is_set = F_OPTIONS_HAS_MEMORY_FORMAT,
        .setting = F_OPTIONS_MEMORY_FORMAT},
   };
-  struct text text = text_create(&target->arena);
+  struct text text = text_create(program->request->arena);
   for (size_t i = 0; i < COUNT_OF(OPTIONS); i++)
-    if (torch_value_read(target, value, OPTIONS[i].is_set))
+    if (torch_value_read(program, value, OPTIONS[i].is_set))
       text_format(&text, "%s%s=%s", text.length ? ", " : "", OPTIONS[i].name,
-                  option_text(target, value, OPTIONS[i].setting));
-  return item_from_text(arena_format(&target->arena, "TensorOptions(%s)", text.data));
+                  option_text(program, value, OPTIONS[i].setting));
+  return item_from_text(arena_format(program->request->arena, "TensorOptions(%s)", text.data));
 }

@@ -15,5 +15,6 @@ item_reader torch_item_device;      /* c10::Device: `cuda:0` */
 item_reader torch_item_options;     /* c10::TensorOptions: the options that have been set */
 item_reader torch_item_key_set;     /* c10::DispatchKeySet: its keys' names */
 
-/* Does the same for one number at `address`. `dtype` must be a name that dtype_named knows. */
-struct item torch_number_at(struct target *target, const char *dtype, uint64_t address);
+/* Does the same for the number that `value` starts with. `dtype` must be a name that dtype_named
+ * knows. */
+struct item torch_number_at(struct program *program, const char *dtype, struct value value);

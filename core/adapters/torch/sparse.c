@@ -8,7 +8,7 @@
 enum { INDICES_CHECKED = 1024 };
 
 static bool can_read(const struct torch_impl *impl) {
-  return target_ok(impl->target) && !impl->tensor->reason && !impl->tensor->shape_only;
+  return request_ok(impl->program->request) && !impl->tensor->reason && !impl->tensor->shape_only;
 }
 
 /* `count` is at most INDICES_CHECKED. */
@@ -17,10 +17,10 @@ static void check_run(const struct torch_impl *impl, const struct part *part, in
   if (!can_read(impl))
     return;
   union number numbers[INDICES_CHECKED];
-  elements_read_flat(impl->target, part->tensor, first, count, numbers);
-  for (int64_t i = 0; i < count && target_ok(impl->target); i++)
+  elements_read_flat(impl->program->request, part->tensor, first, count, numbers);
+  for (int64_t i = 0; i < count && request_ok(impl->program->request); i++)
     if (numbers[i].integer < 0 || numbers[i].integer >= limit)
-      torch_invalid(impl->target, "its %s hold %" PRId64 ", which is out of range 0 to %" PRId64,
+      torch_invalid(impl->program, "its %s hold %" PRId64 ", which is out of range 0 to %" PRId64,
                     part->label, numbers[i].integer, limit - 1);
 }
 
@@ -52,20 +52,21 @@ static bool indices_are_integers(const struct tensor *tensor) {
 /* Makes the tensor a sparse one if its parts' shapes and dtypes agree. Otherwise, or after an
  * earlier error, returns false with the request's error set. */
 static bool accept_parts(struct torch_impl *impl, const char *layout, bool shapes_agree) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   struct tensor *tensor = impl->tensor;
-  if (!target_ok(target))
+  if (!request_ok(program->request))
     return false;
   const struct tensor *values = tensor->parts[tensor->part_count - 1].tensor;
   if (!shapes_agree || !indices_are_integers(tensor) || values->dtype != tensor->dtype)
-    return torch_invalid(target, "its indices and values do not agree on an nnz of %" PRId64,
+    return torch_invalid(program, "its indices and values do not agree on an nnz of %" PRId64,
                          tensor->stored_count);
   tensor->form = FORM_SPARSE;
   tensor->kind = layout;
   tensor->shape_only = values->shape_only;
-  tensor_add_suffix(target, tensor, arena_format(&target->arena, "layout=torch.%s", layout));
-  tensor_add_text_fact(target, tensor, "layout", layout);
-  tensor_add_fact(target, tensor, "nnz", FACT_COUNT, tensor->stored_count);
+  tensor_add_suffix(program->request, tensor,
+                    arena_format(program->request->arena, "layout=torch.%s", layout));
+  tensor_add_text_attribute(program->request, tensor, "layout", layout);
+  tensor_add_attribute(program->request, tensor, "nnz", ATTRIBUTE_COUNT, tensor->stored_count);
   return true;
 }
 
@@ -77,7 +78,7 @@ static bool same_sizes(const int64_t *left, const int64_t *right, int count) {
 }
 
 void torch_read_coo(struct torch_impl *impl) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   struct tensor *tensor = impl->tensor;
   if (tensor->reason)
     return;
@@ -85,7 +86,7 @@ void torch_read_coo(struct torch_impl *impl) {
   const struct tensor *values = add_part(impl, "values", F_COO_VALUES);
   int64_t count = values->sizes[0];
   tensor->stored_count = count;
-  int sparse_rank = (int)MIN(torch_read(target, impl->address, F_COO_SPARSE_RANK), RANK_LIMIT + 1);
+  int sparse_rank = (int)MIN(torch_read(program, impl->address, F_COO_SPARSE_RANK), RANK_LIMIT + 1);
   tensor->suffixes_on_new_line = true;
   /* The indices are [sparse_rank, nnz], and the values are [nnz, the remaining sizes...]. */
   bool shapes_agree = sparse_rank <= tensor->rank && indices->rank == 2 &&
@@ -94,24 +95,24 @@ void torch_read_coo(struct torch_impl *impl) {
                       same_sizes(values->sizes + 1, tensor->sizes + sparse_rank, values->rank - 1);
   if (!accept_parts(impl, "sparse_coo", shapes_agree))
     return;
-  tensor_add_fact(target, tensor, "coalesced", FACT_FLAG,
-                  (int64_t)torch_read(target, impl->address, F_COO_COALESCED));
+  tensor_add_attribute(program->request, tensor, "coalesced", ATTRIBUTE_FLAG,
+                       (int64_t)torch_read(program, impl->address, F_COO_COALESCED));
   for (int d = 0; d < sparse_rank && can_read(impl); d++)
     check_indices(impl, &tensor->parts[0], d * count, count, tensor->sizes[d]);
 }
 
 void torch_read_compressed(struct torch_impl *impl) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   struct tensor *tensor = impl->tensor;
   if (tensor->reason)
     return;
   const char *layout = torch_snake_case(
-      target,
-      torch_enum_name(target, T_LAYOUT, torch_read(target, impl->address, F_COMPRESSED_LAYOUT)));
+      program,
+      torch_enum_name(program, T_LAYOUT, torch_read(program, impl->address, F_COMPRESSED_LAYOUT)));
   bool by_column = string_equals(layout, "sparse_csc") || string_equals(layout, "sparse_bsc");
   bool blocked = string_starts_with(layout, "sparse_bs");
   if (!blocked && !string_starts_with(layout, "sparse_cs"))
-    torch_invalid(target, "a compressed tensor cannot have the layout %s", layout);
+    torch_invalid(program, "a compressed tensor cannot have the layout %s", layout);
   const struct tensor *starts =
       add_part(impl, by_column ? "ccol_indices" : "crow_indices", F_COMPRESSED_STARTS);
   const struct tensor *indices =

@@ -3,7 +3,7 @@
 #include "adapters/torch/keys.h"
 #include "adapters/torch/names.h"
 #include "base/numbers.h"
-#include "target/symbols.h"
+#include "program/symbols.h"
 
 #include <string.h>
 
@@ -12,154 +12,155 @@ static bool is_on(const char *device, const char *kind) {
 }
 
 static const char *wrapper_subclass_reason(const struct torch_impl *impl) {
-  return arena_format(&impl->target->arena, "<wrapper subclass: %s>",
+  return arena_format(impl->program->request->arena, "<wrapper subclass: %s>",
                       impl->tensor->kind ? impl->tensor->kind : "unknown");
 }
 
 static const char *why_unreadable(const struct torch_impl *impl, const struct tensor *tensor,
                                   uint64_t storage, uint64_t start, int64_t available) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   int64_t first, needed;
   if (!tensor_extent(tensor, &first, &needed) ||
       __builtin_add_overflow(needed, tensor->data - start, &needed))
-    torch_invalid(target, "its offset and strides overflow");
-  bool is_subclass = torch_keys_have(target, impl->keys, "Python");
+    torch_invalid(program, "its offset and strides overflow");
+  bool is_subclass = torch_keys_have(program, impl->keys, "Python");
   if (is_subclass && start == 0 && (tensor_count(tensor) > 0 || available > 0))
     return wrapper_subclass_reason(impl);
   if (tensor->shape_only || tensor->all_zeros || tensor_count(tensor) == 0)
     return NULL;
   if (needed > available)
-    return arena_format(&target->arena,
+    return arena_format(program->request->arena,
                         "<storage too small: needs %" PRId64 " bytes, has %" PRId64 ">", needed,
                         available);
   /* Three places name the device. Host memory is read only if they all say so. */
   if (!is_on(tensor->device, "cpu") ||
-      !is_on(torch_device_name(target, torch_address(target, storage, F_STORAGE_DEVICE)), "cpu"))
+      !is_on(torch_device_in(program, storage, F_STORAGE_DEVICE), "cpu"))
     return "<on device>";
-  if (!string_equals(torch_keys_backend(target, impl->keys), "CPUBit"))
-    torch_invalid(target, "its dispatch keys disagree with its device");
+  if (!string_equals(torch_keys_backend(program, impl->keys), "CPUBit"))
+    torch_invalid(program, "its dispatch keys disagree with its device");
   return start ? NULL : "<no data: its storage's pointer is null>";
 }
 
 /* The deleter of storages that share their bytes until one side writes; 0 if there is none. */
-static uint64_t copy_on_write_deleter(struct target *target) {
+static uint64_t copy_on_write_deleter(struct program *program) {
   static const char MEMO_KEY;
   static const char NAME[] = "_ZN3c104impl3cow11cow_deleterEPv";
   static const char NAME_IN_2_1[] = "_ZN3c104impl3cow14delete_contextEPv";
-  void **memo = target_memo(target, &MEMO_KEY);
+  void **memo = program_memo(program, &MEMO_KEY);
   if (*memo)
     return *(uint64_t *)*memo;
-  if (!target_ok(target))
+  if (!request_ok(program->request))
     return 0;
-  struct module *c10 = framework_library(target, &torch_framework);
+  struct module *c10 = framework_library(program, &torch_framework);
   struct symbol deleter = {0};
-  if (c10 && !symbols_find(target, c10, NAME, &deleter))
-    symbols_find(target, c10, NAME_IN_2_1, &deleter);
-  if (!target_ok(target))
+  if (c10 && !symbols_find(program, c10, NAME, &deleter))
+    symbols_find(program, c10, NAME_IN_2_1, &deleter);
+  if (!request_ok(program->request))
     return 0;
-  uint64_t *kept = ARENA_NEW(&target->lasting, uint64_t, 1);
+  uint64_t *kept = ARENA_NEW(&program->lasting, uint64_t, 1);
   *kept = deleter.address;
   *memo = kept;
   return deleter.address;
 }
 
-static bool is_copy_on_write(struct target *target, uint64_t storage) {
-  uint64_t deleter = copy_on_write_deleter(target);
+static bool is_copy_on_write(struct program *program, uint64_t storage) {
+  uint64_t deleter = copy_on_write_deleter(program);
   uint64_t context[2]; /* a pointer and a deleter, in either order */
-  memory_read(target, torch_address(target, storage, F_STORAGE_CONTEXT), context, sizeof context);
+  memory_read(program, torch_address(program, storage, F_STORAGE_CONTEXT), context, sizeof context);
   return deleter && (context[0] == deleter || context[1] == deleter);
 }
 
-int64_t torch_storage_bytes(const struct torch_impl *impl) {
-  uint64_t storage = torch_read(impl->target, impl->address, F_IMPL_STORAGE);
-  int64_t bytes = storage ? (int64_t)torch_read(impl->target, storage, F_STORAGE_BYTES) : 0;
+int64_t torch_storage_bytes(struct program *program, uint64_t impl) {
+  uint64_t storage = torch_read(program, impl, F_IMPL_STORAGE);
+  int64_t bytes = storage ? (int64_t)torch_read(program, storage, F_STORAGE_BYTES) : 0;
   if (bytes < 0 && !torch_is_symbolic((uint64_t)bytes))
-    torch_invalid(impl->target, "its storage has %" PRId64 " bytes", bytes);
+    torch_invalid(program, "its storage has %" PRId64 " bytes", bytes);
   return MAX(bytes, 0);
 }
 
 void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, int64_t offset) {
-  struct target *target = impl->target;
-  uint64_t storage = torch_read(target, impl->address, F_IMPL_STORAGE);
+  struct program *program = impl->program;
+  uint64_t storage = torch_read(program, impl->address, F_IMPL_STORAGE);
   tensor->shape_only = is_on(tensor->device, "meta");
   if (!storage) {
     tensor->reason = is_on(tensor->device, "cpu") ? "<opaque: it has no storage>" : "<on device>";
     return;
   }
-  rtti_require(target, storage, "c10::StorageImpl");
-  torch_require_live(target, storage, "storage");
-  uint64_t start = torch_read(target, storage, F_STORAGE_DATA);
-  int64_t available = torch_storage_bytes(impl);
+  rtti_require(program, storage, "c10::StorageImpl");
+  torch_require_live(program, storage, "storage");
+  uint64_t start = torch_read(program, storage, F_STORAGE_DATA);
+  int64_t available = torch_storage_bytes(program, impl->address);
   int64_t skipped = 0;
   if (offset < 0 || !checked_add_product(&skipped, offset, tensor->dtype->size))
-    torch_invalid(target, "its storage offset is %" PRId64, offset);
+    torch_invalid(program, "its storage offset is %" PRId64, offset);
   tensor->data = start + (uint64_t)skipped;
   tensor->reason = why_unreadable(impl, tensor, storage, start, available);
   if (!start)
     tensor->data = 0;
   tensor->storage_offset = offset;
-  if (is_copy_on_write(target, storage))
+  if (is_copy_on_write(program, storage))
     tensor->why_read_only = "its storage is copy-on-write, so other tensors would change too";
-  tensor_add_fact(target, impl->tensor, "storage", FACT_ADDRESS, (int64_t)storage);
-  tensor_add_fact(target, impl->tensor, "storage_bytes", FACT_COUNT, available);
+  tensor_add_attribute(program->request, impl->tensor, "storage", ATTRIBUTE_ADDRESS,
+                       (int64_t)storage);
+  tensor_add_attribute(program->request, impl->tensor, "storage_bytes", ATTRIBUTE_COUNT, available);
 }
 
 /* PyTorch stores a count and a flag that follow from the sizes and strides. An overwritten word
  * seldom agrees with them. */
 static void check_consistency(const struct torch_impl *impl) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   const struct tensor *tensor = impl->tensor;
-  int64_t count = (int64_t)torch_read(target, impl->address, F_IMPL_NUMEL);
+  int64_t count = (int64_t)torch_read(program, impl->address, F_IMPL_NUMEL);
   if (count != tensor_count(tensor))
-    torch_invalid(target, "its sizes do not make its %" PRId64 " elements", count);
-  if (torch_read(target, impl->address, F_IMPL_CONTIGUOUS) && !tensor_is_row_major(tensor))
-    torch_invalid(target, "it is marked contiguous, but its strides are not");
+    torch_invalid(program, "its sizes do not make its %" PRId64 " elements", count);
+  if (torch_read(program, impl->address, F_IMPL_CONTIGUOUS) && !tensor_is_row_major(tensor))
+    torch_invalid(program, "it is marked contiguous, but its strides are not");
 }
 
 /* With custom sizes, strides or device, the stored ones need not describe the storage. */
 static bool has_custom_metadata(const struct torch_impl *impl) {
-  return torch_read(impl->target, impl->address, F_IMPL_SHAPE_POLICY) ||
-         torch_read(impl->target, impl->address, F_IMPL_CUSTOM_DEVICE);
+  return torch_read(impl->program, impl->address, F_IMPL_SHAPE_POLICY) ||
+         torch_read(impl->program, impl->address, F_IMPL_CUSTOM_DEVICE);
 }
 
 /* Returns a reason if the storage may not hold the tensor's values as they are, and otherwise null.
  */
 static const char *why_opaque(const struct torch_impl *impl, const char *expected_key) {
-  struct target *target = impl->target;
-  const char *key = torch_keys_unexpected(target, impl->keys, expected_key);
-  bool is_subclass = torch_keys_have(target, impl->keys, "Python") && impl->tensor->kind;
-  uint64_t storage = torch_read(target, impl->address, F_IMPL_STORAGE);
+  struct program *program = impl->program;
+  const char *key = torch_keys_unexpected(program, impl->keys, expected_key);
+  bool is_subclass = torch_keys_have(program, impl->keys, "Python") && impl->tensor->kind;
+  uint64_t storage = torch_read(program, impl->address, F_IMPL_STORAGE);
   if (!key && !has_custom_metadata(impl))
     return NULL;
-  if (is_subclass && storage && !torch_read(target, storage, F_STORAGE_DATA))
+  if (is_subclass && storage && !torch_read(program, storage, F_STORAGE_DATA))
     return wrapper_subclass_reason(impl);
   if (key)
-    return arena_format(&target->arena, "<opaque: %s>",
+    return arena_format(program->request->arena, "<opaque: %s>",
                         string_equals(key, "MkldnnCPU") ? "mkldnn" : key);
   if (is_subclass)
-    return arena_format(&target->arena, "<opaque: %s>", impl->tensor->kind);
+    return arena_format(program->request->arena, "<opaque: %s>", impl->tensor->kind);
   if (impl->tensor->reason)
     return impl->tensor->reason;
-  return arena_format(&target->arena, "<opaque: %s>", class_name(impl->class_info));
+  return arena_format(program->request->arena, "<opaque: %s>", class_name(impl->class_info));
 }
 
 void torch_read_strided(struct torch_impl *impl, const char *expected_key) {
-  struct target *target = impl->target;
+  struct program *program = impl->program;
   struct tensor *tensor = impl->tensor;
   tensor->reason = why_opaque(impl, expected_key);
   if (tensor->reason)
     return;
   for (int d = 0; d < tensor->rank; d++)
     if (impl->strides[d] < 0 && tensor->sizes[d] > 1)
-      torch_invalid(target, "dimension %d has stride %" PRId64, d, impl->strides[d]);
-  if (!tensor_set_strides(target, tensor, impl->strides))
+      torch_invalid(program, "dimension %d has stride %" PRId64, d, impl->strides[d]);
+  if (!tensor_set_strides(program->request, tensor, impl->strides))
     return;
   tensor->form = FORM_DENSE;
-  tensor->all_zeros = torch_keys_have(target, impl->keys, "ZeroTensor");
-  tensor->conjugate = torch_keys_have(target, impl->keys, "Conjugate");
-  tensor->negative = torch_keys_have(target, impl->keys, "Negative");
+  tensor->all_zeros = torch_keys_have(program, impl->keys, "ZeroTensor");
+  tensor->conjugate = torch_keys_have(program, impl->keys, "Conjugate");
+  tensor->negative = torch_keys_have(program, impl->keys, "Negative");
   check_consistency(impl);
-  torch_attach_storage(impl, tensor, (int64_t)torch_read(target, impl->address, F_IMPL_OFFSET));
+  torch_attach_storage(impl, tensor, (int64_t)torch_read(program, impl->address, F_IMPL_OFFSET));
 }
 
 void torch_read_dense(struct torch_impl *impl) {

@@ -4,13 +4,14 @@
 
 #include "adapters/torch/impl.h"
 
-/* Returns the size in bytes of the tensor's storage; 0 if it has none, or the size is symbolic. Of
- * `impl`, only `target` and `address` need to be set. */
-int64_t torch_storage_bytes(const struct torch_impl *impl);
+/* Returns the size in bytes of the storage of the TensorImpl at `impl`; 0 if it has none, or the
+ * size is symbolic. */
+int64_t torch_storage_bytes(struct program *program, uint64_t impl);
 
 /* Points `tensor`, which has its dtype, device, sizes and strides, at the storage of `impl`,
  * `offset` elements in. If the values cannot be read there (they are on a device, say, or the
- * storage is too small), gives it a reason. The facts about the storage go to `impl->tensor`. */
+ * storage is too small), gives it a reason. The attributes about the storage go to `impl->tensor`.
+ */
 void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, int64_t offset);
 
 /* Makes `impl->tensor` dense, with its strides and storage, or gives it a reason if its storage may

@@ -1,0 +1,69 @@
+/* A family is one framework's tensors, as far as more than printing goes: finding them in memory,
+ * their gradients and their graphs. search/, expr/ and the commands use these operations, and know
+ * no framework. A tensor of a family names it, and its `object` is the address that they take.
+ *
+ * An operation that cannot read what it needs sets the request's error. */
+#pragma once
+
+#include "program/program.h"
+#include "tensor/tensor.h"
+
+/* A quick test, on raw bytes, that every live object passes and little else does. */
+struct object_filter {
+  size_t object_size; /* how many bytes it looks at */
+  bool (*is_plausible)(const void *context, const unsigned char *object); /* runs on any thread */
+  const void *context;
+};
+
+/* The memory that a tensor keeps alive. It is all 0 if there is none. */
+struct storage_facts {
+  uint64_t object; /* the same for all the tensors that share it */
+  uint64_t start, bytes;
+};
+
+/* What a tensor is to the program's training. */
+struct roles {
+  uint64_t gradient; /* the object that is its gradient, or 0 */
+  bool is_parameter, is_view;
+};
+
+/* How a tensor came to be. */
+struct history {
+  uint64_t node;      /* the graph's node that made it, or 0 */
+  const char *remark; /* why there is no node; null if there is one */
+};
+
+struct graph_node {
+  const char *name;
+  uint64_t leaf;    /* the tensor whose gradient it accumulates, or 0 */
+  uint64_t *inputs; /* the nodes that gradients flow on to */
+  size_t input_count;
+};
+
+struct family {
+  /* Recognising. `recognise` returns false if this program cannot hold any, and then `why_absent`
+   * receives the reason and no error is set. */
+  bool (*recognise)(struct program *program, struct object_filter *filter, const char **why_absent);
+  /* A handle or a Python object keeps its tensor's address in one of its first `holder_words`. This
+   * says whether `holder` is one, given that its word number `word` is the live tensor `object`. */
+  int holder_words;
+  bool (*is_held_by)(struct program *program, uint64_t object, uint64_t holder, int word);
+  /* The operator, such as `aten::add`, whose entry point has this C++ name; or null. */
+  const char *(*operator_of)(struct program *program, const char *function);
+  bool (*is_device_name)(struct program *program, const char *name);
+
+  /* Describing. `read` never returns null. `read_storage` fails if the tensor has been freed. */
+  struct tensor *(*read)(struct program *program, uint64_t object);
+  void (*read_storage)(struct program *program, uint64_t object, struct storage_facts *storage);
+  uint64_t (*count_storage_references)(struct program *program, uint64_t storage);
+  /* `memo` starts as 0 in each search, and is the family's to remember something in. */
+  void (*read_roles)(struct program *program, uint64_t object, uint64_t *memo, struct roles *roles);
+
+  /* The graph. */
+  uint64_t (*gradient_of)(struct program *program, uint64_t object);
+  struct history (*history_of)(struct program *program, uint64_t object);
+  void (*read_node)(struct program *program, uint64_t node, struct graph_node *facts);
+};
+
+/* Ends with null. */
+extern const struct family *const FAMILIES[];

@@ -1,0 +1,159 @@
+#include "adapters/torch/family.h"
+
+#include "adapters/torch/autograd.h"
+#include "adapters/torch/impl.h"
+#include "adapters/torch/interned.h"
+#include "adapters/torch/names.h"
+#include "adapters/torch/storage.h"
+#include "base/numbers.h"
+#include "python/object.h"
+
+#include <string.h>
+
+enum { EDGE_LIMIT = 1 << 16 };
+
+/* A field of every live TensorImpl, and the range that it lies in. */
+struct bound {
+  struct layout_field field;
+  uint64_t least, most;
+};
+
+enum { BOUND_COUNT = 5 };
+
+static bool is_within_bounds(const void *context, const unsigned char *object) {
+  const struct bound *bounds = context;
+  for (int i = 0; i < BOUND_COUNT; i++) {
+    struct layout_field field = bounds[i].field;
+    uint64_t word;
+    memcpy(&word, object + field.bit_offset / 8, sizeof word);
+    uint64_t value = low_bits(word >> field.bit_offset % 8, field.bit_size);
+    if (value < bounds[i].least || value > bounds[i].most)
+      return false;
+  }
+  return true;
+}
+
+static bool recognise(struct program *program, struct object_filter *filter,
+                      const char **why_absent) {
+  struct request *request = program->request;
+  const struct build *build = build_of(program, &torch_framework);
+  if (!build->layout && !build->library && request_ok(request)) {
+    *why_absent = arena_format(
+        request->arena, "%s, and only PyTorch's tensors can be found by searching", build->origin);
+    return false;
+  }
+  struct layout_field strong_count = {torch_field(program, F_REFCOUNT).bit_offset, 32};
+  uint64_t dtype_count = (uint64_t)torch_type(program, T_SCALAR_TYPE)->enumerator_count;
+  const struct bound bounds[BOUND_COUNT] = {
+      {.field = torch_field(program, F_IMPL_HAS_DEVICE), .least = 1, .most = 1},
+      {.field = strong_count, .least = 1, .most = REFERENCE_LIMIT},
+      {.field = torch_field(program, F_IMPL_RANK), .least = 0, .most = RANK_LIMIT},
+      {.field = torch_field(program, F_IMPL_DTYPE), .least = 0, .most = dtype_count},
+      {.field = torch_field(program, F_IMPL_KEYS), .least = 1, .most = UINT64_MAX},
+  };
+  *filter = (struct object_filter){
+      .is_plausible = is_within_bounds,
+      .context =
+          memcpy(ARENA_NEW(request->arena, struct bound, BOUND_COUNT), bounds, sizeof bounds),
+  };
+  for (int i = 0; i < BOUND_COUNT; i++)
+    filter->object_size =
+        MAX(filter->object_size, bounds[i].field.bit_offset / 8 + sizeof(uint64_t));
+  return true;
+}
+
+/* An at::Tensor is one pointer. A Python tensor has a head first, and is pointed back at. */
+static bool is_held_by(struct program *program, uint64_t impl, uint64_t holder, int word) {
+  return word == 0 || torch_is_python_object_of(program, impl, holder);
+}
+
+static uint64_t count_storage_references(struct program *program, uint64_t storage) {
+  return torch_require_live(program, storage, "storage");
+}
+
+/* Freeing through ExclusivelyOwned leaves the tensor's own count, but not those of its parts. */
+static void read_storage(struct program *program, uint64_t impl, struct storage_facts *storage) {
+  uint64_t counter = torch_read(program, impl, F_IMPL_VERSION);
+  if (counter) {
+    rtti_require(program, counter, "c10::VariableVersion::VersionCounter");
+    torch_require_live(program, counter, "version counter");
+  }
+  storage->object = torch_read(program, impl, F_IMPL_STORAGE);
+  if (!storage->object)
+    return;
+  torch_require_live(program, storage->object, "storage");
+  storage->start = torch_read(program, storage->object, F_STORAGE_DATA);
+  if (storage->start)
+    storage->bytes = (uint64_t)torch_storage_bytes(program, impl);
+}
+
+/* Walking a class's bases is slow, and nearly every Python tensor is of one class that is not a
+ * parameter's. So the last such class is remembered, in `plain_class`. */
+static bool is_python_parameter(struct program *program, uint64_t address, uint64_t *plain_class) {
+  struct python_object object;
+  if (!python_object_at(program, address, &object) || object.type == *plain_class)
+    return false;
+  if (python_is_a(program, &object, "Parameter"))
+    return true;
+  *plain_class = object.type;
+  return false;
+}
+
+static void read_roles(struct program *program, uint64_t impl, uint64_t *memo,
+                       struct roles *roles) {
+  const uint64_t tag_bits = 7;
+  struct torch_history history = torch_history_of(program, impl);
+  roles->gradient = history.grad;
+  roles->is_view = history.is_view;
+  /* Python has a class for parameters. In C++ one is any leaf that requires grad. */
+  uint64_t python = torch_read(program, impl, F_IMPL_PYTHON) & ~tag_bits;
+  if (python)
+    roles->is_parameter = is_python_parameter(program, python, memo);
+  else
+    roles->is_parameter = history.requires_grad && !history.node && !history.is_view;
+}
+
+static uint64_t gradient_of(struct program *program, uint64_t impl) {
+  return torch_history_of(program, impl).grad;
+}
+
+static struct history history_of(struct program *program, uint64_t impl) {
+  struct torch_history history = torch_history_of(program, impl);
+  if (history.node_state)
+    return (struct history){.remark = "a view whose base has changed: its grad_fn is stale"};
+  if (history.node)
+    return (struct history){.node = history.node};
+  return (struct history){.remark = history.requires_grad ? "a leaf" : "it does not require grad"};
+}
+
+static void read_node(struct program *program, uint64_t node, struct graph_node *facts) {
+  struct request *request = program->request;
+  facts->name = torch_node_name(program, node);
+  facts->leaf = torch_node_leaf(program, node);
+  struct sequence edges = torch_node_edges(program, node);
+  if (edges.count > EDGE_LIMIT)
+    torch_invalid(program, "a node with %" PRIu64 " inputs", edges.count);
+  if (!request_ok(request))
+    return;
+  facts->inputs = ARENA_NEW(request->arena, uint64_t, edges.count);
+  for (uint64_t i = 0; i < edges.count; i++) {
+    uint64_t input = torch_edge_node(program, &edges, i);
+    if (input) /* an input that needs no gradient has no node */
+      facts->inputs[facts->input_count++] = input;
+  }
+}
+
+const struct family torch_family = {
+    .recognise = recognise,
+    .holder_words = PYTHON_TENSOR_WORDS,
+    .is_held_by = is_held_by,
+    .operator_of = torch_operator_of,
+    .is_device_name = torch_is_device_name,
+    .read = torch_tensor_read,
+    .read_storage = read_storage,
+    .count_storage_references = count_storage_references,
+    .read_roles = read_roles,
+    .gradient_of = gradient_of,
+    .history_of = history_of,
+    .read_node = read_node,
+};

@@ -1,0 +1,78 @@
+/* Everything that depends on the processor that the program runs on. Other folders ask this table
+ * and assume only that the program is 64-bit and little-endian. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+  /* Every architecture's pages are a multiple of this, so a block of this size that is aligned to
+   * it can be read either whole or not at all. */
+  SMALLEST_PAGE_BYTES = 4096,
+  REGISTER_LIMIT = 32,
+  /* The most that any `*_bytes` member of `struct architecture` is. */
+  ARCHITECTURE_BYTES_LIMIT = 512,
+};
+
+/* A bit for each register, by its number in DWARF. */
+typedef uint32_t register_set;
+
+static inline register_set register_bit(int number) {
+  return (register_set)1 << number;
+}
+
+struct registers {
+  uint64_t values[REGISTER_LIMIT]; /* by DWARF's numbers */
+  register_set known;              /* the other values mean nothing */
+};
+
+/* The start of a function, or all of it. */
+struct machine_code {
+  uint64_t address;
+  const unsigned char *bytes;
+  size_t size;
+};
+
+struct architecture {
+  const char *name;
+  uint16_t elf_machine;
+  unsigned address_bits; /* a program's own addresses fit in so many */
+  bool char_is_signed;
+
+  /* The general registers and the program counter, numbered as in DWARF. */
+  int register_count;
+  const char *const *register_names; /* as debuggers spell them */
+  int stack_pointer;
+  int program_counter; /* also the unwind tables' column for the return address */
+  register_set callee_saved;
+  uint64_t red_zone; /* bytes below the stack pointer that a function may use */
+
+  /* Linux saves a thread's registers in one form for ptrace and in a core's NT_PRSTATUS note. */
+  size_t saved_registers_bytes;
+  struct registers (*unpack_saved_registers)(const void *saved);
+
+  /* Whether the code that ends at some address ends with a call. */
+  size_t call_bytes;
+  bool (*ends_with_call)(const unsigned char *code);
+
+  /* Whether this is the code that a signal handler returns to. The stack pointer is then at the
+   * context that the kernel saved. Unpacking it gives the interrupted registers, and the address of
+   * the page fault, or 0 if it was none. */
+  size_t signal_return_bytes;
+  bool (*is_signal_return)(const unsigned char *code);
+  size_t signal_context_bytes;
+  struct registers (*unpack_signal_context)(const void *context, uint64_t *fault);
+
+  /* Some facts about a library exist only as constants in tiny functions, which we read and never
+   * run. Each of these is false if the code is not of the expected form. */
+  bool (*find_returned_int32)(struct machine_code function, uint32_t *constant);
+  bool (*find_returned_int64)(struct machine_code function, uint64_t *constant);
+  bool (*find_returned_address)(struct machine_code function, uint64_t *address);
+  /* The size that a C++ deleting destructor passes to operator delete. */
+  bool (*find_deleted_size)(struct machine_code function, uint32_t *size);
+};
+
+static inline register_set architecture_all_registers(const struct architecture *architecture) {
+  return (register_set)((UINT64_C(1) << architecture->register_count) - 1);
+}

@@ -1,0 +1,155 @@
+#include "arch/x86_64/x86_64.h"
+
+#include "base/numbers.h"
+
+#include <elf.h>
+#include <string.h>
+
+/* In DWARF's order. */
+enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP, COUNT };
+
+static const char *const REGISTER_NAMES[COUNT] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi",
+                                                  "rbp", "rsp", "r8",  "r9",  "r10", "r11",
+                                                  "r12", "r13", "r14", "r15", "rip"};
+
+enum { NOT_NEEDED = -1 };
+
+/* `order` says which register each word is. */
+static struct registers unpack_words(const void *words, const int *order, size_t count) {
+  struct registers registers = {0};
+  for (size_t i = 0; i < count; i++) {
+    if (order[i] == NOT_NEEDED)
+      continue;
+    memcpy(&registers.values[order[i]], (const char *)words + i * sizeof(uint64_t),
+           sizeof(uint64_t));
+    registers.known |= register_bit(order[i]);
+  }
+  return registers;
+}
+
+/* struct user_regs_struct has 27 words. After these come the segment registers. */
+enum { SAVED_WORDS = 27 };
+static const int SAVED_ORDER[] = {R15, R14,        R13, R12,        RBP,        RBX, R11,
+                                  R10, R9,         R8,  RAX,        RCX,        RDX, RSI,
+                                  RDI, NOT_NEEDED, RIP, NOT_NEEDED, NOT_NEEDED, RSP};
+
+static struct registers unpack_saved_registers(const void *saved) {
+  return unpack_words(saved, SAVED_ORDER, COUNT_OF(SAVED_ORDER));
+}
+
+/* The start of the kernel's ucontext_t. */
+struct signal_context {
+  uint64_t flags, link, stack[3];
+  uint64_t registers[COUNT];
+  uint64_t processor_flags, segments, error_code, trap, signal_mask, fault;
+};
+
+static struct registers unpack_signal_context(const void *bytes, uint64_t *fault) {
+  enum { TRAP_PAGE_FAULT = 14 };
+  static const int ORDER[COUNT] = {R8,  R9,  R10, R11, R12, R13, R14, R15, RDI,
+                                   RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP};
+  struct signal_context context;
+  memcpy(&context, bytes, sizeof context);
+  *fault = context.trap == TRAP_PAGE_FAULT ? context.fault : 0;
+  return unpack_words(context.registers, ORDER, COUNT);
+}
+
+/* mov rax, 15 (rt_sigreturn); syscall */
+static const unsigned char SIGNAL_RETURN[] = {0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05};
+
+static bool is_signal_return(const unsigned char *code) {
+  return memcmp(code, SIGNAL_RETURN, sizeof SIGNAL_RETURN) == 0;
+}
+
+enum { LONGEST_CALL = 7 };
+
+/* Instructions cannot be decoded backwards, so this accepts whatever could be a call. */
+static bool ends_with_call(const unsigned char *code) {
+  enum { DIRECT_CALL = 0xe8, DIRECT_CALL_BYTES = 5 };
+  enum { INDIRECT_GROUP = 0xff, OPERATION_MASK = 0x38, OPERATION_CALL = 0x10 };
+  if (code[LONGEST_CALL - DIRECT_CALL_BYTES] == DIRECT_CALL)
+    return true;
+  for (size_t at = 0; at + 1 < LONGEST_CALL; at++)
+    if (code[at] == INDIRECT_GROUP && (code[at + 1] & OPERATION_MASK) == OPERATION_CALL)
+      return true;
+  return false;
+}
+
+/* Finds the first instruction with this opcode, and copies the operand that follows it. Returns
+ * where the instruction starts, or null. */
+static const unsigned char *find_operand(struct machine_code function, const char *opcode,
+                                         void *operand, size_t operand_size) {
+  if (function.size < operand_size)
+    return NULL;
+  const unsigned char *found =
+      memmem(function.bytes, function.size - operand_size, opcode, strlen(opcode));
+  if (found)
+    memcpy(operand, found + strlen(opcode), operand_size);
+  return found;
+}
+
+static bool find_returned_int32(struct machine_code function, uint32_t *constant) {
+  static const char MOV_EAX[] = "\xb8";
+  static const char XOR_EAX_EAX[] = "\x31\xc0";
+  *constant = 0;
+  return find_operand(function, MOV_EAX, constant, sizeof *constant) ||
+         memmem(function.bytes, function.size, XOR_EAX_EAX, strlen(XOR_EAX_EAX));
+}
+
+static bool find_returned_int64(struct machine_code function, uint64_t *constant) {
+  static const char MOVABS_RAX[] = "\x48\xb8";
+  return find_operand(function, MOVABS_RAX, constant, sizeof *constant);
+}
+
+static bool find_returned_address(struct machine_code function, uint64_t *address) {
+  static const char LEA_RAX_FROM_RIP[] = "\x48\x8d\x05";
+  enum { RET = 0xc3 };
+  int32_t distance;
+  const unsigned char *load = find_operand(function, LEA_RAX_FROM_RIP, &distance, sizeof distance);
+  if (!load)
+    return false;
+  size_t offset = (size_t)(load - function.bytes);
+  if (memchr(function.bytes, RET, offset)) /* the load belongs to the next function */
+    return false;
+  uint64_t next_instruction =
+      function.address + offset + strlen(LEA_RAX_FROM_RIP) + sizeof distance;
+  *address = next_instruction + (uint64_t)(int64_t)distance;
+  return true;
+}
+
+/* The size is the second argument. A large operand means that the opcode's byte was really a part
+ * of another instruction. */
+static bool find_deleted_size(struct machine_code function, uint32_t *size) {
+  enum { MOV_ESI = 0xbe };
+  for (size_t at = 0; at + sizeof *size < function.size; at++) {
+    memcpy(size, function.bytes + at + 1, sizeof *size);
+    if (function.bytes[at] == MOV_ESI && *size <= UINT16_MAX)
+      return true;
+  }
+  return false;
+}
+
+const struct architecture x86_64_architecture = {
+    .name = "x86-64",
+    .elf_machine = EM_X86_64,
+    .address_bits = 47,
+    .char_is_signed = true,
+    .register_count = COUNT,
+    .register_names = REGISTER_NAMES,
+    .stack_pointer = RSP,
+    .program_counter = RIP,
+    .callee_saved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
+    .red_zone = 128,
+    .saved_registers_bytes = SAVED_WORDS * sizeof(uint64_t),
+    .unpack_saved_registers = unpack_saved_registers,
+    .call_bytes = LONGEST_CALL,
+    .ends_with_call = ends_with_call,
+    .signal_return_bytes = sizeof SIGNAL_RETURN,
+    .is_signal_return = is_signal_return,
+    .signal_context_bytes = sizeof(struct signal_context),
+    .unpack_signal_context = unpack_signal_context,
+    .find_returned_int32 = find_returned_int32,
+    .find_returned_int64 = find_returned_int64,
+    .find_returned_address = find_returned_address,
+    .find_deleted_size = find_deleted_size,
+};

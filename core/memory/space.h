@@ -1,0 +1,92 @@
+/* A space is somewhere that bytes can be read from by address: a process, a core, a debugger's
+ * target, a file, or a buffer of our own. An address means nothing without its space, so a value or
+ * a tensor carries both. Each kind of space is one file in this folder. */
+#pragma once
+
+#include "arch/architecture.h"
+#include "base/request.h"
+#include "memory/regions.h"
+
+/* What a read is for. A core lacks some pages, and what may stand in for them depends on this. */
+enum read_purpose {
+  READ_OBJECT,   /* the program's own structures: nothing may */
+  READ_DATA,     /* a tensor's elements: the mapped file may, if the user said --from-disk */
+  READ_CONSTANT, /* a library's code or constants: its file may, if it is the one that was loaded */
+};
+
+enum {
+  PAGES_AT_ONCE = 64,      /* space_written_pages answers for so many of SMALLEST_PAGE_BYTES */
+  CACHE_LINE_BYTES = 1024, /* a small read of a program's memory is widened to this */
+};
+
+struct space;
+
+/* Only `read` is required. The functions below say what each must do, and what stands in for one
+ * that is null. None is called while the request has an error. */
+struct space_operations {
+  /* Copies from the start of the range for as long as the space holds it, and returns the count. A
+   * space that cannot tell where its memory ends may return 0 unless it has all of the range. Sets
+   * no error but an interrupt. */
+  size_t (*read)(struct space *space, struct request *request, uint64_t address, void *buffer,
+                 size_t size);
+  /* Called when `read` has fallen short. Reads all of the range some other way, or else returns
+   * false, with an error if it can say more than "cannot read". */
+  bool (*recover)(struct space *space, struct request *request, enum read_purpose purpose,
+                  uint64_t address, void *buffer, size_t size);
+  bool (*write)(struct space *space, struct request *request, uint64_t address, const void *bytes,
+                size_t size);
+  bool (*is_host_memory)(struct space *space, struct request *request, uint64_t address);
+  struct regions (*list_regions)(struct space *space, struct request *request);
+  uint64_t (*written_pages)(struct space *space, uint64_t address);
+};
+
+/* Each kind of space starts its own struct with this one. */
+struct space {
+  const struct space_operations *operations;
+  const char *name; /* how it is read, in words for `tensor layout`: "the core file" */
+  /* Its addresses are the program's own, so they may be shown, and stored in pointers. It comes in
+   * whole pages, so small reads are widened and cached for the rest of the request. */
+  bool is_program_memory;
+  /* Any thread may read it, and reading is fast. If not, every read is a call to the debugger. */
+  bool is_direct;
+  const char *why_read_only; /* a whole sentence; null if `write` may be tried */
+};
+
+/* Reads all of the range. On failure it sets the request's error and fills `buffer` with zeros, as
+ * it also does, without touching the space, if there is an error already. */
+bool space_read(struct space *space, struct request *request, enum read_purpose purpose,
+                uint64_t address, void *buffer, size_t size);
+
+/* Reads a little-endian integer of `size` bytes, at most 8, as READ_OBJECT. 0 on failure. */
+uint64_t space_read_unsigned(struct space *space, struct request *request, uint64_t address,
+                             size_t size);
+
+/* Reads a terminated string as READ_CONSTANT, into the request's arena, and makes it printable.
+ * Past `limit` bytes it ends in `...`. Empty on failure. */
+const char *space_read_string(struct space *space, struct request *request, uint64_t address,
+                              size_t limit);
+
+/* For searching. Returns how much of the start of the range it read, and sets no error for the
+ * rest. */
+size_t space_read_some(struct space *space, struct request *request, uint64_t address, void *buffer,
+                       size_t size);
+
+/* Fails with `why_read_only`, if there is one. */
+bool space_require_writable(const struct space *space, struct request *request);
+
+/* Writes all of the range, or sets the request's error. */
+bool space_write(struct space *space, struct request *request, uint64_t address, const void *bytes,
+                 size_t size);
+
+/* Whether the program's own code could read `address`. A debugger can also read the pages that
+ * reserve a GPU's addresses, and gets zeros that are not the tensor's. Being false sets no error.
+ * It is true throughout a file or a buffer. */
+bool space_is_host_memory(struct space *space, struct request *request, uint64_t address);
+
+/* Where the program keeps its objects: its private, writable memory, in the request's arena. It is
+ * an error if there is none, or if the space cannot tell. */
+struct regions space_list_regions(struct space *space, struct request *request);
+
+/* A bit for each of the PAGES_AT_ONCE from `address` on, which is clear if that page was never
+ * written and so is not worth reading. All are set where that is not known. */
+uint64_t space_written_pages(struct space *space, uint64_t address);

@@ -1,0 +1,302 @@
+#include "program/frames.h"
+
+#include "base/attempt.h"
+#include "base/host.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "memory/core_file.h"
+#include "program/memory.h"
+#include "program/modules.h"
+#include "program/rtti.h"
+#include "program/symbols.h"
+#include "program/unwind.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { FRAME_BYTES_LIMIT = 1 << 20, STEPS_TO_CONFIRM = 32 };
+
+static register_set sp_and_pc(const struct architecture *architecture) {
+  return register_bit(architecture->stack_pointer) | register_bit(architecture->program_counter);
+}
+
+static struct frame frame_at(const struct program *program, uint64_t sp, uint64_t pc) {
+  struct frame frame = {.registers.known = sp_and_pc(program->architecture)};
+  frame.registers.values[program->architecture->stack_pointer] = sp;
+  frame.registers.values[program->architecture->program_counter] = pc;
+  return frame;
+}
+
+/* An address inside the frame's current instruction. A return address is just past the call. */
+static uint64_t instruction_of(const struct program *program, const struct frame *frame) {
+  return frame->was_interrupted ? frame_pc(program, frame) : frame_pc(program, frame) - 1;
+}
+
+/* The code of the module that has `pc`. Its range is empty if there is none. */
+static struct code_info code_around(struct program *program, uint64_t pc) {
+  struct attempt attempt = attempt_begin(program->request);
+  struct module *module = modules_before(program, pc);
+  struct code_info code = module ? symbols_code(program, module) : (struct code_info){0};
+  attempt_end(attempt, ERRORS_OF_ANY_KIND);
+  return range_contains(code.range, pc) ? code : (struct code_info){0};
+}
+
+static bool is_code(struct program *program, uint64_t address) {
+  return range_contains(code_around(program, address).range, address);
+}
+
+static bool try_read_code(struct program *program, uint64_t address, unsigned char *bytes,
+                          size_t size) {
+  if (!is_code(program, address))
+    return false;
+  struct attempt attempt = attempt_begin(program->request);
+  memory_read_constant(program, address, bytes, size);
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND);
+}
+
+/* Whether a signal handler returns to `pc`, with the interrupted registers on top of the stack. */
+static bool is_signal_return(struct program *program, uint64_t pc) {
+  const struct architecture *architecture = program->architecture;
+  unsigned char code[ARCHITECTURE_BYTES_LIMIT];
+  return try_read_code(program, pc, code, architecture->signal_return_bytes) &&
+         architecture->is_signal_return(code);
+}
+
+static bool is_return_address(struct program *program, uint64_t pc) {
+  const struct architecture *architecture = program->architecture;
+  unsigned char code[ARCHITECTURE_BYTES_LIMIT];
+  if (!try_read_code(program, pc - architecture->call_bytes, code, architecture->call_bytes))
+    return false;
+  return architecture->ends_with_call(code) || is_signal_return(program, pc);
+}
+
+static bool try_read_signal_context(struct program *program, uint64_t sp,
+                                    struct registers *registers, uint64_t *fault) {
+  unsigned char context[ARCHITECTURE_BYTES_LIMIT];
+  struct attempt attempt = attempt_begin(program->request);
+  memory_read(program, sp, context, program->architecture->signal_context_bytes);
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND))
+    return false;
+  *registers = program->architecture->unpack_signal_context(context, fault);
+  return true;
+}
+
+/* A frame that made a call has lost all but the registers that its callee saves. */
+static void ask_host_for_registers(struct program *program, int level, struct frame *frame) {
+  const struct architecture *architecture = program->architecture;
+  register_set wanted = frame->was_interrupted ? architecture_all_registers(architecture)
+                                               : architecture->callee_saved;
+  wanted &= ~frame->registers.known;
+  for (int i = 0; i < architecture->register_count; i++) {
+    struct tl_call call;
+    if ((wanted & register_bit(i)) &&
+        HOST_CALL(&program->host, &program->request->error, &call, read_register, (uint32_t)level,
+                  architecture->register_names[i], &frame->registers.values[i]))
+      frame->registers.known |= register_bit(i);
+  }
+}
+
+/* `inner` is the frame before it, or null. False if the debugger has no such frame, or one that
+ * cannot be right. */
+static bool ask_host_for_frame(struct program *program, int level, const struct frame *inner,
+                               struct frame *frame) {
+  struct tl_call call;
+  struct tl_frame given = {0};
+  if (!HOST_CALL(&program->host, &program->request->error, &call, describe_frame, (uint32_t)level,
+                 &given))
+    return false;
+  *frame = frame_at(program, given.sp, given.pc);
+  frame->was_interrupted = true;
+  if (inner) {
+    bool inner_is_inlined = given.sp == frame_sp(program, inner);
+    frame->was_interrupted = is_signal_return(program, frame_pc(program, inner)) ||
+                             (inner_is_inlined && inner->was_interrupted);
+    if (!frame->was_interrupted &&
+        (given.sp < frame_sp(program, inner) || !is_code(program, given.pc)))
+      return false;
+  }
+  given.function[sizeof given.function - 1] = '\0';
+  if (*given.function)
+    frame->function = string_printable(program->request->arena, given.function);
+  ask_host_for_registers(program, level, frame);
+  return true;
+}
+
+/* Turns `frame` into its caller. */
+static enum unwound step_out(struct program *program, struct frame *frame) {
+  uint64_t instruction = instruction_of(program, frame);
+  frame->was_interrupted = is_signal_return(program, frame_pc(program, frame));
+  if (!frame->was_interrupted)
+    return unwind_step(program, code_around(program, instruction).unwind_index, instruction,
+                       &frame->registers);
+  uint64_t fault;
+  if (!try_read_signal_context(program, frame_sp(program, frame), &frame->registers, &fault))
+    return NOT_UNWOUND;
+  return UNWOUND;
+}
+
+static bool is_plausible(struct program *program, const struct frame *frame) {
+  return frame->was_interrupted || is_return_address(program, frame_pc(program, frame));
+}
+
+/* A stack is full of return addresses that earlier calls left behind. Unwinding from one of those
+ * soon meets a slot that has been overwritten. */
+static bool has_plausible_callers(struct program *program, struct frame frame) {
+  struct request *request = program->request;
+  WITH_SCRATCH(request);
+  if (!is_plausible(program, &frame))
+    return false;
+  for (int i = 0; i < STEPS_TO_CONFIRM && step_out(program, &frame) == UNWOUND; i++)
+    if (!is_plausible(program, &frame))
+      return false;
+  return true;
+}
+
+/* The part of the stack that the frame could own, if no other lay above it. It starts `red_zone`
+ * bytes below the stack pointer. */
+static struct address_range stack_from(const struct program *program, const struct regions *regions,
+                                       const struct frame *frame, uint64_t red_zone) {
+  uint64_t sp = frame_sp(program, frame) / sizeof sp * sizeof sp;
+  const struct address_range *stack = regions_find(regions, sp);
+  if (!stack) /* after an overflow, the pointer is just below the stack */
+    stack = regions_find(regions, sp + SMALLEST_PAGE_BYTES);
+  if (!stack)
+    return (struct address_range){0};
+  return (struct address_range){MAX(stack->start, sp - red_zone),
+                                MIN(stack->end, sp + FRAME_BYTES_LIMIT)};
+}
+
+static bool guess_caller(struct program *program, const struct regions *regions,
+                         const struct frame *inner, struct frame *caller) {
+  struct address_range stack = stack_from(program, regions, inner, 0);
+  struct attempt attempt = attempt_begin(program->request);
+  bool is_found = false;
+  for (uint64_t slot = stack.start;
+       slot < stack.end && !is_found && request_keep_going(program->request, "unwinding", 0);
+       slot += sizeof slot) {
+    *caller = frame_at(program, slot + sizeof slot, memory_word(program, slot));
+    caller->is_guess = true;
+    is_found = has_plausible_callers(program, *caller);
+  }
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_found;
+}
+
+static enum unwound find_caller(struct program *program, const struct regions *regions,
+                                const struct frame *inner, struct frame *caller) {
+  *caller = *inner;
+  caller->function = NULL;
+  enum unwound outcome = step_out(program, caller);
+  if (outcome == UNWOUND_TO_THE_END || (outcome == UNWOUND && is_plausible(program, caller)))
+    return outcome;
+  return guess_caller(program, regions, inner, caller) ? UNWOUND : NOT_UNWOUND;
+}
+
+/* Gives each frame its slots, and notes any fault that was being handled. */
+static void divide_stack(struct program *program, const struct regions *regions,
+                         struct frames *frames, bool reached_the_end) {
+  for (int level = 0; level < frames->count; level++) {
+    struct frame *frame = &frames->items[level];
+    const struct frame *caller = level + 1 < frames->count ? frame + 1 : NULL;
+    if (caller && frame_sp(program, caller) == frame_sp(program, frame)) {
+      /* It is inlined, so the other registers and the slots are its caller's. */
+      frame->registers.known = sp_and_pc(program->architecture);
+    } else if (is_signal_return(program, frame_pc(program, frame))) {
+      struct registers interrupted;
+      uint64_t fault;
+      if (try_read_signal_context(program, frame_sp(program, frame), &interrupted, &fault) && fault)
+        frames->fault = fault;
+    } else if (caller || !reached_the_end) {
+      uint64_t red_zone = frame->was_interrupted ? program->architecture->red_zone : 0;
+      frame->slots = stack_from(program, regions, frame, red_zone);
+      if (caller)
+        frame->slots.end = MIN(frame->slots.end, frame_sp(program, caller));
+    }
+  }
+}
+
+struct frames frames_list(struct program *program, const struct regions *regions) {
+  struct request *request = program->request;
+  struct frame *items = ARENA_NEW(request->arena, struct frame, FRAME_LIMIT);
+  int count = 0;
+  while (count < FRAME_LIMIT &&
+         ask_host_for_frame(program, count, count ? &items[count - 1] : NULL, &items[count]))
+    count++;
+  if (count == 0 || items[0].registers.known != architecture_all_registers(program->architecture)) {
+    error_set(&request->error, ERROR_REFUSED, "the thread's %s registers cannot be read",
+              program->architecture->name);
+    return (struct frames){.items = items};
+  }
+  enum unwound outcome = UNWOUND;
+  while (outcome == UNWOUND && count < FRAME_LIMIT && request_ok(request)) {
+    outcome = find_caller(program, regions, &items[count - 1], &items[count]);
+    if (outcome == UNWOUND)
+      count++;
+  }
+  struct frames frames = {.items = items, .count = count};
+  divide_stack(program, regions, &frames, outcome == UNWOUND_TO_THE_END);
+  return frames;
+}
+
+/* The name goes into `results`, since the symbols are in a scratch arena. */
+static const char *name_in_module(struct program *program, const struct module *module,
+                                  const struct symbol *symbols, size_t count,
+                                  const struct frame *frame) {
+  struct request *request = program->request;
+  for (size_t i = 0; i < count; i++) {
+    if (instruction_of(program, frame) - symbols[i].address >= symbols[i].size)
+      continue;
+    const char *name = symbols[i].name;
+    const char *plain = string_starts_with(name, "_Z") ? rtti_demangle(request->arena, name) : NULL;
+    return string_printable(&request->results, plain ? plain : name);
+  }
+  return arena_format(&request->results, "%s+0x%" PRIx64,
+                      string_printable(request->arena, basename(module->path)),
+                      frame_pc(program, frame) - module->base);
+}
+
+/* A library's symbols take long to read, so all of its frames are named at once. */
+static void name_frames_in(struct program *program, struct address_range code,
+                           struct module *module, struct frames *frames) {
+  struct request *request = program->request;
+  WITH_SCRATCH(request);
+  size_t count;
+  struct attempt attempt = attempt_begin(program->request);
+  const struct symbol *symbols = symbols_list(program, module, &count);
+  attempt_end(attempt, ERRORS_OF_ANY_KIND);
+  for (int level = 0; level < frames->count; level++) {
+    struct frame *frame = &frames->items[level];
+    if (!frame->function && range_contains(code, instruction_of(program, frame)))
+      frame->function = name_in_module(program, module, symbols, count, frame);
+  }
+}
+
+void frames_name(struct program *program, struct frames *frames) {
+  for (int level = 0; level < frames->count; level++) {
+    struct frame *frame = &frames->items[level];
+    if (frame->function)
+      continue;
+    uint64_t instruction = instruction_of(program, frame);
+    struct address_range code = code_around(program, instruction).range;
+    if (range_contains(code, instruction))
+      name_frames_in(program, code, modules_before(program, instruction), frames);
+    else
+      frame->function =
+          arena_format(program->request->arena, "0x%" PRIx64, frame_pc(program, frame));
+  }
+}
+
+bool frames_find_fault(struct program *program, const struct regions *regions, uint64_t *fault) {
+  if (!program->core)
+    return request_refuse(program->request,
+                          "only a core records a faulting address: give a POINTER");
+  if (program->core->has_fault) {
+    *fault = program->core->fault;
+    return true;
+  }
+  /* Python's faulthandler catches the fault and raises a signal of its own, which has no address.
+   */
+  *fault = frames_list(program, regions).fault;
+  if (!*fault)
+    return request_refuse(program->request, "the core records no faulting address: give a POINTER");
+  return true;
+}

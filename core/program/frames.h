@@ -1,0 +1,40 @@
+/* The selected thread's frames. The debugger's are taken for as long as they make sense. Then we
+ * unwind by ourselves, and where a function has no unwind tables, look for a return address. */
+#pragma once
+
+#include "program/program.h"
+
+enum { FRAME_LIMIT = 1024 };
+
+struct frame {
+  struct registers registers; /* the stack pointer and program counter are always known */
+  struct address_range slots; /* its part of the stack */
+  const char *function;       /* null until frames_name, unless the debugger has named it */
+  bool is_guess;              /* it, or one inside it, was found by looking for a return address */
+  bool was_interrupted;       /* it was stopped or signalled, rather than making a call */
+};
+
+struct frames {
+  struct frame *items; /* from the innermost, in the request's arena */
+  int count;           /* FRAME_LIMIT if there may be more */
+  uint64_t fault;      /* the address of a fault whose handler is on the stack, or 0 */
+};
+
+/* `regions` is the program's writable memory, which holds the stack. It is an error only if the
+ * thread's registers cannot be read. */
+struct frames frames_list(struct program *program, const struct regions *regions);
+
+/* Gives each frame its `function`: a symbol, or else its library and offset, or else its address.
+ */
+void frames_name(struct program *program, struct frames *frames);
+
+static inline uint64_t frame_pc(const struct program *program, const struct frame *frame) {
+  return frame->registers.values[program->architecture->program_counter];
+}
+
+static inline uint64_t frame_sp(const struct program *program, const struct frame *frame) {
+  return frame->registers.values[program->architecture->stack_pointer];
+}
+
+/* Finds the address that a core's program faulted on. Fails, saying why, if none is recorded. */
+bool frames_find_fault(struct program *program, const struct regions *regions, uint64_t *fault);

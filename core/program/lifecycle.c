@@ -1,0 +1,98 @@
+#include "program/lifecycle.h"
+
+#include "arch/supported.h"
+#include "base/host.h"
+#include "memory/closed_space.h"
+#include "memory/core_space.h"
+#include "memory/host_space.h"
+#include "memory/process_space.h"
+#include "program/library_files.h"
+
+#include <string.h>
+
+void program_init(struct program *program, const struct tl_host *host, jmp_buf *out_of_memory) {
+  *program = (struct program){.host = host_copy(host), .lasting.out_of_memory = out_of_memory};
+}
+
+static void forget_process(struct program *program) {
+  core_file_close(program->core);
+  arena_clear(&program->lasting);
+  *program = (struct program){.request = program->request,
+                              .host = program->host,
+                              .last_direct_pid = program->last_direct_pid,
+                              .lasting = program->lasting};
+}
+
+void program_deinit(struct program *program) {
+  forget_process(program);
+}
+
+static struct tl_target ask_identity(struct program *program) {
+  struct tl_call call;
+  struct tl_target identity = {0};
+  if (!HOST_CALL(&program->host, &program->request->error, &call, identify, &identity))
+    return (struct tl_target){.kind = TL_TARGET_NONE};
+  /* A debugger hears of a death some time after it: LLDB even of one that it caused. */
+  if (identity.kind == TL_TARGET_PROCESS && identity.pid == program->last_direct_pid &&
+      process_is_gone(identity.pid))
+    return (struct tl_target){.kind = TL_TARGET_NONE};
+  return identity;
+}
+
+static struct space *close_memory(struct program *program, const char *reason) {
+  program->why_not_at_hand = arena_format(&program->lasting, "%s", reason);
+  return closed_space_create(&program->lasting, reason);
+}
+
+static const char *find_library(void *program, const struct core_mapping *mapping) {
+  return library_file_of(program, mapping);
+}
+
+static struct space *open_core(struct program *program) {
+  const struct tl_target *identity = &program->identity;
+  struct error error = {0};
+  program->core = core_file_open(&program->lasting, identity->core_path, identity->pid, &error);
+  if (!program->core)
+    return close_memory(program, error.message);
+  program->architecture = program->core->architecture;
+  return core_space_create(&program->lasting, program->core, identity->sysroot,
+                           (struct library_finder){find_library, program});
+}
+
+static struct space *open_memory(struct program *program) {
+  const struct tl_target *identity = &program->identity;
+  if (identity->kind == TL_TARGET_CORE)
+    return open_core(program);
+  if (identity->kind == TL_TARGET_RUNNING)
+    return close_memory(program, "the program is running: stop it first");
+
+  struct space *by_host = host_space_create(&program->lasting, &program->host);
+  if (identity->kind == TL_TARGET_NONE) {
+    program->why_not_at_hand = "there is no process or core: run the program first";
+    return closed_space_create_readable(&program->lasting, program->why_not_at_hand, by_host);
+  }
+  if (identity->kind == TL_TARGET_REPLAY)
+    by_host->why_read_only = "a recording cannot be changed: stop recording first";
+  if (identity->kind != TL_TARGET_PROCESS || !process_is_ours(identity->pid))
+    return by_host;
+  program->last_direct_pid = identity->pid;
+  return process_space_create(&program->lasting, identity->pid, by_host);
+}
+
+void program_join_request(struct program *program, struct request *request) {
+  program->request = request;
+  program->types = NULL;
+  if (program->modules_may_grow)
+    program->modules_are_current = false;
+
+  struct tl_target identity = ask_identity(program);
+  bool is_same = program->memory && memcmp(&identity, &program->identity, sizeof identity) == 0;
+  /* A core that could not be opened may have been put right since. */
+  bool is_unopened_core = identity.kind == TL_TARGET_CORE && !program->core;
+  if (is_same && !is_unopened_core)
+    return;
+  forget_process(program);
+  program->identity = identity;
+  program->architecture = architecture_default();
+  program->memory = open_memory(program);
+}

@@ -1,0 +1,29 @@
+/* Reading the program's own memory. Each is the function of memory/space.h, on the program's space
+ * and for its current request: a read that fails sets the request's error and gives zeros. */
+#pragma once
+
+#include "program/program.h"
+
+/* For the program's objects. */
+static inline bool memory_read(struct program *program, uint64_t address, void *buffer,
+                               size_t size) {
+  return space_read(program->memory, program->request, READ_OBJECT, address, buffer, size);
+}
+
+/* For what may be a library's code or constants, which a core leaves to the library's file. */
+static inline bool memory_read_constant(struct program *program, uint64_t address, void *buffer,
+                                        size_t size) {
+  return space_read(program->memory, program->request, READ_CONSTANT, address, buffer, size);
+}
+
+static inline uint64_t memory_unsigned(struct program *program, uint64_t address, size_t size) {
+  return space_read_unsigned(program->memory, program->request, address, size);
+}
+
+static inline uint64_t memory_word(struct program *program, uint64_t address) {
+  return memory_unsigned(program, address, sizeof(uint64_t));
+}
+
+static inline const char *memory_string(struct program *program, uint64_t address, size_t limit) {
+  return space_read_string(program->memory, program->request, address, limit);
+}

@@ -1,0 +1,44 @@
+/* A program is what is being looked at: a process, a core or a remote target, with what has been
+ * learnt about it. It outlives requests. program/lifecycle.h creates it and lends it to each. */
+#pragma once
+
+#include "arch/architecture.h"
+#include "base/request.h"
+#include "memory/space.h"
+
+struct program {
+  /* The request that is looking at it now. A function that takes a program allocates in this
+   * request's arena, and reports failure as this request's error. */
+  struct request *request;
+  struct type *types; /* those that the host has described during this request */
+
+  struct tl_host host;
+  int last_direct_pid; /* of the last process that was read without the host */
+
+  /* The rest is kept, in `lasting`, while the process and its modules stay the same. */
+  struct arena lasting;
+  struct tl_target identity;
+  const struct architecture *architecture;
+  struct space *memory;        /* never null during a request */
+  const char *why_not_at_hand; /* why there is no stopped process or core; null if there is one */
+  struct core_file *core;      /* null unless it is a core */
+  struct module *modules;
+  bool modules_are_current;
+  bool modules_may_grow; /* unnoticed by the host, so they are listed again for each request */
+  struct class_info *classes;
+  struct memo *memos;
+};
+
+/* Fails, saying why, unless there is a stopped process or a core. */
+bool program_require_stopped(struct program *program);
+
+/* A slot for something that is worked out once for each process, and allocated in `lasting`. `key`
+ * is any address that is the caller's own. The slot starts out null. */
+void **program_memo(struct program *program, const void *key);
+
+/* Makes the next request learn about the process afresh. */
+void program_invalidate(struct program *program);
+
+/* Has the debugger set a breakpoint whose hits run `trace`. Returns the breakpoint's number, or
+ * sets an error. */
+int program_set_trace(struct program *program, const char *location, uint32_t trace);

@@ -1,0 +1,15 @@
+/* One step up a stack, by the unwind tables (.eh_frame) that even stripped libraries keep. */
+#pragma once
+
+#include "program/program.h"
+
+enum unwound {
+  UNWOUND,
+  UNWOUND_TO_THE_END, /* the tables say that this frame has no caller */
+  NOT_UNWOUND, /* there are no tables, they cannot be read, or they use a rule that we lack */
+};
+
+/* On UNWOUND, turns `registers` into the caller's. `pc` lies inside the current instruction, and
+ * `index` is the address of its module's .eh_frame_hdr, or 0. Sets no error but an interrupt. */
+enum unwound unwind_step(struct program *program, uint64_t index, uint64_t pc,
+                         struct registers *registers);

@@ -1,0 +1,101 @@
+#include "render/forms/graph.h"
+
+#include <inttypes.h>
+
+struct branch {
+  const struct result *node;
+  int uses;
+  int tag; /* 0 until a node with several uses has been met */
+  bool is_expanded;
+};
+
+struct tree {
+  struct text *text;
+  struct branch *branches; /* one for each node, in the same order */
+  int tag_count;
+  const char *why_cut;
+};
+
+static int64_t place_of(const struct result *input) {
+  return input->number.number.integer;
+}
+
+static struct branch *count_uses(struct arena *arena, const struct result *nodes) {
+  struct branch *branches = ARENA_NEW(arena, struct branch, result_count(nodes));
+  size_t place = 0;
+  branches[0].uses = 1; /* by the tensor */
+  for (const struct result *node = nodes->first; node; node = node->next) {
+    branches[place++].node = node;
+    for (const struct result *input = result_first(node, "inputs"); input; input = input->next)
+      branches[place_of(input)].uses++;
+  }
+  return branches;
+}
+
+static void add_branch(struct tree *tree, struct branch *branch, int depth, const char *margin) {
+  struct text *text = tree->text;
+  const struct result *first_input = result_first(branch->node, "inputs");
+  bool is_cut = result_flag(branch->node, "cut");
+  if (branch->uses > 1 && branch->tag == 0)
+    branch->tag = ++tree->tag_count;
+  text_add(text, result_text(branch->node, "name"));
+  if (branch->tag)
+    text_format(text, " #%d", branch->tag);
+
+  if (branch->is_expanded || depth != result_integer(branch->node, "depth")) {
+    if (first_input || is_cut)
+      text_add(text, " (see the other)");
+    return;
+  }
+  branch->is_expanded = true;
+  for (const struct result *input = first_input; input; input = input->next) {
+    bool is_last = !input->next && !is_cut;
+    text_format(text, "\n%s%s- ", margin, is_last ? "`" : "|");
+    add_branch(tree, &tree->branches[place_of(input)], depth + 1,
+               arena_format(text->arena, "%s%s  ", margin, is_last ? " " : "|"));
+  }
+  if (is_cut)
+    text_format(text, "\n%s`- ... (%s)", margin, tree->why_cut);
+}
+
+void form_graph_tree(struct page *page, const struct result *result) {
+  const struct result *nodes = result_get(result, "nodes");
+  text_add(&page->body, result_text(result, "tensor"));
+  if (!nodes->first)
+    return;
+  struct tree tree = {
+      .text = &page->body,
+      .branches = count_uses(page->request->arena, nodes),
+      .why_cut = result_flag(result, "is_full") ? "too many nodes" : "more with --depth",
+  };
+  text_add(&page->body, "\n`- ");
+  add_branch(&tree, &tree.branches[0], 1, "   ");
+}
+
+static void add_dot_label(struct text *text, const char *label, bool is_cut) {
+  text_add(text, " [label=\"");
+  for (; *label; label++) {
+    if (*label == '"' || *label == '\\')
+      text_add(text, "\\");
+    text_add_span(text, label, 1);
+  }
+  text_add(text, is_cut ? " ...\"];\n" : "\"];\n");
+}
+
+void form_graph_dot(struct page *page, const struct result *result) {
+  struct text *body = &page->body;
+  page->must_be_whole = true;
+  text_add(body, "digraph autograd {\n  node [shape=box];\n  tensor");
+  add_dot_label(body, result_text(result, "tensor"), false);
+  if (result_first(result, "nodes"))
+    text_add(body, "  n0 -> tensor;\n");
+  size_t place = 0;
+  for (const struct result *node = result_first(result, "nodes"); node; node = node->next) {
+    text_format(body, "  n%zu", place);
+    add_dot_label(body, result_text(node, "name"), result_flag(node, "cut"));
+    for (const struct result *input = result_first(node, "inputs"); input; input = input->next)
+      text_format(body, "  n%" PRId64 " -> n%zu;\n", place_of(input), place);
+    place++;
+  }
+  text_add(body, "}");
+}

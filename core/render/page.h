@@ -1,0 +1,28 @@
+/* A result as text. Each kind of result has a form in render/forms/, which lays it out on a page.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "render/options.h"
+#include "result/result.h"
+
+struct page {
+  struct request *request;
+  const struct print_options *options;
+  struct text body;   /* is cut at `max_output` */
+  struct text ending; /* what must be seen even so, such as totals and warnings */
+  bool must_be_whole; /* the body is for a program to read, so it is neither cut nor annotated */
+};
+
+/* Writes a result on the page, with no final newline. One that shows a tensor's values reads them
+ * now, and may leave an error as the request's. */
+typedef void text_form(struct page *page, const struct result *result);
+
+/* Returns the text: the body, cut to its limit; a note if any values were read from disk; and the
+ * ending. It lasts as long as the request's arena. */
+const char *page_render(struct request *request, text_form *form, const struct result *result,
+                        const struct print_options *options);
+
+/* Adds what printf would write, on a new line unless `text` is empty. */
+#define page_add_line(text, ...)                                                                   \
+  (text_add(text, (text)->length ? "\n" : ""), text_format(text, __VA_ARGS__))

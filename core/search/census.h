@@ -1,0 +1,43 @@
+/* Every live tensor of a program, found by looking through its memory. */
+#pragma once
+
+#include "adapters/family.h"
+
+/* What is kept of each tensor. It is small, since there may be millions: census_read gives the
+ * rest. */
+struct census_entry {
+  uint64_t address; /* of its object; it comes first, for compare_words */
+  struct storage_facts storage;
+  uint64_t gradient;    /* the address of its gradient, or 0 */
+  uint64_t gradient_of; /* the address of the tensor whose gradient it is, or 0 */
+  int64_t count;        /* of elements */
+  const struct dtype *dtype;
+  const char *device;
+  uint8_t family; /* its place in the census's `families` */
+  bool is_parameter, is_view;
+};
+
+/* It lives in the request's arena. */
+struct census {
+  struct program *program;
+  const struct family *const *families; /* ends with null */
+  struct regions regions;               /* the memory that was searched */
+  struct census_entry *entries;         /* in order of address */
+  size_t count;
+  const char *why_incomplete; /* why tensors may have been missed; null if nothing was in the way */
+};
+
+/* Searches for the tensors of each of `families` that the program has loaded, and fails if it has
+ * none. What is freed or makes no sense is left out. `threads` is as sweep_run takes it. */
+bool census_take(struct program *program, const struct family *const *families, int threads,
+                 struct census *census);
+
+/* The entry of the tensor whose object is at `address`, or null. */
+struct census_entry *census_find(const struct census *census, uint64_t address);
+
+/* Orders tensors that share a storage so that the best one to name it by comes first. */
+int census_compare_claims(const struct census_entry *left, const struct census_entry *right);
+
+/* The tensor's descriptor, in the request's arena. It always has a dtype and a device, and has a
+ * reason if it cannot all be read. */
+struct tensor *census_read(const struct census *census, const struct census_entry *entry);

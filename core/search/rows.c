@@ -1,0 +1,27 @@
+#include "search/rows.h"
+
+#include "result/describe.h"
+
+struct tensor *rows_describe_entry(struct result *row, const struct census *census,
+                                         const struct census_entry *entry) {
+  struct tensor *tensor = census_read(census, entry);
+  result_add_address(row, "address", entry->address);
+  result_add_text(row, "dtype", entry->dtype->name);
+  describe_shape(row, tensor);
+  result_add_text(row, "device", entry->device);
+  result_add_text(row, "kind", tensor->kind);
+  result_add_optional_address(row, "storage", entry->storage.object);
+  result_add_unsigned(row, "storage_bytes", entry->storage.bytes);
+  result_add_flag(row, "parameter", entry->is_parameter);
+  result_add_flag(row, "gradient", entry->gradient_of != 0);
+  result_add_flag(row, "view", entry->is_view);
+  if (entry->gradient_of)
+    result_add_address(row, "gradient_of", entry->gradient_of);
+  result_add_tensor(result_details(row), "tensor", tensor);
+  return tensor;
+}
+
+void rows_describe_gaps(struct result *record, const struct census *census) {
+  result_add_flag(record, "complete", !census->why_incomplete);
+  result_add_text(record, "why_incomplete", census->why_incomplete);
+}

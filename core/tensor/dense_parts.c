@@ -1,0 +1,60 @@
+#include "tensor/dense_parts.h"
+
+#include "tensor/elements.h"
+#include "tensor/ragged.h"
+
+bool tensor_require_values(struct request *request, const struct tensor *tensor) {
+  tensor = tensor_unwrap(tensor);
+  if (tensor->reason || tensor->shape_only)
+    return request_refuse(request, "there are no values to read: %s",
+                          tensor->reason ? tensor->reason : "it is a meta tensor");
+  if (tensor->form == FORM_DENSE && tensor_count(tensor) == INT64_MAX)
+    return request_refuse(request, "it has more elements than can be counted");
+  return request_ok(request);
+}
+
+int64_t dense_parts_count(const struct tensor *tensor) {
+  tensor = tensor_unwrap(tensor);
+  return tensor->form == FORM_RAGGED ? tensor->sizes[0] : 1;
+}
+
+const struct tensor *dense_parts_get(struct request *request, const struct tensor *tensor,
+                                     int64_t number) {
+  tensor = tensor_unwrap(tensor);
+  if (tensor->form == FORM_RAGGED)
+    return ragged_component(request, tensor, number);
+  return tensor->form == FORM_SPARSE ? tensor->parts[tensor->part_count - 1].tensor : tensor;
+}
+
+const char *dense_parts_remark(const struct tensor *tensor) {
+  tensor = tensor_unwrap(tensor);
+  bool is_complex = tensor->dtype->kind == NUMBER_COMPLEX;
+  if (tensor->form == FORM_SPARSE)
+    return is_complex ? "the stored values' magnitudes" : "the stored values";
+  if (is_complex)
+    return "the magnitudes";
+  return tensor->dtype->is_raw ? "the raw bits" : NULL;
+}
+
+const struct tensor *tensor_require_dense(struct request *request, const struct tensor *tensor) {
+  tensor = tensor_unwrap(tensor);
+  if (tensor_require_values(request, tensor) && tensor->form != FORM_DENSE)
+    error_set(&request->error, ERROR_REFUSED, "this needs a dense tensor: take %s",
+              tensor->form == FORM_SPARSE ? "a part of the sparse one, such as .values"
+                                          : "a component of the nested one, such as [0]");
+  return request_ok(request) ? tensor : NULL;
+}
+
+int dense_parts_index(struct request *request, const struct tensor *tensor,
+                      struct location location, int64_t *index) {
+  const struct tensor *part = dense_parts_get(request, tensor, location.part);
+  index[0] = location.part;
+  if (!request_ok(request))
+    return 0;
+  if (tensor_unwrap(tensor)->form == FORM_RAGGED) {
+    elements_index_of(part, location.position, index + 1);
+    return part->rank + 1;
+  }
+  elements_index_of(part, location.position, index);
+  return part->rank;
+}
