@@ -1,5 +1,6 @@
 #include "base/numbers.h"
 #include "command/help.h"
+#include "tensorloupe.h"
 #include "tool/tool.h"
 
 #include <errno.h>

@@ -48,7 +48,7 @@ struct tl_host fake_host(void) {
 }
 
 struct space *own_memory(void) {
-  return process_space_create(&program->lasting, getpid(), NULL);
+  return process_space_create(&test_program->lasting, getpid(), NULL);
 }
 
 static bool resolve_tensor(const struct scope *scope, const char *name, struct operand *operand) {
@@ -64,7 +64,7 @@ bool fake_evaluate(const char *text, struct operand *result) {
   static struct registry *registry;
   if (!registry)
     registry = registry_create(request->results.out_of_memory);
-  struct scope scope = {.program = program, .registry = registry, .resolvers = RESOLVERS};
+  struct scope scope = {.program = test_program, .registry = registry, .resolvers = RESOLVERS};
   struct grammar grammar = evaluate_grammar(&scope);
   const struct node *node = parse_expression(&grammar, text);
   return node && evaluate(&scope, node, result);
@@ -85,7 +85,7 @@ uint64_t fake_put(const void *bytes, size_t size) {
 
 struct tensor *fake_ramp(int rank, const int64_t *sizes) {
   struct tensor *tensor =
-      tensor_over(request, dtype_named("float32"), program->memory, 0, rank, sizes);
+      tensor_over(request, dtype_named("float32"), test_program->memory, 0, rank, sizes);
   tensor->data = fake_put(NULL, (size_t)tensor_count(tensor) * sizeof(float));
   for (int64_t i = 0; i < tensor_count(tensor); i++)
     ((float *)fake_at(tensor->data))[i] = (float)i;

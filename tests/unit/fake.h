@@ -19,7 +19,7 @@ struct fake {
 extern struct fake fake;
 
 /* Each test starts with a fresh program over `fake`, which has joined a fresh request. */
-extern struct program *program;
+extern struct program *test_program;
 extern struct request *request;
 
 /* Ends the request, and has the program join a new one. */

@@ -5,26 +5,26 @@
 #include <locale.h>
 #include <string.h>
 
-struct program *program = &(struct program){0};
+struct program *test_program = &(struct program){0};
 struct request *request = &(struct request){0};
 static jmp_buf out_of_memory; /* no test runs out */
 
 void next_request(void) {
   request_end(request);
   request_begin(request, NULL, &out_of_memory);
-  program_join_request(program, request);
+  program_join_request(test_program, request);
 }
 
 static void set_up(void) {
   struct tl_host host = fake_host();
   memset(&fake, 0, sizeof fake);
-  program_init(program, &host, &out_of_memory);
+  program_init(test_program, &host, &out_of_memory);
   next_request();
 }
 
 static void tear_down(void) {
   request_end(request);
-  program_deinit(program);
+  program_deinit(test_program);
 }
 
 int main(void) {

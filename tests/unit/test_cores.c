@@ -30,13 +30,13 @@ static bool open_image(size_t size, int pid) {
   snprintf(path, sizeof path, "/proc/self/fd/%d", file);
   ck_assert_int_eq(write(file, &image, size), (ssize_t)size);
   next_request();
-  core_file_close(program->core);
-  program->core = core_file_open(&program->lasting, path, pid, &request->error);
+  core_file_close(test_program->core);
+  test_program->core = core_file_open(&test_program->lasting, path, pid, &request->error);
   close(file);
-  if (program->core)
-    program->memory = core_space_create(&program->lasting, program->core, "",
+  if (test_program->core)
+    test_program->memory = core_space_create(&test_program->lasting, test_program->core, "",
                                         (struct library_finder){.find = find_no_library});
-  return program->core;
+  return test_program->core;
 }
 
 static void make_image(void) {
@@ -60,21 +60,21 @@ static void make_image(void) {
 
 static const char *why_not(uint64_t address) {
   char bytes[4];
-  ck_assert(!space_read(program->memory, request, READ_DATA, address, bytes, sizeof bytes));
+  ck_assert(!space_read(test_program->memory, request, READ_DATA, address, bytes, sizeof bytes));
   return reason_from_error(request);
 }
 
 START_TEST(a_read_may_span_segments_but_not_holes) {
   make_image();
   ck_assert(open_image(sizeof image - 100, 0));
-  ck_assert_uint_eq(memory_unsigned(program, HALF_DUMPED - 1, 2), 0x0201);
-  ck_assert_uint_eq(memory_unsigned(program, CUT_OFF, 1), 3);
+  ck_assert_uint_eq(memory_unsigned(test_program, HALF_DUMPED - 1, 2), 0x0201);
+  ck_assert_uint_eq(memory_unsigned(test_program, CUT_OFF, 1), 3);
   ck_assert_str_eq(why_not(HALF_DUMPED + PAGE - 2),
                    "<not in core: the pages at 0x3000 were not dumped>");
   ck_assert_str_eq(why_not(CUT_OFF + PAGE - 102),
                    "<not in core: the core is cut short before 0x9f9c>");
   ck_assert_str_eq(why_not(0x7000), "<not in core: nothing was dumped at 0x7000>");
-  memory_word(program, 0x7000);
+  memory_word(test_program, 0x7000);
   ck_assert_str_eq(reason_from_error(request), "<invalid: 0x7000 is not mapped>");
 }
 END_TEST
@@ -84,8 +84,8 @@ START_TEST(a_gap_in_a_mapped_file_is_not_read_from_it) {
   image.segments[0].p_flags = 0;
   image.segments[0].p_filesz = 0;
   ck_assert(open_image(sizeof image, 0));
-  program->core->mappings = &(struct core_mapping){WHOLE, PAGE, 0, "/proc/self/exe"};
-  program->core->mapping_count = 1;
+  test_program->core->mappings = &(struct core_mapping){WHOLE, PAGE, 0, "/proc/self/exe"};
+  test_program->core->mapping_count = 1;
   request->from_disk = true;
   ck_assert_str_eq(why_not(WHOLE), "<invalid: 0x1000 is not mapped>");
 }
@@ -123,7 +123,7 @@ END_TEST
 START_TEST(a_cut_anywhere_never_gives_wrong_bytes) {
   make_image();
   for (size_t size = 0; size < sizeof image; size += size < 400 ? 1 : 509) {
-    uint64_t byte = open_image(size, 0) ? memory_unsigned(program, CUT_OFF, 1) : 0;
+    uint64_t byte = open_image(size, 0) ? memory_unsigned(test_program, CUT_OFF, 1) : 0;
     ck_assert_int_eq(request_ok(request), size > sizeof image - PAGE);
     ck_assert(!request_ok(request) || byte == 3);
   }

@@ -32,7 +32,7 @@ END_TEST
 
 START_TEST(a_bit_field_may_straddle_bytes) {
   uint64_t object = fake_put((uint8_t[]){0x80, 0x01}, 2);
-  ck_assert_uint_eq(layout_field_read(program, (struct layout_field){7, 2}, object), 3);
+  ck_assert_uint_eq(layout_field_read(test_program, (struct layout_field){7, 2}, object), 3);
 }
 END_TEST
 

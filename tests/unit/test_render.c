@@ -38,7 +38,7 @@ START_TEST(negative_strides_are_followed) {
 END_TEST
 
 START_TEST(one_unreadable_element_hides_them_all) {
-  struct tensor *tensor = tensor_over(request, dtype_named("int8"), program->memory,
+  struct tensor *tensor = tensor_over(request, dtype_named("int8"), test_program->memory,
                                       FAKE_BASE + FAKE_SIZE - 2, 1, &(int64_t){3});
   const char *text = full(tensor, default_options());
   assert_contains(text, "\n<invalid: cannot read 0x");
@@ -66,7 +66,7 @@ START_TEST(every_cap_ends_between_numbers) {
 END_TEST
 
 START_TEST(a_line_fits_whatever_the_rank_and_values) {
-  struct tensor *tensor = tensor_over(request, dtype_named("complex128"), program->memory,
+  struct tensor *tensor = tensor_over(request, dtype_named("complex128"), test_program->memory,
                                       fake_put((double[]){-1e-300, -1e300}, 16), 0, NULL);
   for (; tensor->rank <= RANK_LIMIT; tensor->rank++) {
     const char *text = line(tensor);

@@ -11,10 +11,10 @@ enum { WILD = 8 };
 
 START_TEST(the_first_error_stands_and_later_reads_touch_nothing) {
   uint64_t word = fake_put(&(uint64_t){7}, sizeof word);
-  memory_word(program, WILD);
+  memory_word(test_program, WILD);
   fake.bytes_read = 0;
   ck_assert(!request_refuse(request, "a later complaint"));
-  ck_assert_uint_eq(memory_word(program, word), 0);
+  ck_assert_uint_eq(memory_word(test_program, word), 0);
   ck_assert_uint_eq(fake.bytes_read, 0);
   ck_assert_str_eq(request->error.message, "cannot read 0x8");
 }
@@ -24,11 +24,11 @@ START_TEST(an_attempt_forgives_only_the_kinds_that_it_names) {
   struct attempt attempt = attempt_begin(request);
   ck_assert(attempt_end(attempt, ERRORS_OF_A_WILD_POINTER));
 
-  memory_word(program, WILD);
+  memory_word(test_program, WILD);
   ck_assert(!attempt_end(attempt, ERRORS_OF_A_WILD_POINTER));
   ck_assert(request_ok(request));
 
-  memory_word(program, WILD);
+  memory_word(test_program, WILD);
   ck_assert(!attempt_end(attempt, ERROR_REFUSED));
   ck_assert_int_eq(request->error.kind, ERROR_UNMAPPED);
 }
@@ -36,7 +36,7 @@ END_TEST
 
 START_TEST(an_attempt_never_forgives_an_earlier_error) {
   struct error failure;
-  memory_word(program, WILD);
+  memory_word(test_program, WILD);
   ck_assert(!attempt_end_keeping(attempt_begin(request), ERRORS_OF_ANY_KIND, &failure));
   ck_assert_int_eq(failure.kind, ERROR_NONE);
   ck_assert_int_eq(request->error.kind, ERROR_UNMAPPED);
@@ -46,7 +46,7 @@ END_TEST
 START_TEST(an_attempt_never_forgives_an_interrupt) {
   struct attempt attempt = attempt_begin(request);
   fake.interrupt = true;
-  memory_word(program, FAKE_BASE);
+  memory_word(test_program, FAKE_BASE);
   ck_assert(!attempt_end(attempt, ERRORS_OF_ANY_KIND));
   ck_assert_int_eq(request->error.kind, ERROR_INTERRUPTED);
 }
@@ -55,7 +55,7 @@ END_TEST
 START_TEST(a_forgiven_error_can_be_restored) {
   struct error failure;
   struct attempt attempt = attempt_begin(request);
-  memory_word(program, WILD);
+  memory_word(test_program, WILD);
   attempt_end_keeping(attempt, ERROR_UNMAPPED, &failure);
   ck_assert(request_ok(request));
   attempt_restore(request, &failure);
@@ -139,7 +139,7 @@ START_TEST(one_request_compares_the_tensors_of_two_programs) {
   ck_assert_double_eq(difference.largest, 2.5);
 
   memory_word(&other, WILD);
-  ck_assert_msg(!request_ok(program->request), "they share the request's error");
+  ck_assert_msg(!request_ok(test_program->request), "they share the request's error");
   program_deinit(&other);
 }
 END_TEST

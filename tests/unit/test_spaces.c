@@ -83,22 +83,22 @@ END_TEST
 
 START_TEST(a_copied_pointer_leads_into_the_program) {
   uint64_t address = fake_put(&(int16_t){-5}, sizeof(int16_t));
-  struct type *type = type_pointer_to(program, type_create(program, TL_TYPE_SIGNED, 2, "short"));
-  struct value pointer = value_from_bytes(program, type, &address, sizeof address);
-  ck_assert_int_eq(value_integer(program, value_target(program, pointer)), -5);
-  ck_assert_uint_eq(value_require_address(program, pointer), 0);
+  struct type *type = type_pointer_to(test_program, type_create(test_program, TL_TYPE_SIGNED, 2, "short"));
+  struct value pointer = value_from_bytes(test_program, type, &address, sizeof address);
+  ck_assert_int_eq(value_integer(test_program, value_target(test_program, pointer)), -5);
+  ck_assert_uint_eq(value_require_address(test_program, pointer), 0);
   assert_contains(request->error.message, "is not a live object");
 }
 END_TEST
 
 START_TEST(neighbours_share_a_read_within_one_request_only) {
   uint64_t pair = fake_put((uint64_t[]){1, 2}, 2 * sizeof pair);
-  ck_assert_uint_eq(memory_word(program, pair), 1);
-  ck_assert_uint_eq(memory_word(program, pair + sizeof pair), 2);
+  ck_assert_uint_eq(memory_word(test_program, pair), 1);
+  ck_assert_uint_eq(memory_word(test_program, pair + sizeof pair), 2);
   ck_assert_uint_eq(fake.bytes_read, CACHE_LINE_BYTES);
   *(uint64_t *)fake_at(pair) = 3;
   next_request();
-  ck_assert_uint_eq(memory_word(program, pair), 3);
+  ck_assert_uint_eq(memory_word(test_program, pair), 3);
 }
 END_TEST
 

@@ -24,7 +24,7 @@ static char *map_blocks(size_t count) {
   char *bytes =
       mmap(NULL, count * BLOCK, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   ck_assert_ptr_ne(bytes, MAP_FAILED);
-  program->memory = own_memory();
+  test_program->memory = own_memory();
   return bytes;
 }
 
@@ -57,7 +57,7 @@ START_TEST(objects_are_found_once_across_every_edge) {
   ck_assert_int_eq(mprotect(bytes + 11 * BLOCK, BLOCK, PROT_NONE), 0);
 
   struct regions regions = {.items = ranges, .count = COUNT_OF(ranges)};
-  struct candidates candidates = sweep_run(program, &regions, &FILTER, THREADS[_i]);
+  struct candidates candidates = sweep_run(test_program, &regions, &FILTER, THREADS[_i]);
   ck_assert(request_ok(request));
   ck_assert_uint_eq(candidates.unread_bytes, 0);
   ck_assert_uint_eq(candidates.count, COUNT_OF(found));
@@ -75,7 +75,7 @@ START_TEST(the_workers_findings_come_in_order) {
     memcpy(bytes + i * sizeof OBJECT, OBJECT, sizeof OBJECT);
   struct address_range range = {(uintptr_t)bytes, (uintptr_t)bytes + BLOCKS * BLOCK};
   struct candidates candidates =
-      sweep_run(program, &(struct regions){.items = &range, .count = 1}, &FILTER, THREADS[_i]);
+      sweep_run(test_program, &(struct regions){.items = &range, .count = 1}, &FILTER, THREADS[_i]);
   ck_assert_uint_eq(candidates.count, count);
   size_t misplaced = 0;
   for (size_t i = 0; i < count; i++)
@@ -86,7 +86,7 @@ END_TEST
 
 static struct candidates sweep_fake(uint64_t size) {
   struct address_range range = {FAKE_BASE, FAKE_BASE + size};
-  return sweep_run(program, &(struct regions){.items = &range, .count = 1}, &FILTER, 0);
+  return sweep_run(test_program, &(struct regions){.items = &range, .count = 1}, &FILTER, 0);
 }
 
 START_TEST(the_first_word_must_be_able_to_point_to_a_vtable) {

@@ -20,13 +20,13 @@ static bool use_table(int number) {
   while (*text && (!strstr(text, "IMPL_KEYS") || number-- > 0))
     text += strlen(text) + 1;
   AUTO_JSON json_object *table = json_tokener_parse(text);
-  build.layout = layout_create(&program->lasting, &torch_framework.schema, table);
-  *program_memo(program, &torch_framework) = &build;
+  build.layout = layout_create(&test_program->lasting, &torch_framework.schema, table);
+  *program_memo(test_program, &torch_framework) = &build;
   return *text;
 }
 
 static void set(uint64_t object, enum torch_field name, uint64_t value) {
-  struct layout_field field = torch_field(program, name);
+  struct layout_field field = torch_field(test_program, name);
   unsigned char *bytes = fake_at(object);
   for (uint32_t bit = 0, at = field.bit_offset; bit < MIN(field.bit_size, 64); bit++, at++)
     bytes[at / 8] =
@@ -34,18 +34,18 @@ static void set(uint64_t object, enum torch_field name, uint64_t value) {
 }
 
 static uint64_t value_of(enum torch_type type, const char *name) {
-  return (uint64_t)layout_enumerator_value(torch_type(program, type), name);
+  return (uint64_t)layout_enumerator_value(torch_type(test_program, type), name);
 }
 
 static uint64_t key(const char *name) {
   return UINT64_C(1) << (value_of(T_DISPATCH_KEY, name) +
-                         (uint64_t)torch_type(program, T_BACKEND)->enumerator_count - 2);
+                         (uint64_t)torch_type(test_program, T_BACKEND)->enumerator_count - 2);
 }
 
 static uint64_t make_object(const char *mangled, enum torch_type type) {
   uint64_t typeinfo = fake_put((uint64_t[]){0, fake_put(mangled, strlen(mangled) + 1), 0}, 24);
   uint64_t vtable = fake_put((uint64_t[]){0, typeinfo, 0}, 24) + 16;
-  uint64_t object = fake_put(NULL, torch_size_of(program, type));
+  uint64_t object = fake_put(NULL, torch_size_of(test_program, type));
   memcpy(fake_at(object), &vtable, sizeof vtable);
   set(object, F_REFCOUNT, 1);
   return object;
@@ -56,7 +56,7 @@ static uint64_t make_tensor(uint64_t *storage) {
   set(*storage, F_STORAGE_DATA, RAMP(6)->data);
   set(*storage, F_STORAGE_BYTES, 24);
   uint64_t impl = make_object("N3c1010TensorImplE", T_IMPL);
-  memcpy(fake_at(torch_address(program, impl, F_IMPL_INLINE_DIMS)),
+  memcpy(fake_at(torch_address(test_program, impl, F_IMPL_INLINE_DIMS)),
          (int64_t[10]){2, 3, 0, 0, 0, 3, 1}, 80);
   set(impl, F_IMPL_STORAGE, *storage);
   set(impl, F_IMPL_RANK, 2);
@@ -71,7 +71,7 @@ static uint64_t make_tensor(uint64_t *storage) {
 
 static const char *shown(uint64_t impl) {
   next_request();
-  struct item item = item_read(program, torch_item_impl, value_untyped(program, impl));
+  struct item item = item_read(test_program, torch_item_impl, value_untyped(test_program, impl));
   struct text text = text_create(request->arena);
   struct print_options options = default_options();
   full_render(request, &item, repr_render, NULL, &options, &text);
@@ -128,8 +128,8 @@ static void overwrite_each_word(uint64_t impl, uint64_t object, uint64_t size) {
 START_TEST(junk_in_any_word_gives_the_values_or_a_reason) {
   for (int table = 0; use_table(table); table++) {
     uint64_t storage, impl = make_tensor(&storage);
-    overwrite_each_word(impl, impl, torch_size_of(program, T_IMPL));
-    overwrite_each_word(impl, storage, torch_size_of(program, T_STORAGE));
+    overwrite_each_word(impl, impl, torch_size_of(test_program, T_IMPL));
+    overwrite_each_word(impl, storage, torch_size_of(test_program, T_STORAGE));
   }
 }
 END_TEST

@@ -78,9 +78,9 @@ static void hold_child(void) {
   host.mappings = process_mappings(request->arena, pid);
   host.thread = hold.threads;
   struct tl_host callbacks = plain_host_callbacks(&host);
-  program_deinit(program);
-  program_init(program, &callbacks, request->results.out_of_memory);
-  program_join_request(program, request);
+  program_deinit(test_program);
+  program_init(test_program, &callbacks, request->results.out_of_memory);
+  program_join_request(test_program, request);
 }
 
 static void end_child(void) {
@@ -90,8 +90,8 @@ static void end_child(void) {
 }
 
 static struct frames list_frames(void) {
-  struct regions regions = space_list_regions(program->memory, request);
-  struct frames frames = frames_list(program, &regions);
+  struct regions regions = space_list_regions(test_program->memory, request);
+  struct frames frames = frames_list(test_program, &regions);
   ck_assert_msg(request_ok(request), "%s", request->error.message);
   return frames;
 }
@@ -100,12 +100,12 @@ static struct frames list_frames(void) {
 static const struct frame *assert_has_descent(const struct frames *frames) {
   int caller = 1;
   while (caller < frames->count &&
-         frame_pc(program, &frames->items[caller]) != notes->return_addresses[0])
+         frame_pc(test_program, &frames->items[caller]) != notes->return_addresses[0])
     caller++;
   ck_assert_int_le(caller + DEPTH, frames->count);
   const struct frame *innermost = &frames->items[caller - 1];
   for (int level = 0; level < DEPTH; level++) {
-    ck_assert_uint_eq(frame_pc(program, &innermost[level + 1]), notes->return_addresses[level]);
+    ck_assert_uint_eq(frame_pc(test_program, &innermost[level + 1]), notes->return_addresses[level]);
     ck_assert(range_contains(innermost[level].slots, notes->stack_addresses[level]));
   }
   return innermost;
@@ -118,7 +118,7 @@ START_TEST(a_real_stack_is_unwound_to_its_end_by_the_tables) {
   ck_assert(!assert_has_descent(&frames)->was_interrupted);
   ck_assert(!frames.items[frames.count - 1].is_guess);
   ck_assert_uint_eq(frames.fault, 0);
-  frames_name(program, &frames);
+  frames_name(test_program, &frames);
   assert_contains(frames.items[frames.count - 2].function, "__libc_start_main");
   end_child();
 }
@@ -144,25 +144,25 @@ START_TEST(callers_of_code_with_no_tables_are_guessed) {
   /* As if the innermost call of descend had been made by generated code. */
   struct registers *registers = &hold.threads->registers;
   registers->values[host.architecture->stack_pointer] =
-      frame_sp(program, assert_has_descent(&real));
+      frame_sp(test_program, assert_has_descent(&real));
   registers->values[host.architecture->program_counter] = (uintptr_t)forbidden;
 
   struct frames guessed = list_frames();
   ck_assert_int_gt(guessed.count, DEPTH);
   ck_assert(guessed.items[1].is_guess);
-  ck_assert_uint_eq(frame_pc(program, &guessed.items[guessed.count - 1]),
-                    frame_pc(program, &real.items[real.count - 1]));
+  ck_assert_uint_eq(frame_pc(test_program, &guessed.items[guessed.count - 1]),
+                    frame_pc(test_program, &real.items[real.count - 1]));
   end_child();
 }
 END_TEST
 
 START_TEST(unreadable_or_senseless_tables_are_no_error) {
-  struct registers registers = {.known = architecture_all_registers(program->architecture)};
+  struct registers registers = {.known = architecture_all_registers(test_program->architecture)};
   for (size_t i = 0; i < FAKE_SIZE; i++)
     fake.memory[i] = (unsigned char)random_below(256);
   const uint64_t indices[] = {0, 8, FAKE_BASE, FAKE_BASE + FAKE_SIZE - 2};
   for (size_t i = 0; i < COUNT_OF(indices); i++)
-    ck_assert_int_eq(unwind_step(program, indices[i], FAKE_BASE, &registers), NOT_UNWOUND);
+    ck_assert_int_eq(unwind_step(test_program, indices[i], FAKE_BASE, &registers), NOT_UNWOUND);
   ck_assert(request_ok(request));
 }
 END_TEST

@@ -73,7 +73,7 @@ END_TEST
 
 START_TEST(a_slice_of_a_huge_tensor_reads_only_the_slice) {
   /* 100 GB, of which only the start exists. */
-  struct tensor *huge = tensor_over(request, dtype_named("float32"), program->memory,
+  struct tensor *huge = tensor_over(request, dtype_named("float32"), test_program->memory,
                                     RAMP(100)->data, 2, (int64_t[]){250000, 100000});
   union number numbers[2];
   ck_assert(elements_read_flat(request, subscript(huge, "0, [7, 70]"), 0, 2, numbers));
