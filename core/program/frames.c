@@ -140,14 +140,15 @@ static bool is_plausible(struct program *program, const struct frame *frame) {
 }
 
 /* A stack is full of return addresses that earlier calls left behind. Unwinding from one of those
- * soon meets a slot that has been overwritten. */
+ * soon meets a slot that has been overwritten. Setting a signal handler leaves the address that
+ * handlers return to, so the registers found above that address must point into code. */
 static bool has_plausible_callers(struct program *program, struct frame frame) {
   struct request *request = program->request;
   WITH_SCRATCH(request);
   if (!is_plausible(program, &frame))
     return false;
   for (int i = 0; i < STEPS_TO_CONFIRM && step_out(program, &frame) == UNWOUND; i++)
-    if (!is_plausible(program, &frame))
+    if (!is_plausible(program, &frame) || !is_code(program, frame_pc(program, &frame)))
       return false;
   return true;
 }

@@ -91,7 +91,7 @@ END_TEST
 static const char *const REFUSED[][2] = {
     {"08", "a leading 0 means octal"},
     {"12abc", "is not a number"},
-    {"99999999999999999999", "99999999999999999999"},
+    {"99999999999999999999 & 1", "needs integers"},
     {"9223372036854775807 + 1", "overflows"},
     {"(-9223372036854775807 - 1) / -1", "overflows"},
     {"3l << 62", "overflows"},
