@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from typing import Any, Callable
@@ -167,7 +168,11 @@ class GdbHost(Host[gdb.Type]):
         members = [_member(field, kind == TypeKind.ENUM) for field in fields]
         if refers or not name:
             name = str(bare.unqualified())
-        return Description(kind, name, bare.sizeof, bare.target() if refers else None, members)
+        target = bare.target() if refers else None
+        if kind == TypeKind.ENUM:
+            with contextlib.suppress(RuntimeError):  # old debug information does not give it
+                target = bare.target()
+        return Description(kind, name, bare.sizeof, target, members)
 
     def is_interrupted(self) -> bool:
         return False  # Ctrl-C raises KeyboardInterrupt as soon as any Python runs

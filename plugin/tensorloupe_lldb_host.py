@@ -75,6 +75,27 @@ def _locate_register(frame: lldb.SBFrame, name: str) -> tuple[lldb.SBType, int |
     return native.GetBasicType(SIGNED_BY_SIZE[native.GetByteSize()]), place
 
 
+def _locate_enumerator(frame: lldb.SBFrame, name: str) -> tuple[lldb.SBType, bytes]:
+    """LLDB does not count enumerators as variables, so they are sought in the frame's own file."""
+    function = frame.GetFunctionName() or ""
+    found = {}
+    for enum in frame.GetCompileUnit().GetTypes(lldb.eTypeClassEnumeration):
+        if enum.IsScopedEnumerationType():
+            continue
+        scope = "".join(enum.GetName().rpartition("::")[:2])
+        for item in enum.GetEnumMembers():
+            whole = f"::{scope}{item.GetName()}".replace("(anonymous namespace)::", "")
+            left_out = whole[: -len(name)]
+            if whole.endswith(f"::{name}") and f"::{function}".startswith(left_out):
+                found[item.GetValueAsSigned()] = enum
+    if len(found) > 1:
+        raise LoupeError(f"several enumerators are called {name}: write its enum too, as E::{name}")
+    if not found:
+        raise LoupeError(f"there is no variable {name} here")
+    number, enum = found.popitem()
+    return enum, number.to_bytes(8, "little", signed=True)
+
+
 def _kind(bare: lldb.SBType) -> TypeKind:
     flags = bare.GetTypeFlags()
     if bare.GetTypeClass() != lldb.eTypeClassBuiltin:
@@ -185,9 +206,7 @@ class LldbHost(Host[lldb.SBType]):
         value = frame.GetValueForVariablePath(name, lldb.eNoDynamicValues)
         if not value.GetType().IsValid():
             value = self.context.GetTarget().FindFirstGlobalVariable(name.lstrip(":"))
-        if not value.IsValid():
-            raise LoupeError(f"there is no variable {name} here")
-        return locate(value)
+        return locate(value) if value.IsValid() else _locate_enumerator(frame, name)
 
     def find_type(self, name: str) -> lldb.SBType:
         return self.context.GetTarget().FindFirstType(name)
@@ -200,6 +219,7 @@ class LldbHost(Host[lldb.SBType]):
             TypeKind.POINTER: native.GetPointeeType,
             TypeKind.REFERENCE: native.GetDereferencedType,
             TypeKind.ARRAY: native.GetArrayElementType,
+            TypeKind.ENUM: bare.GetEnumerationIntegerType,
         }
         target = targets[kind]() if kind in targets else None
         members = _members(bare, kind)

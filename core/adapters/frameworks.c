@@ -3,7 +3,6 @@
 #include "adapters/family.h"
 #include "adapters/opencv.h"
 #include "adapters/paddle/paddle.h"
-#include "adapters/torch/family.h"
 #include "adapters/torch/schema.h"
 
 const struct framework *const FRAMEWORKS[] = {&torch_framework, &paddle_framework,

@@ -1,6 +1,7 @@
 #include "expr/accessors.h"
 
 #include "adapters/family.h"
+#include "adapters/raw.h"
 #include "base/numbers.h"
 #include "expr/pointers.h"
 #include "tensor/views.h"
@@ -132,6 +133,14 @@ static void get_data_ptr(struct access *access) {
   }
   if (!pointee)
     pointee = type_create(access->scope->program, TL_TYPE_OTHER, 0, "void");
+  const struct dtype *asked = raw_dtype_of_type(access->scope->program, pointee);
+  if (asked && !string_equals(asked->name, tensor->dtype->name)) {
+    error_set(&access->request->error, ERROR_REFUSED,
+              "%s holds %s, not %.200s: to read its bytes as another type, write data_ptr() and "
+              "add --dtype",
+              access->operand->text, tensor->dtype->name, pointee->name);
+    return;
+  }
   pointer_become(access->scope, access->operand, pointee,
                  tensor->data ? tensor_first_address(tensor) : 0);
 }
@@ -160,7 +169,10 @@ static void view_t(struct access *access) {
 }
 
 static void view_matrices_transposed(struct access *access) {
-  give_view(access, view_transpose(access->request, access->tensor, -2, -1));
+  if (tensor_unwrap(access->tensor)->rank == 0) /* which PyTorch leaves as it is */
+    view_reversed(access);
+  else
+    give_view(access, view_transpose(access->request, access->tensor, -2, -1));
 }
 
 static void view_transposed(struct access *access) {

@@ -56,7 +56,7 @@ static bool index_as_tensor(const struct scope *scope, struct operand *operand,
 /* Whether it is one number, as C's own brackets take, and not a slice, a list or a whole tensor. */
 static bool is_single_number(const struct scope *scope, struct operand *index) {
   struct scalar number;
-  if (operand_as_number(scope, index, &number))
+  if (operand_as_number(scope, index, &number) || operand_is_arithmetic(index))
     return true;
   return index->kind == OPERAND_ITEM && index->item.kind == ITEM_TENSOR &&
          tensor_unwrap(index->item.tensor)->rank == 0;
@@ -177,6 +177,17 @@ static bool evaluate_sizeof(const struct scope *scope, const struct node *node,
   return become_size(scope, operand->value.type, operand);
 }
 
+/* See `stands_for_tensor`. The operand has been read as a number already. */
+static bool yields_tensor(const struct operand *operand, enum operation operation) {
+  if (operand->kind == OPERAND_NUMBER)
+    return operand->number.stands_for_tensor;
+  if (operand->kind != OPERAND_ITEM || operand->item.kind != ITEM_TENSOR)
+    return false;
+  const struct tensor *tensor = tensor_unwrap(operand->item.tensor);
+  return tensor->rank > 0 || tensor_number_kind(tensor) == NUMBER_BOOL ||
+         operation_is_comparison(operation);
+}
+
 static bool evaluate_unary(const struct scope *scope, const struct node *node,
                            struct operand *operand) {
   if (node->operation == OPERATION_SIZEOF)
@@ -193,6 +204,7 @@ static bool evaluate_unary(const struct scope *scope, const struct node *node,
                                                     : operand_to_number(scope, operand, &number);
   if (!is_number || !scalar_apply_unary(scope_request(scope), node->operation, &number, node->text))
     return false;
+  number.stands_for_tensor = yields_tensor(operand, node->operation);
   operand_become_number(operand, number);
   return true;
 }
@@ -250,6 +262,7 @@ static bool calculate(const struct scope *scope, const struct node *node, struct
   if (!are_numbers ||
       !scalar_apply_binary(scope_request(scope), operation, &result, other, node->text))
     return false;
+  result.stands_for_tensor = yields_tensor(left, operation) || yields_tensor(right, operation);
   operand_become_number(left, result);
   return true;
 }

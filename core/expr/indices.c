@@ -132,6 +132,11 @@ static bool term_from_tensor(const struct scope *scope, struct operand *operand,
 
 static bool term_from(const struct scope *scope, struct operand *operand, struct index_term *term) {
   struct scalar number;
+  if (operand->kind == OPERAND_NUMBER && operand->number.stands_for_tensor)
+    return request_refuse(scope_request(scope),
+                          "in PyTorch, %s would be a mask or a tensor of positions, and those are "
+                          "not calculated here: see \"tensor find\", or use .item() for a number",
+                          operand->text);
   if (operand->kind == OPERAND_NONE)
     *term = (struct index_term){.kind = TERM_NEW_AXIS};
   else if (operand->kind == OPERAND_ELLIPSIS)
@@ -140,8 +145,8 @@ static bool term_from(const struct scope *scope, struct operand *operand, struct
     term_from_slice(scope, operand, term);
   else if (is_written_list(operand))
     term_from_list(scope, operand, term);
-  else if (operand_as_number(scope, operand, &number))
-    term_from_number(scope, operand, number, term);
+  else if (operand_as_number(scope, operand, &number) || operand_is_arithmetic(operand))
+    term_from_single(scope, operand, term);
   else
     term_from_tensor(scope, operand, term);
   return request_ok(scope_request(scope));

@@ -40,10 +40,26 @@ static const char *skip_name(const char *at) {
   return at;
 }
 
+/* Whether a member's name follows the dot, as in `0x5581d0.grad`, and not the rest of a number, as
+ * in `1.e3`, `1.f` or `0x1.ap2`. */
+static bool member_follows(const char *dot, bool is_hexadecimal) {
+  const char *word = dot + 1;
+  if (!is_in_name(word) || is_digit(*word))
+    return false;
+  const char *marker = is_hexadecimal ? word + strspn(word, "0123456789abcdefABCDEF") : word;
+  bool has_exponent = *marker && strchr(is_hexadecimal ? "pP" : "eE", *marker) &&
+                      (is_digit(marker[1]) || marker[1] == '+' || marker[1] == '-');
+  bool is_suffix = !is_hexadecimal && strchr("fFlLjJ", *word) && !is_in_name(word + 1);
+  return !has_exponent && !is_suffix;
+}
+
 static const char *skip_number(const char *start) {
-  const char *exponent_letters = strncasecmp(start, "0x", 2) == 0 ? "pP" : "eE";
+  bool is_hexadecimal = strncasecmp(start, "0x", 2) == 0;
+  const char *exponent_letters = is_hexadecimal ? "pP" : "eE";
   const char *at = start + 1;
   for (;; at++) {
+    if (*at == '.' && member_follows(at, is_hexadecimal))
+      return at;
     bool is_exponents_sign = (*at == '+' || *at == '-') && strchr(exponent_letters, at[-1]);
     bool is_separator = *at == '\'' && is_in_name(at + 1);
     if (!is_in_name(at) && *at != '.' && !is_exponents_sign && !is_separator)

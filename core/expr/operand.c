@@ -43,6 +43,11 @@ bool operand_is_pointer(const struct operand *operand) {
   return operand->kind == OPERAND_VALUE && operand->value.type->kind == TL_TYPE_POINTER;
 }
 
+bool operand_is_arithmetic(const struct operand *operand) {
+  return operand->kind == OPERAND_VALUE &&
+         (value_is_integer(operand->value) || operand->value.type->kind == TL_TYPE_FLOAT);
+}
+
 static bool is_wide_integer(const struct operand *operand) {
   return operand->kind == OPERAND_VALUE && value_is_integer(operand->value) &&
          operand->value.type->size == sizeof(uint64_t);
@@ -91,20 +96,35 @@ bool operand_holds_tensors(const struct scope *scope, const struct operand *oper
 
 /* ---- Numbers */
 
-/* The debugger does not say whether an enum is signed. One as wide as an int is taken to be, and a
- * narrower one if it has a negative enumerator. */
-static int64_t read_enum(struct program *program, struct value value) {
-  bool is_signed = value.type->size >= sizeof(int32_t) && value.bit_size == 0;
-  const struct member *enumerators = type_members(program, value.type);
-  for (uint32_t i = 0; i < value.type->member_count; i++)
-    if (enumerators[i].position < 0)
-      is_signed = true;
-  int64_t bits = value_integer(program, value);
-  unsigned width = value.bit_size ? value.bit_size : 8 * (unsigned)value.type->size;
-  return is_signed ? sign_extend((uint64_t)bits, MIN(width, 64)) : bits;
+/* An enum that is stored as an unsigned int still counts as an int, unless it needs all 32 bits. */
+static bool needs_all_32_bits(struct program *program, struct type *type, uint64_t value) {
+  const struct member *enumerators = type_members(program, type);
+  for (uint32_t i = 0; i < type->member_count; i++)
+    if ((uint32_t)enumerators[i].position > INT32_MAX)
+      return true;
+  return value > INT32_MAX;
 }
 
-static bool read_number(struct program *program, struct value value, struct scalar *number) {
+static struct typed_number read_enum(struct program *program, struct value value,
+                                     const char *text) {
+  unsigned width = value.bit_size ? MIN(value.bit_size, 64) : 8 * (unsigned)value.type->size;
+  uint64_t bits = low_bits((uint64_t)value_integer(program, value), width);
+  struct typed_number as_signed = {NUMBER_SIGNED, {.integer = sign_extend(bits, width)}};
+  enum tl_type_kind stored_as = type_target(program, value.type)->kind;
+  if (stored_as == TL_TYPE_SIGNED)
+    return as_signed;
+  if (stored_as == TL_TYPE_OTHER && as_signed.number.integer < 0)
+    error_set(&program->request->error, ERROR_REFUSED,
+              "the debug information does not say whether %s is signed", text);
+  bool counts_as_int =
+      value.type->size <= sizeof(int32_t) && !needs_all_32_bits(program, value.type, bits);
+  return (struct typed_number){counts_as_int ? NUMBER_SIGNED : NUMBER_UNSIGNED,
+                               {.integer = (int64_t)bits}};
+}
+
+static bool read_number(struct program *program, const struct operand *operand,
+                        struct scalar *number) {
+  struct value value = operand->value;
   const struct dtype *dtype = raw_dtype_of_type(program, value.type);
   size_t size = value.type->size;
   struct typed_number stored;
@@ -114,7 +134,7 @@ static bool read_number(struct program *program, struct value value, struct scal
     space_read(value.space, program->request, READ_OBJECT, value.address, bytes, size);
     stored = (struct typed_number){dtype->kind, dtype_decode(dtype, bytes)};
   } else if (value.type->kind == TL_TYPE_ENUM && size > 0 && size <= sizeof(int64_t)) {
-    stored = (struct typed_number){NUMBER_SIGNED, {.integer = read_enum(program, value)}};
+    stored = read_enum(program, value, operand->text);
   } else {
     return false;
   }
@@ -130,7 +150,7 @@ bool operand_as_number(const struct scope *scope, struct operand *operand, struc
     *number = operand->number;
     return true;
   }
-  if (operand->kind == OPERAND_VALUE && read_number(scope->program, operand->value, number))
+  if (operand->kind == OPERAND_VALUE && read_number(scope->program, operand, number))
     return true;
   struct span span;
   if (operand_as_span(scope, operand, &span) || !operand_as_item(scope, operand) ||
@@ -173,6 +193,11 @@ bool operand_to_number(const struct scope *scope, struct operand *operand, struc
     return read_only_element(scope, operand, number);
   if (is_item(operand, ITEM_TEXT)) /* such as <symbolic>, which says more than its type */
     description = operand_describe(scope, operand);
+  if (operand_is_arithmetic(operand))
+    return request_refuse(request,
+                          "%s is not a number that tensorloupe can calculate with: let the "
+                          "debugger's own print convert it, and use the $ result",
+                          description);
   return request_refuse(request, "%s is not a number", description);
 }
 

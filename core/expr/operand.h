@@ -46,6 +46,9 @@ const char *operand_describe(const struct scope *scope, const struct operand *op
 
 bool operand_is_pointer(const struct operand *operand);
 
+/* Whether it has one of C's own types of number, even one that is too wide to calculate with. */
+bool operand_is_arithmetic(const struct operand *operand);
+
 /* Whether it is an address that no C++ type explains, such as `0x5581d0` or a `void *`. It then
  * stands for the tensor there. */
 bool operand_is_bare_address(const struct scope *scope, const struct operand *operand);

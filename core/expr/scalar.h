@@ -28,6 +28,9 @@ struct scalar {
    * A size or an element does not. */
   bool may_be_address;
   bool is_calculated; /* by a binary operator, or by negating */
+  /* It was calculated from a tensor of one element, and in PyTorch it would be a mask or have
+   * dimensions. As an index it would mean one thing there and another in C. */
+  bool stands_for_tensor;
 };
 
 enum operation {

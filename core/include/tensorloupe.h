@@ -67,7 +67,9 @@ struct tl_type_info {
   int32_t kind;
   uint32_t member_count; /* bases, then data members; or enumerators */
   uint64_t size;         /* 0 for an incomplete type */
-  tl_type target;        /* what a pointer, reference or array refers to */
+  /* What a pointer, reference or array refers to; or the integer type that an enum is stored as, if
+   * the host knows it. */
+  tl_type target;
   char name[TL_NAME_MAX];
 };
 

@@ -39,7 +39,7 @@ struct type *type_create(struct program *program, enum tl_type_kind kind, uint64
 struct type *type_pointer_to(struct program *program, struct type *target);
 struct type *type_array_of(struct program *program, struct type *element, uint64_t count);
 
-/* What a pointer, a reference or an array refers to. */
+/* What a pointer, a reference or an array refers to, or the integer that an enum is stored as. */
 struct type *type_target(struct program *program, const struct type *type);
 
 /* Its `member_count` members, bases first. */

@@ -184,7 +184,7 @@ def test_addresses_are_expressions(kernel):
         ("print local --precision -1", "from 0 to 100"),
         ("print local --precision", "needs a value"),
         ("print --precision 2 local", "options go after the expression"),
-        ("info sizes", "a list"),
+        ("info outputs", "a list|index it"),
         ("frobnicate", "not a (valid sub)?command|invalid command"),
     ],
     ids=lambda text: text[:32],

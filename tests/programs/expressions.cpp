@@ -61,6 +61,7 @@ int Record::instances = 2;
 
 namespace space {
 int depth = 6;
+enum { HIDDEN = 3 };
 }
 
 int ramp[256];
@@ -94,6 +95,7 @@ static void scene() {
   Flags flags = HIGH;
   Step step = Step::BACK;
   Level level = Level::MOST;
+  auto hidden = space::HIDDEN; // so that the debug information has its enum
   Vague vague = Vague(-1);
   Record one(i), other(n), *link = &one, *null = nullptr;
   one.next = &other;
@@ -162,7 +164,7 @@ static void scene() {
   FACT(samples.size() - 4), FACT(rows[1].back()), FACT(rows.at(0).front()), FACT(none.empty());
   FACT(sizes.data()[1]), FACT(shared->part[2]), FACT(shared.get()->second), FACT((int)owned[1]);
   FACT((int)step), FACT((int)level), FACT((int)Step::FORTH), FACT(step == Step::BACK);
-  FACT((long)flags), FACT(flags > 0), FACT((long)HIGH), FACT((Color)5 == color);
+  FACT((int)vague), FACT(space::HIDDEN),  FACT((long)flags), FACT(flags > 0), FACT((long)HIGH), FACT((Color)5 == color);
   FACT((int)real), FACT((long)(real * wide)), FACT((int)(quarter * 10)), FACT((bool)quarter);
   FACT(real < minus), FACT((float)16777217 == 16777216), FACT(0.1F == 0.1), FACT((Count)minus);
   FACT(static_cast<unsigned char>(minus)), FACT(int(real)), FACT((int64_t)u - 8), FACT(010 + 0b11);

@@ -41,7 +41,8 @@ static const char *const RESULTS[][2] = {
     {"1 ? 2 : 1 / 0", "2"},
     {"t.size(-1) * t.dim()", "6"},
     {"t[1, 2] + t[0][1]", "6.0"},
-    {"t[t[0, 1] > 0, -1] * 2", "10.0"},
+    {"t[t[0, 1].item() > 0, -1] * 2", "10.0"},
+    {"1.e1 + 1.f + 0x1.ap1 + 2.", "16.25"},
 };
 
 START_TEST(arithmetic_is_that_of_c) {
@@ -107,6 +108,7 @@ static const char *const REFUSED[][2] = {
     {"1 ? 2", "has no :"},
     {"t[]", "no index"},
     {"t[2]", "out of bounds"},
+    {"t[t[0, 1] > 0]", "would be a mask"},
     {"t[0, 0, 0]", "too many indices"},
     {"t = 1", "would change the program"},
     {"t++", "would change the program"},

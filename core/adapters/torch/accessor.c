@@ -1,7 +1,7 @@
 #include "adapters/torch/accessor.h"
 
 #include "adapters/raw.h"
-#include "adapters/torch/family.h"
+#include "adapters/torch/schema.h"
 #include "program/containers.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
  * sets the request's error if the memory cannot be read or is not such an object. */
 #pragma once
 
-#include "adapters/torch/impl.h"
+#include "adapters/torch/fields.h"
 
 struct torch_history {
   bool requires_grad;

@@ -1,5 +1,4 @@
-#include "adapters/torch/family.h"
-
+/* PyTorch's tensors as a family: how to recognise a c10::TensorImpl, and its autograd graph. */
 #include "adapters/torch/autograd.h"
 #include "adapters/torch/impl.h"
 #include "adapters/torch/interned.h"

@@ -1,7 +1,6 @@
 #include "adapters/torch/impl.h"
 
 #include "adapters/torch/autograd.h"
-#include "adapters/torch/family.h"
 #include "adapters/torch/interned.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/names.h"

@@ -2,6 +2,7 @@
  * After a change here, run scripts/regenerate_layouts.py. */
 #pragma once
 
+#include "adapters/family.h"
 #include "layout/framework.h"
 
 // clang-format off
@@ -241,4 +242,6 @@
 enum torch_type { TORCH_TYPES(SCHEMA_TYPE_ID) };
 enum torch_field { TORCH_FIELDS(SCHEMA_FIELD_ID) };
 
-extern const struct framework torch_framework;
+/* The tables of operations that the rest of the core reaches PyTorch through. */
+extern const struct framework torch_framework; /* framework.c: telling its builds apart */
+extern const struct family torch_family;       /* family.c: finding its tensors, and their graphs */
