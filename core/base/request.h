@@ -17,13 +17,13 @@ struct request {
   struct error error;
   bool is_partial; /* the answer lacks something that could not be read */
 
-  bool from_disk;             /* pages that a core lacks may be read from the file that was mapped */
+  bool from_disk; /* pages that a core lacks may be read from the file that was mapped */
   const char *file_from_disk; /* the last file that was; null if none */
 
   const struct tl_host *user; /* hears of progress, and may interrupt; null for nobody */
   double next_poll, next_progress;
 
-  struct read_cache *read_cache;     /* memory/space.c's; null until the first read */
+  struct read_cache *read_cache;    /* memory/space.c's; null until the first read */
   struct request_cleanup *cleanups; /* see request_on_end */
 };
 
@@ -55,7 +55,7 @@ bool request_keep_going(struct request *request, const char *work, double fracti
 /* From this statement to the end of the enclosing block, `request->arena` is a scratch arena, which
  * is then freed. Use it for work on each of very many things. What must outlive the block has to be
  * allocated beforehand, or in `request->results`. Blocks may nest. */
-#define WITH_SCRATCH(owner)                                                                      \
+#define WITH_SCRATCH(owner)                                                                        \
   struct request *scratch_owner __attribute__((cleanup(request_leave_scratch), unused)) =          \
       request_enter_scratch(owner)
 

@@ -59,12 +59,12 @@ static inline option_set option_bit(enum option_id id) {
 }
 
 #define OPTION(name) ((option_set)1 << OPTION_##name)
-#define PRINT_OPTIONS \
-  (OPTION(PRECISION) | OPTION(THRESHOLD) | OPTION(EDGEITEMS) | OPTION(LINEWIDTH) | \
+#define PRINT_OPTIONS                                                                              \
+  (OPTION(PRECISION) | OPTION(THRESHOLD) | OPTION(EDGEITEMS) | OPTION(LINEWIDTH) |                 \
    OPTION(SCI_MODE) | OPTION(PROFILE) | OPTION(MAX_OUTPUT))
 #define FLAT_OPTIONS (OPTION(MAX_ELEM) | OPTION(MAX_LEN))
-#define PADDLE_OPTIONS \
-  (OPTION(SUMMARIZE) | OPTION(NO_NAME) | OPTION(NO_DTYPE) | OPTION(NO_SHAPE) | OPTION(NO_LOD) | \
+#define PADDLE_OPTIONS                                                                             \
+  (OPTION(SUMMARIZE) | OPTION(NO_NAME) | OPTION(NO_DTYPE) | OPTION(NO_SHAPE) | OPTION(NO_LOD) |    \
    OPTION(NO_LAYOUT))
 #define STYLE_OPTIONS (OPTION(STYLE) | OPTION(MESSAGE) | FLAT_OPTIONS | PADDLE_OPTIONS)
 #define RAW_OPTIONS (OPTION(DTYPE) | OPTION(SHAPE) | OPTION(STRIDES))
@@ -97,8 +97,8 @@ enum { NO_SUCH_OPTION = -1 };
 /* Returns the one among `allowed` that has this name, in which an underscore counts as a hyphen. */
 int options_find(const char *name, option_set allowed);
 
-/* Checks and stores one option's value, or fails. A text is not copied. A profile also sets the four
- * options that it stands for, unless they were given. */
+/* Checks and stores one option's value, or fails. A text is not copied. A profile also sets the
+ * four options that it stands for, unless they were given. */
 bool options_set(struct request *request, struct options *options, enum option_id id,
                  const char *value);
 

@@ -14,9 +14,9 @@ static void add_reason(const struct tensor *tensor, const char *reason, struct t
   text_add(text, reason);
 }
 
-static void add_tensor(struct request *request, const struct tensor *tensor, tensor_renderer *render,
-                       const char *header_tail, const struct print_options *options,
-                       struct text *text) {
+static void add_tensor(struct request *request, const struct tensor *tensor,
+                       tensor_renderer *render, const char *header_tail,
+                       const struct print_options *options, struct text *text) {
   if (tensor->reason) {
     add_reason(tensor, tensor->reason, text);
     return;
@@ -50,7 +50,8 @@ static void add_rows(struct request *request, const struct sequence *sequence,
     if (!request_keep_going(request, "reading", (double)i / (double)sequence->count))
       return;
     struct item element = item_element(sequence, i);
-    text_format(text, "\n[%" PRIu64 "] %s", i, line_render(request, &element, options, ONE_LINE_WIDTH));
+    text_format(text, "\n[%" PRIu64 "] %s", i,
+                line_render(request, &element, options, ONE_LINE_WIDTH));
   }
 }
 

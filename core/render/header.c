@@ -61,7 +61,8 @@ static void add_placement(struct text *text, const struct tensor *tensor) {
     text_format(text, " data=0x%" PRIx64, tensor_first_address(tensor));
 }
 
-static void add_attribute_if_present(struct text *text, const struct tensor *tensor, const char *key) {
+static void add_attribute_if_present(struct text *text, const struct tensor *tensor,
+                                     const char *key) {
   const char *value = tensor_attribute_text(tensor, key, NULL);
   if (value)
     text_format(text, " %s=%s", key, value);

@@ -84,7 +84,8 @@ static bool write_block(void *context, const struct block *block, void *bytes) {
   return output_file_write(&saving->file, bytes, (size_t)(block->count * saving->element_size));
 }
 
-static bool require_dtype_in_format(struct request *request, const struct dtype *dtype, bool is_npy) {
+static bool require_dtype_in_format(struct request *request, const struct dtype *dtype,
+                                    bool is_npy) {
   bool npy_has_it = dtype_numpy_kind(dtype) != 0;
   bool safetensors_has_it = safetensors_name(dtype) != NULL;
   if (!npy_has_it && !safetensors_has_it)
@@ -114,7 +115,8 @@ bool save_tensor(struct request *request, const struct tensor *tensor, const cha
   struct saving saving = {.element_size = dtype->size};
   if (!output_file_open(&saving.file, request->arena, path, replace, &request->error))
     return false;
-  if (output_file_require_room(&saving.file, saturating_product(tensor_count(tensor), dtype->size)) &&
+  if (output_file_require_room(&saving.file,
+                               saturating_product(tensor_count(tensor), dtype->size)) &&
       output_file_write(&saving.file, header.data, header.length))
     blocks_for_each(request, tensor, "saving", write_block, &saving);
   return output_file_close(&saving.file);

@@ -36,7 +36,8 @@ static const char *keep_device_name(struct census *census, const char *device) {
 }
 
 /* Null if it is no live tensor. */
-static const struct tensor *read_candidate(struct census *census, const struct census_entry *entry) {
+static const struct tensor *read_candidate(struct census *census,
+                                           const struct census_entry *entry) {
   struct attempt reading = attempt_begin(census->program->request);
   const struct tensor *tensor = family_of(census, entry)->read(census->program, entry->address);
   if (!tensor->dtype) /* it may never have been one, so it may point anywhere */
@@ -78,9 +79,10 @@ static void add_family(struct census *census, uint8_t family, const struct objec
   struct candidates candidates = sweep_run(census->program, &census->regions, filter, threads);
   uint64_t lost_bytes = census->regions.lost_bytes;
   if (lost_bytes || candidates.unread_bytes)
-    census->why_incomplete = arena_format(
-        request->arena, "%" PRIu64 " bytes of the program's memory %s",
-        lost_bytes + candidates.unread_bytes, lost_bytes ? "are cut off the core" : "cannot be read");
+    census->why_incomplete =
+        arena_format(request->arena, "%" PRIu64 " bytes of the program's memory %s",
+                     lost_bytes + candidates.unread_bytes,
+                     lost_bytes ? "are cut off the core" : "cannot be read");
 
   struct census_entry *entries =
       ARENA_NEW(request->arena, struct census_entry, census->count + candidates.count);

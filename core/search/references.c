@@ -68,8 +68,8 @@ static const struct census_entry *find_tensor(const struct census *census, uint6
   return entry;
 }
 
-/* Returns the new reference, for the caller to say where it is. Null if the word leads to no tensor,
- * or to one that this frame has already. */
+/* Returns the new reference, for the caller to say where it is. Null if the word leads to no
+ * tensor, or to one that this frame has already. */
 static struct reference *add_reference(struct finder *finder, uint64_t word) {
   const struct census_entry *entry = find_tensor(finder->census, word);
   bool is_to_data = !entry;

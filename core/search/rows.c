@@ -3,7 +3,7 @@
 #include "result/describe.h"
 
 struct tensor *rows_describe_entry(struct result *row, const struct census *census,
-                                         const struct census_entry *entry) {
+                                   const struct census_entry *entry) {
   struct tensor *tensor = census_read(census, entry);
   result_add_address(row, "address", entry->address);
   result_add_text(row, "dtype", entry->dtype->name);

@@ -7,7 +7,7 @@
 /* Adds the tensor's address, dtype, shape, device, storage and roles to `row`, with its descriptor
  * as the detail `tensor`. Returns that descriptor. */
 struct tensor *rows_describe_entry(struct result *row, const struct census *census,
-                                         const struct census_entry *entry);
+                                   const struct census_entry *entry);
 
 /* Adds `complete` and `why_incomplete`, which say whether tensors may have been missed. */
 void rows_describe_gaps(struct result *record, const struct census *census);

@@ -154,7 +154,8 @@ static struct entry child_of(struct request *request, const struct entry *parent
   int64_t row = parent->first_row + (number - children->field_count) * children->rows_per_child;
   if (children->rows_per_child > 1) {
     int64_t end = row + MIN(children->rows_per_child, parent->end_row - row);
-    return (struct entry){.name = arena_format(request->arena, "[%" PRId64 ":%" PRId64 "]", row, end),
+    return (struct entry){.name =
+                              arena_format(request->arena, "[%" PRId64 ":%" PRId64 "]", row, end),
                           .kind = ENTRY_RANGE,
                           .item = parent->item,
                           .first_row = row,

@@ -97,8 +97,10 @@ def calculate(sign, left, right):
 
 
 class Generator:
-    def __init__(self, leaves, seed):
-        self.leaves, self.choose = leaves, random.Random(seed)
+    def __init__(self, leaves, seed, converts_branches):
+        self.leaves = leaves
+        self.choose = random.Random(seed)
+        self.converts_branches = converts_branches
 
     def expression(self, depth):
         forms = [self.binary] * 12 + [self.unary, self.cast] * 2
@@ -142,6 +144,8 @@ class Generator:
     def conditional(self, depth):
         test, first, second = (self.expression(depth) for _ in range(3))
         text = f"{test.within(CONDITIONAL + 1)} ? {first.text} : {second.text}"
+        if first.type != second.type and not self.converts_branches:
+            raise UndefinedError
         common = max(first.type, second.type)
         value = common.wrap((first if test.value else second).value)
         return Expression(text, common, value, CONDITIONAL)
@@ -156,5 +160,7 @@ def low_byte(expression):
     return f"{expression.within(PRECEDENCE['&'])} & 255"
 
 
-def seeded(leaves, count):
-    return [Generator(leaves, seed).expression(2 + seed % 3) for seed in range(count)]
+def seeded(leaves, count, converts_branches=True):
+    return [
+        Generator(leaves, seed, converts_branches).expression(2 + seed % 3) for seed in range(count)
+    ]

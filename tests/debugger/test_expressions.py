@@ -1,6 +1,7 @@
 """The expression language, against the compiler, GDB's own evaluator and PyTorch."""
 
 import functools
+import re
 
 import pytest
 from c_expressions import Expression, Type, low_byte, seeded
@@ -65,13 +66,27 @@ def test_operands_have_the_compilers_values(stopped):
 def test_seeded_expressions_have_the_values_of_c_and_of_gdb(stopped):
     debugger = stopped.debugger
     expected = values_of(seeded(stopped.integers["leaf"], SEEDED_COUNT))
-    assert len(expected) > 0.9 * SEEDED_COUNT and len(set(expected.values())) > SEEDED_COUNT / 3
+    assert len(expected) > 0.9 * SEEDED_COUNT
+    assert len(set(expected.values())) > SEEDED_COUNT / 3
     assert differences(functools.partial(number, debugger), expected) == []
     if debugger.name == "gdb":
-        # GDB departs from C in a few ways. It does not promote a bit field to int, nor convert
-        # the branches of ?: to one type. There, the values above are the ones that C gives.
-        departures = differences(lambda text: outcome(debugger, f"output 0L + ({text})"), expected)
-        assert len(departures) < 0.05 * len(expected), departures
+        compare_with_gdb(debugger, stopped.integers["leaf"])
+
+
+def compare_with_gdb(debugger, leaves):
+    """GDB departs from C in ways that are kept out of this comparison. It does not promote enums
+    and bit fields to int, its sizeof is signed, and it does not convert the branches of ?: to one
+    type. In C++ it also refuses to shift or divide by a bool."""
+    departing = re.compile(r"bits|color|slope|GREEN|sizeof|yes|true|::")
+    leaves = [leaf for leaf in leaves if not departing.search(leaf.text)]
+    answers = {
+        each.text: outcome(debugger, f"with language c -- output 0L + ({each.text})")
+        for each in seeded(leaves, SEEDED_COUNT, converts_branches=False)
+    }
+    # GDB fails on a few, such as a unary + in a branch that is not taken.
+    expected = {text: said for text, said in answers.items() if not said.startswith("refused")}
+    assert len(expected) > 0.9 * SEEDED_COUNT
+    assert differences(functools.partial(number, debugger), expected) == []
 
 
 def test_seeded_expressions_as_subscripts_and_bounds(stopped):

@@ -7,9 +7,7 @@ from debuggers import ROOT
 
 LIBRARY = ROOT / "build/libtensorloupe.so"
 CORE = ROOT / "core"
-SOURCES = {
-    path.relative_to(CORE): path.read_text() for path in sorted(CORE.glob("*/**/*.[ch]"))
-}
+SOURCES = {path.relative_to(CORE): path.read_text() for path in sorted(CORE.glob("*/**/*.[ch]"))}
 
 # The folders that each builds on. It may also include whatever those may.
 BUILDS_ON = {
@@ -32,7 +30,16 @@ BUILDS_ON = {
     "tool": ["session"],
 }
 # The headers in adapters/ that belong to no one framework or library.
-NEUTRAL_ADAPTERS = {"arrays", "family", "frameworks", "npy", "printers", "raw", "registry", "type_name"}
+NEUTRAL_ADAPTERS = {
+    "arrays",
+    "family",
+    "frameworks",
+    "npy",
+    "printers",
+    "raw",
+    "registry",
+    "type_name",
+}
 X86_WORDS = re.compile(
     r"x86|amd64|immintrin|\b(r[abcd]x|r[sd]i|r[sbi]p|[xyz]mm\d+|avx\w*|sse\d\w*|_mm\d*_\w+)\b", re.I
 )

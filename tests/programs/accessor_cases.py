@@ -73,7 +73,10 @@ def build(add, tensors):
         for expression, result in chains(bases, tensors, 200)
     }
     facts = {}
-    for subject in [*bases, *(f"{bases[0]}{view}" for view in (".T", "[1, :, ::2]", ".view(4, 6)"))]:
+    for subject in [
+        *bases,
+        *(f"{bases[0]}{view}" for view in (".T", "[1, :, ::2]", ".view(4, 6)")),
+    ]:
         for name, fact in FACTS.items():
             result = answer(fact, eval(subject, {"tensors": tensors}))
             facts[subject + name] = None if result is None else str(result)

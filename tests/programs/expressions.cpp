@@ -54,7 +54,8 @@ struct Record : First, Second {
   Record *next = nullptr;
   int &alias;
   static int instances;
-  explicit Record(int &aliased) : alias(aliased) {}
+  explicit Record(int &aliased) : alias(aliased) {
+  }
 };
 
 int Record::instances = 2;
@@ -62,7 +63,7 @@ int Record::instances = 2;
 namespace space {
 int depth = 6;
 enum { HIDDEN = 3 };
-}
+} // namespace space
 
 int ramp[256];
 int calls = 0;
@@ -164,14 +165,16 @@ static void scene() {
   FACT(samples.size() - 4), FACT(rows[1].back()), FACT(rows.at(0).front()), FACT(none.empty());
   FACT(sizes.data()[1]), FACT(shared->part[2]), FACT(shared.get()->second), FACT((int)owned[1]);
   FACT((int)step), FACT((int)level), FACT((int)Step::FORTH), FACT(step == Step::BACK);
-  FACT((int)vague), FACT(space::HIDDEN),  FACT((long)flags), FACT(flags > 0), FACT((long)HIGH), FACT((Color)5 == color);
+  FACT((int)vague), FACT(space::HIDDEN), FACT((long)flags), FACT(flags > 0), FACT((long)HIGH),
+      FACT((Color)5 == color);
   FACT((int)real), FACT((long)(real * wide)), FACT((int)(quarter * 10)), FACT((bool)quarter);
   FACT(real < minus), FACT((float)16777217 == 16777216), FACT(0.1F == 0.1), FACT((Count)minus);
   FACT(static_cast<unsigned char>(minus)), FACT(int(real)), FACT((int64_t)u - 8), FACT(010 + 0b11);
   FACT(((Second *)link)->second), FACT(static_cast<Record *>(base)->first), FACT(1'000);
   FACT(reinterpret_cast<int *>(link)[0]), FACT(((short *)table)[2]), FACT(&table[6] - middle);
   FACT((char *)middle - (char *)table), FACT(middle > &table[1]), FACT(!null), FACT(link != null);
-  FACT(null && null->first), FACT(null ? null->first : 4), FACT(zero && i / zero), FACT(*(2 + middle));
+  FACT(null && null->first), FACT(null ? null->first : 4), FACT(zero && i / zero),
+      FACT(*(2 + middle));
   FACT(yes ? minus : u), FACT(one.bits.low - 6), FACT(sizeof(long) * minus), FACT(sizeof cube[0]);
 
   std::raise(SIGABRT);

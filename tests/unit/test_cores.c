@@ -35,7 +35,7 @@ static bool open_image(size_t size, int pid) {
   close(file);
   if (test_program->core)
     test_program->memory = core_space_create(&test_program->lasting, test_program->core, "",
-                                        (struct library_finder){.find = find_no_library});
+                                             (struct library_finder){.find = find_no_library});
   return test_program->core;
 }
 

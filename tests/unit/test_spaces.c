@@ -83,7 +83,8 @@ END_TEST
 
 START_TEST(a_copied_pointer_leads_into_the_program) {
   uint64_t address = fake_put(&(int16_t){-5}, sizeof(int16_t));
-  struct type *type = type_pointer_to(test_program, type_create(test_program, TL_TYPE_SIGNED, 2, "short"));
+  struct type *type =
+      type_pointer_to(test_program, type_create(test_program, TL_TYPE_SIGNED, 2, "short"));
   struct value pointer = value_from_bytes(test_program, type, &address, sizeof address);
   ck_assert_int_eq(value_integer(test_program, value_target(test_program, pointer)), -5);
   ck_assert_uint_eq(value_require_address(test_program, pointer), 0);

@@ -105,7 +105,8 @@ static const struct frame *assert_has_descent(const struct frames *frames) {
   ck_assert_int_le(caller + DEPTH, frames->count);
   const struct frame *innermost = &frames->items[caller - 1];
   for (int level = 0; level < DEPTH; level++) {
-    ck_assert_uint_eq(frame_pc(test_program, &innermost[level + 1]), notes->return_addresses[level]);
+    ck_assert_uint_eq(frame_pc(test_program, &innermost[level + 1]),
+                      notes->return_addresses[level]);
     ck_assert(range_contains(innermost[level].slots, notes->stack_addresses[level]));
   }
   return innermost;

@@ -7,8 +7,8 @@
  * gets its header first, and that ends with the `figures` or says `has_unreadable_values`. */
 text_form form_values;
 
-/* One pass of a trace: its `time`, `hit` and `expression`; the `figures` of a `tensor`, or else what
- * form_values shows; then any `trouble`, and `why_stop`. */
+/* One pass of a trace: its `time`, `hit` and `expression`; the `figures` of a `tensor`, or else
+ * what form_values shows; then any `trouble`, and `why_stop`. */
 text_form form_trace_entry;
 
 /* The sizes of `tensor`, as `[2,3]`. */
