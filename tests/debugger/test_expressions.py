@@ -84,7 +84,12 @@ def compare_with_gdb(debugger, leaves):
         for each in seeded(leaves, SEEDED_COUNT, converts_branches=False)
     }
     # GDB fails on a few, such as a unary + in a branch that is not taken.
-    expected = {text: said for text, said in answers.items() if not said.startswith("refused")}
+    # After its first answer it warns that the frame's language is not C.
+    expected = {
+        text: said.partition("Warning")[0]
+        for text, said in answers.items()
+        if not said.startswith("refused")
+    }
     assert len(expected) > 0.9 * SEEDED_COUNT
     assert differences(functools.partial(number, debugger), expected) == []
 
