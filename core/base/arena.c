@@ -42,11 +42,7 @@ char *arena_format(struct arena *arena, const char *format, ...) {
 }
 
 void arena_clear(struct arena *arena) {
-  arena_release(arena, NULL);
-}
-
-void arena_release(struct arena *arena, const struct arena_block *mark) {
-  while (arena->newest != mark) {
+  while (arena->newest) {
     struct arena_block *block = arena->newest;
     arena->newest = block->older;
     free(block);

@@ -1,6 +1,6 @@
 /* Memory that is allocated piece by piece and freed all at once. Whatever an arena gives out starts
- * as zeros, is aligned for any type, and lasts until the arena is cleared or released. An arena is
- * for one thread at a time. */
+ * as zeros, is aligned for any type, and lasts until the arena is cleared. An arena is for one
+ * thread at a time. */
 #pragma once
 
 #include <setjmp.h>
@@ -25,10 +25,6 @@ char *arena_format(struct arena *arena, const char *format, ...)
 
 /* Frees everything. The arena can be used again. */
 void arena_clear(struct arena *arena);
-
-/* Frees what was allocated since `mark`, which must be an earlier value of `arena->newest` that has
- * not been freed itself. */
-void arena_release(struct arena *arena, const struct arena_block *mark);
 
 /* Allocates an array of `count` of `type`. */
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))

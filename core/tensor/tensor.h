@@ -1,5 +1,5 @@
 /* The descriptor: what a tensor is and where its values lie, in terms of no framework. Adapters
- * make descriptors and know no output; renderers and analyses take them and know no framework.
+ * make descriptors and lay out no text; renderers and analyses take them and know no framework.
  * A descriptor, and whatever is added to it, lives in the request's arena. Strings are not copied,
  * so they must last as long. Nothing here reads the program's memory. */
 #pragma once
