@@ -72,8 +72,11 @@ struct descent {
 
 static int64_t count_indices(const struct raw_shape *shape) {
   int64_t count = 1;
-  for (int d = 0; d < shape->rank; d++)
+  for (int d = 0; d < shape->rank; d++) {
+    if (shape->sizes[d] == 0)
+      return 0;
     count = saturating_product(count, shape->sizes[d]);
+  }
   return count;
 }
 

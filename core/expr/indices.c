@@ -1,6 +1,7 @@
 #include "expr/indices.h"
 
 #include "base/array.h"
+#include "base/numbers.h"
 #include "memory/buffer_space.h"
 #include "tensor/dense_parts.h"
 #include "tensor/index.h"
@@ -37,7 +38,7 @@ static bool term_from_slice(const struct scope *scope, struct operand *slice,
                             struct index_term *term) {
   *term = (struct index_term){.kind = TERM_SLICE, .start = 0, .stop = INT64_MAX, .step = 1};
   int64_t *parts[] = {&term->start, &term->stop, &term->step};
-  for (int i = 0; i < slice->item_count; i++) {
+  for (int i = 0; i < slice->item_count && i < (int)COUNT_OF(parts); i++) {
     struct index_term part;
     if (slice->items[i].kind == OPERAND_NONE)
       continue;

@@ -124,11 +124,10 @@ bool space_is_host_memory(struct space *space, struct request *request, uint64_t
 }
 
 struct regions space_list_regions(struct space *space, struct request *request) {
-  if (!space->operations->list_regions)
-    error_set(&request->error, ERROR_REFUSED, "%s cannot be searched", space->name);
-  if (!request_ok(request))
-    return (struct regions){0};
-  return space->operations->list_regions(space, request);
+  if (request_ok(request) && space->operations->list_regions)
+    return space->operations->list_regions(space, request);
+  error_set(&request->error, ERROR_REFUSED, "%s cannot be searched", space->name);
+  return (struct regions){0};
 }
 
 uint64_t space_written_pages(struct space *space, uint64_t address) {

@@ -5,11 +5,11 @@ import random
 import torch
 from case import ramp, text_of
 
-VIEWS = """.T .t() .mT .real .imag .flatten() .flatten(1) .flatten(0,1) .flatten(-2,-1) .flatten(1,0)
-    .transpose(0,2) .transpose(-1,0) .permute(2,0,1) .permute((1,0)) .permute(0,0) .view(-1)
-    .view(4,-1) .view([2,-1,3]) .view(-1,-1) .view(5,5) .reshape(-1) .reshape(3,-1) .reshape(2,2,-1)
-    .squeeze() .squeeze(1) .squeeze(-1) .unsqueeze(0) .unsqueeze(-1) .unsqueeze(3) [1] [...,::2]
-    [:,1:] [None]""".split()  # noqa: SIM905
+VIEWS = """.T .t() .mT .real .imag .flatten() .flatten(1) .flatten(0,1) .flatten(-2,-1)
+    .flatten(1,0) .transpose(0,2) .transpose(-1,0) .permute(2,0,1) .permute((1,0)) .permute(0,0)
+    .view(-1) .view(4,-1) .view([2,-1,3]) .view(-1,-1) .view(5,5) .reshape(-1) .reshape(3,-1)
+    .reshape(2,2,-1) .squeeze() .squeeze(1) .squeeze(-1) .unsqueeze(0) .unsqueeze(-1) .unsqueeze(3)
+    [1] [...,::2] [:,1:] [None]""".split()  # noqa: SIM905
 
 # As C++ or Python spells it, and as Python works it out.
 FACTS = {

@@ -56,7 +56,7 @@ END_TEST
   { #expression, expression }
 static const struct {
   const char *text;
-  int64_t value;
+  int value;
 } GROUPED[] = {
     AS_COMPILED(1 + 2 * 3),
     AS_COMPILED((1 + 2) * 3),
@@ -83,7 +83,7 @@ static const struct {
 };
 
 START_TEST(operators_bind_as_the_compiler_has_them) {
-  const char *expected = arena_format(request->arena, "%ld", GROUPED[_i].value);
+  const char *expected = arena_format(request->arena, "%d", GROUPED[_i].value);
   const char *result = calculate(GROUPED[_i].text);
   ck_assert_msg(strcmp(result, expected) == 0, "%s gives %s", GROUPED[_i].text, result);
 }
