@@ -193,8 +193,11 @@ const char *layout_enumerator_name(const struct layout_type *type, int64_t value
 }
 
 int layout_enumerator_value(const struct layout_type *type, const char *name) {
-  for (int i = 0; i < type->enumerator_count; i++)
-    if (string_equals(type->enumerators[i], name))
+  for (int i = 0; i < type->enumerator_count; i++) {
+    const char *candidate = type->enumerators[i];
+    /* A census asks this many times for each tensor, and the first letter spares most calls. */
+    if (candidate && candidate[0] == name[0] && string_equals(candidate, name))
       return i;
+  }
   return -1;
 }

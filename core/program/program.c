@@ -15,15 +15,15 @@ bool program_require_stopped(struct program *program) {
 }
 
 void **program_memo(struct program *program, const void *key) {
-  struct memo *memo = program->memos;
-  while (memo && memo->key != key)
-    memo = memo->next;
-  if (!memo) {
-    memo = ARENA_NEW(&program->lasting, struct memo, 1);
-    *memo = (struct memo){.next = program->memos, .key = key};
-    program->memos = memo;
+  /* New ones go last. The oldest is a framework's layout, which every read of a field asks for. */
+  struct memo **link = &program->memos;
+  while (*link && (*link)->key != key)
+    link = &(*link)->next;
+  if (!*link) {
+    *link = ARENA_NEW(&program->lasting, struct memo, 1);
+    (*link)->key = key;
   }
-  return &memo->value;
+  return &(*link)->value;
 }
 
 void program_invalidate(struct program *program) {
