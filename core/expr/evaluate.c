@@ -89,6 +89,9 @@ static bool subscript(const struct scope *scope, struct operand *operand, struct
                           operand_describe(scope, operand), index->text,
                           is_pointer ? ": to read it as a tensor, add --shape" : "");
   }
+  bool is_lookup_by_key = index->kind == OPERAND_STRING && !operand_as_span(scope, operand, &span);
+  if (is_lookup_by_key)
+    return pointer_refuse_subscript(scope, operand);
   const char *description = operand_describe(scope, index);
   struct scalar position;
   if (!operand_to_number(scope, index, &position))

@@ -9,6 +9,10 @@ static void become_element(struct operand *operand, struct value element) {
   operand->is_element = true;
 }
 
+static bool is_struct(const struct operand *operand) {
+  return operand->kind == OPERAND_VALUE && operand->value.type->kind == TL_TYPE_STRUCT;
+}
+
 bool pointer_dereference(const struct scope *scope, struct operand *operand) {
   struct request *request = scope_request(scope);
   struct span span;
@@ -27,6 +31,8 @@ bool pointer_dereference(const struct scope *scope, struct operand *operand) {
     advice = ": cast an address to one, as in *(float *)0x1000. There is no ** for powers";
   else if (string_ends_with(operand->text, "]"))
     advice = "; brackets bind before *, so write (*p)[i]";
+  else if (is_struct(operand))
+    advice = ": write . to reach a member";
   return request_refuse(request, "%s is not a pointer%s", operand_describe(scope, operand), advice);
 }
 
@@ -111,6 +117,15 @@ static bool subscript_sequence(const struct scope *scope, struct operand *operan
   return request_ok(scope_request(scope));
 }
 
+bool pointer_refuse_subscript(const struct scope *scope, const struct operand *operand) {
+  const char *advice = "";
+  if (is_struct(operand))
+    advice = " without running the program's code: if you want that, give it to the debugger's own "
+             "print or expr, and then use the $ result";
+  return request_refuse(scope_request(scope), "%s cannot be indexed%s",
+                        operand_describe(scope, operand), advice);
+}
+
 bool pointer_subscript(const struct scope *scope, struct operand *operand, struct scalar position) {
   struct request *request = scope_request(scope);
   struct span span;
@@ -120,7 +135,7 @@ bool pointer_subscript(const struct scope *scope, struct operand *operand, struc
   if (!has_whole_type && operand_as_item(scope, operand) && operand->item.kind == ITEM_SEQUENCE)
     return subscript_sequence(scope, operand, position);
   if (!is_span || operand->kind != OPERAND_VALUE)
-    return request_refuse(request, "%s cannot be indexed", operand_describe(scope, operand));
+    return pointer_refuse_subscript(scope, operand);
   uint64_t step = step_of(scope, span.first.type);
   if (step == 0)
     return false;

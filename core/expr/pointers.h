@@ -16,6 +16,9 @@ bool pointer_take_address(const struct scope *scope, struct operand *operand);
  * of one whose length is known. */
 bool pointer_subscript(const struct scope *scope, struct operand *operand, struct scalar position);
 
+/* Sets the error for an operand that takes no subscript here, such as a map. Returns false. */
+bool pointer_refuse_subscript(const struct scope *scope, const struct operand *operand);
+
 /* `operand + count`, of a pointer, or of a container taken as a pointer to its start. */
 bool pointer_advance(const struct scope *scope, struct operand *operand, int64_t count);
 

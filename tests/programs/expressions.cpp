@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -132,6 +133,7 @@ static void scene() {
   std::vector<long> columns[2] = {{1, 2}, {3, 4}};
   std::vector<bool> packed = {true, false};
   std::unique_ptr<float[]> owned(new float[4]{4, 3, 2, 1});
+  std::map<std::string, std::vector<int>> named = {{"w", {1, 2}}};
   auto shared = std::make_shared<Record>(n);
   float *p = v;
   void *opaque = v;
