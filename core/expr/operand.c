@@ -9,6 +9,7 @@
 #include "tensor/shape.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 struct operand operand_from_value(struct value value) {
   return (struct operand){.kind = OPERAND_VALUE, .value = value};
@@ -30,10 +31,20 @@ static bool is_item(const struct operand *operand, enum item_kind kind) {
   return operand->kind == OPERAND_ITEM && operand->item.kind == kind;
 }
 
+/* A template's arguments can run to pages, and would bury the rest of a message. */
+static const char *brief_type_name(struct arena *arena, const char *name) {
+  enum { LONGEST_IN_FULL = 100 };
+  size_t template_length = strcspn(name, "<");
+  if (strlen(name) <= LONGEST_IN_FULL || !name[template_length])
+    return name;
+  return arena_format(arena, "%.*s<...>", (int)template_length, name);
+}
+
 const char *operand_describe(const struct scope *scope, const struct operand *operand) {
   struct arena *arena = scope_request(scope)->arena;
   if (operand->kind == OPERAND_VALUE)
-    return arena_format(arena, "%s, of type %.200s,", operand->text, operand->value.type->name);
+    return arena_format(arena, "%s, of type %.200s,", operand->text,
+                        brief_type_name(arena, operand->value.type->name));
   if (is_item(operand, ITEM_TEXT))
     return arena_format(arena, "%s, which is %.200s,", operand->text, operand->item.text);
   return operand->text;

@@ -195,7 +195,7 @@ REFUSALS = {
     "print v[$_strlen(count_call())]": (),
     "print samples.capacity()": ("capacity",),
     "print one.reset()": ("reset()", "would run code", "it has part"),
-    'print named["w"]': ("named", "std::map", "running the program's code", "$ result"),
+    'print named["w"]': ("named", "std::map<...>", "running the program's code", "$ result"),
     "print named[0]": ("named", "std::map", "running the program's code"),
     "print one->part": ("Record", "not a pointer", "write ."),
     "print one.missing": ("Record", "no member missing", "it has part"),
