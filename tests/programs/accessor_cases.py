@@ -37,7 +37,7 @@ def answer(function, *arguments):
     """None where PyTorch refuses."""
     try:
         return function(*arguments)
-    except (IndexError, ValueError, RuntimeError):
+    except (IndexError, TypeError, ValueError, RuntimeError):
         return None
 
 
