@@ -73,6 +73,10 @@ class Frame(ctypes.Structure):
     _fields_ = (("pc", c_uint64), ("sp", c_uint64), ("function", c_char * NAME_MAX))
 
 
+class Signal(ctypes.Structure):
+    _fields_ = (("number", c_int32), ("code", c_int32), ("address", c_uint64))
+
+
 # In the order of struct tl_host, with the arguments that follow the call.
 SIGNATURES: dict[str, list[Any]] = {
     "identify": [POINTER(Target)],
@@ -91,6 +95,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "describe_region": [c_uint32, POINTER(Region)],
     "describe_frame": [c_uint32, POINTER(Frame)],
     "read_register": [c_uint32, c_char_p, POINTER(c_uint64)],
+    "describe_signal": [POINTER(Signal)],
 }
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest) for name, rest in SIGNATURES.items()

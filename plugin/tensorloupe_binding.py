@@ -24,6 +24,7 @@ from tensorloupe_abi import (
     Frame,
     MemberInfo,
     Region,
+    Signal,
     TypeInfo,
     Value,
 )
@@ -237,3 +238,6 @@ class Session(Generic[NativeType]):
 
     def _read_register(self, level: int, name: bytes, out: Any) -> None:
         out[0] = self._host.register(level, _text(name))
+
+    def _describe_signal(self, out: Any) -> None:
+        out[0] = Signal(*self._host.signal())

@@ -6,7 +6,7 @@ from typing import Any
 
 import gdb
 from tensorloupe_binding import Session
-from tensorloupe_gdb_host import GdbHost, for_terminal, locate
+from tensorloupe_gdb_host import GdbHost, calling_nothing, for_terminal, locate
 from tensorloupe_gdb_printer import PrinterFinder
 from tensorloupe_host import LoupeError
 
@@ -43,7 +43,7 @@ class Function(gdb.Function):
 
     def invoke(self, *arguments: gdb.Value) -> int | float:
         try:
-            with gdb.with_parameter("may-call-functions", False):
+            with calling_nothing():
                 return self._session.call(self._number, [locate(value) for value in arguments])
         except LoupeError as error:
             raise gdb.GdbError(for_terminal(str(error))) from None

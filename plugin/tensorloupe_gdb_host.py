@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 import gdb
 from tensorloupe_abi import VALUE_MAX, TargetKind, TypeKind
@@ -24,6 +24,7 @@ KINDS = {
 }
 # Start, end, size, offset, permissions (not in a core), path.
 MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +(0x\w+) *([-r][-w][-x][-ps])? *(.*?) *$", re.M)
+STUB = re.compile(r"@plt( \+ \d+)? in section ")
 
 
 def locate(value: gdb.Value) -> tuple[gdb.Type, int | bytes]:
@@ -72,6 +73,19 @@ def _has_frame() -> bool:
         return False
 
 
+@contextlib.contextmanager
+def calling_nothing() -> Iterator[None]:
+    """While this lasts, GDB refuses whatever would run code in the program."""
+    was_allowed = gdb.parameter("may-call-functions")
+    # Not gdb.with_parameter, with which GDB 12 would try to set it to "False".
+    gdb.execute("set may-call-functions off", to_string=True)
+    try:
+        yield
+    finally:
+        if was_allowed:
+            gdb.execute("set may-call-functions on", to_string=True)
+
+
 def for_terminal(text: str) -> str:
     charset = gdb.host_charset()
     return text.encode(charset, "backslashreplace").decode(charset)
@@ -81,8 +95,20 @@ class Trace(gdb.Breakpoint):
     def __init__(self, location: str, on_hit: Callable[[], Hit]) -> None:
         super().__init__(location)
         self._on_hit = on_hit
+        self._wants_stubs = location.startswith("*") or "@plt" in location
+        self._stubs: dict[tuple[int, int], bool] = {}
+
+    def _is_in_stub(self) -> bool:
+        """For a function's name, GDB may also stop in each PLT stub that leads to it."""
+        pid, pc = gdb.selected_inferior().pid, gdb.selected_frame().pc()
+        if (pid, pc) not in self._stubs:
+            symbol = gdb.execute(f"info symbol {pc:#x}", to_string=True)
+            self._stubs[pid, pc] = bool(STUB.search(symbol))
+        return self._stubs[pid, pc]
 
     def stop(self) -> bool:
+        if not self._wants_stubs and self._is_in_stub():
+            return False
         hit = self._on_hit()
         if hit.text:
             gdb.write(for_terminal(hit.text) + "\n")
@@ -150,7 +176,7 @@ class GdbHost(Host[gdb.Type]):
         )
 
     def evaluate(self, name: str) -> tuple[gdb.Type, int | bytes]:
-        with gdb.with_parameter("may-call-functions", False):
+        with calling_nothing():
             return locate(gdb.parse_and_eval(name))
 
     def find_type(self, name: str) -> gdb.Type:
@@ -200,3 +226,8 @@ class GdbHost(Host[gdb.Type]):
 
     def register(self, level: int, name: str) -> int:
         return int(self._frame.read_register(name)) % (1 << 64)
+
+    def signal(self) -> tuple[int, int, int]:
+        details = gdb.parse_and_eval("$_siginfo")
+        address = details["_sifields"]["_sigfault"]["si_addr"]
+        return int(details["si_signo"]), int(details["si_code"]), int(address)

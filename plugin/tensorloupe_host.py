@@ -91,3 +91,7 @@ class Host(Generic[NativeType]):
     def register(self, level: int, name: str) -> int:
         """Of the frame that was last asked for."""
         raise NotImplementedError
+
+    def signal(self) -> tuple[int, int, int]:
+        """The `si_signo`, `si_code` and `si_addr` of the signal that stopped the thread."""
+        raise NotImplementedError

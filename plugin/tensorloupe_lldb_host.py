@@ -9,6 +9,7 @@ import lldb
 from tensorloupe_abi import TargetKind, TypeKind
 from tensorloupe_binding import notify
 from tensorloupe_host import Description, Hit, Host, LoupeError, Member
+from tensorloupe_lldb_dumps import dump_path
 
 KINDS = {
     lldb.eTypeClassEnumeration: TypeKind.ENUM,
@@ -162,14 +163,15 @@ class LldbHost(Host[lldb.SBType]):
         # The executable's address tells an exec from the program before it.
         base = target.GetModuleAtIndex(0).GetObjectFileHeaderAddress().GetLoadAddress(target)
         generation = hash((process.GetUniqueID(), target.GetNumModules(), base)) % (1 << 63)
-        if process.GetPluginName() == "elf-core":
-            return (
-                TargetKind.CORE,
-                process.GetProcessID(),
-                generation,
-                process.GetCoreFile().fullpath,
-            )
-        kind = TargetKind.PROCESS if state in STOPPED else TargetKind.RUNNING
+        plugin = process.GetPluginName()
+        if plugin in ("elf-core", "minidump"):
+            return TargetKind.CORE, process.GetProcessID(), generation, dump_path(process)
+        if state in RUNNING:
+            kind = TargetKind.RUNNING
+        elif plugin == "gdb-remote":
+            kind = TargetKind.PROCESS
+        else:  # a trace or a script, whose pid may be that of a process that has moved on
+            kind = TargetKind.REMOTE
         return kind, process.GetProcessID(), generation, ""
 
     def modules(self) -> list[tuple[int, str]]:
@@ -228,7 +230,10 @@ class LldbHost(Host[lldb.SBType]):
         return Description(kind, name, size, target, members)
 
     def is_interrupted(self) -> bool:
-        return bool(self.context.GetTarget().GetDebugger().InterruptRequested())
+        debugger = self.context.GetTarget().GetDebugger()
+        if hasattr(debugger, "InterruptRequested"):  # from LLDB 17 on
+            return bool(debugger.InterruptRequested())
+        return bool(debugger.GetCommandInterpreter().WasInterrupted())
 
     def write(self, address: int, data: bytes) -> None:
         if self.context.GetProcess().WriteMemory(address, data, lldb.SBError()) != len(data):
@@ -250,7 +255,7 @@ class LldbHost(Host[lldb.SBType]):
         if trace.GetNumLocations() == 0:
             notify(f"{location} is not loaded yet: the trace is pending")
         TRACES.append((trace, self, on_hit))
-        trace.SetScriptCallbackFunction("tensorloupe_lldb.on_trace")
+        trace.SetScriptCallbackFunction("tensorloupe_lldb.host.on_trace")
         return int(trace.GetID())
 
     def argument(self, native: lldb.SBType, index: int) -> lldb.SBType:
@@ -280,3 +285,14 @@ class LldbHost(Host[lldb.SBType]):
 
     def register(self, level: int, name: str) -> int:
         return int(self.context.GetThread().GetFrameAtIndex(level).FindRegister(name).unsigned)
+
+    def signal(self) -> tuple[int, int, int]:
+        thread = self.context.GetThread()
+        details = thread.GetSiginfo()
+        if thread.GetStopReason() != lldb.eStopReasonSignal or not details.GetError().Success():
+            raise LoupeError("no signal")
+        number, code, address = (
+            details.GetValueForExpressionPath(path)
+            for path in (".si_signo", ".si_code", "._sifields._sigfault.si_addr")
+        )
+        return number.signed, code.signed, address.unsigned

@@ -173,6 +173,10 @@ const char *trace_hit(struct invocation *invocation, uint32_t id, int *actions) 
   }
   if (!command_parse(invocation, &trace_command, trace->line))
     return NULL;
+  if (invocation->options.numbers[OPTION_FIRST_N] == 0) {
+    *actions = TL_TRACE_DISABLE;
+    return "";
+  }
   trace->hits++;
   describe_hit(invocation, trace);
   if (!request_ok(request))

@@ -14,12 +14,14 @@ static const char *source_of(struct arena *arena, const struct printer *printer)
 
 static void describe_entry(struct result *row, const struct registry *registry,
                            const struct registry_entry *entry) {
+  static const char *const SCOPES[] = {
+      [SCOPE_COMMANDS] = "commands", [SCOPE_VALUES] = "values", [SCOPE_POINTERS] = "pointers"};
   const struct printer *printer = &entry->printer;
   result_add_text(row, "match", printer->match);
   result_add_text(row, "library", printer->library);
   result_add_text(row, "source", source_of(row->arena, printer));
   result_add_flag(row, "enabled", registry_is_enabled(registry, entry, ""));
-  result_add_flag(result_details(row), "is_for_commands_only", printer->scope == SCOPE_COMMANDS);
+  result_add_text(row, "scope", SCOPES[printer->scope]);
 }
 
 static bool list(struct invocation *invocation, const struct registry *registry) {

@@ -99,6 +99,12 @@ struct tl_frame {
   char function[TL_NAME_MAX]; /* empty if it is not known */
 };
 
+/* The members of a siginfo_t: `si_signo`, `si_code` and `si_addr`. */
+struct tl_signal {
+  int32_t number, code;
+  uint64_t address;
+};
+
 /* Callbacks are only ever added at the end. One that is null, or beyond `size`, fails. */
 struct tl_host {
   size_t size;
@@ -130,6 +136,8 @@ struct tl_host {
   /* The selected thread's frames from the innermost, 0. Fails past the last that it can find. */
   void (*describe_frame)(struct tl_call *, uint32_t level, struct tl_frame *);
   void (*read_register)(struct tl_call *, uint32_t level, const char *name, uint64_t *value);
+  /* The signal that has stopped the selected thread of a live program. Fails if none has. */
+  void (*describe_signal)(struct tl_call *, struct tl_signal *);
 };
 
 struct tl_session;

@@ -10,7 +10,7 @@ void form_types(struct page *page, const struct result *result) {
                   result_text(type, "match"));
     if (!result_flag(type, "enabled"))
       text_add(body, "  (disabled)");
-    else if (result_flag(type, "is_for_commands_only"))
+    else if (string_equals(result_text(type, "scope"), "commands"))
       text_add(body, "  (commands only)");
   }
   for (const struct result *problem = result_first(result, "problems"); problem;
