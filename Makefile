@@ -8,7 +8,7 @@
 # make test-debugger  only the debugger tests, slow ones too; TESTS="file or -k words" picks some
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
 # make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
-# make lint         clang-format, clang-tidy, ruff and mypy; make format fixes the layout
+# make lint         both compilers' warnings, clang-format, clang-tidy, ruff and mypy; make format fixes the layout
 # make bench        speed, as ratios to PyTorch and to plain reading; PYTHON=... picks the PyTorch
 # make docs         regenerates the command reference
 
@@ -21,13 +21,17 @@ EIGEN := core/adapters/described/eigen.yaml
 LANGUAGE := -std=c11 -ffp-contract=off -D_GNU_SOURCE -Icore -Icore/include \
 	-isystem /usr/include/stb \
 	-isystem /usr/include/libdwarf -isystem /usr/include/libdwarf-0 -isystem /usr/include/libdwarf-2
-WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Werror
+# A new compiler's warning must not stop a user's build. `make lint` makes warnings errors.
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # json-c and libyaml are linked in and hidden, so that they cannot meet a debugger's own copies.
+# Some systems have no such archives, and there they are shared.
 # libdwarf shares function names with the libdw inside GDB, so only the executable has it.
-LIBRARIES := -l:libjson-c.a -l:libyaml.a -lelf -lstdc++ -lm -ldl -pthread
+archive_or_shared = $(or $(filter /%,$(shell $(CC) $(LDFLAGS) -print-file-name=lib$(1).a)),-l$(1))
+LIBRARIES := $(call archive_or_shared,json-c) $(call archive_or_shared,yaml) \
+	-larchive -lelf -lstdc++ -lm -ldl -pthread
 
 TOOL_SOURCES := $(wildcard core/tool/*.c)
 CORE_SOURCES := $(filter-out $(TOOL_SOURCES),$(wildcard core/*/*.c core/*/*/*.c))
@@ -57,7 +61,7 @@ $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
 	$(CC) -shared $(LDFLAGS) -Wl,--exclude-libs,ALL -Wl,-z,defs -o $@ $^ $(LIBRARIES)
 
 $(BUILD)/tensorloupe: $(TOOL_OBJECTS) $(CORE_OBJECTS)
-	$(CC) $(LDFLAGS) -o $@ $^ -ldwarf $(LIBRARIES)
+	$(CC) $(LDFLAGS) -o $@ $^ -ldwarf -lresolv $(LIBRARIES)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/tables.o
 	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $$(pkg-config --libs check) $(LIBRARIES)
@@ -184,7 +188,8 @@ tidy: $(TIDIED)
 $(BUILD)/tidy/%.passed: %.c .clang-tidy
 	@mkdir -p $(@D)
 	@found=$$(clang-tidy --quiet $< -- $(LANGUAGE) 2>&1) || { echo "$$found"; exit 1; }
-	@$(CC) $(LANGUAGE) -MM -MP -MT $@ -MF $(@:.passed=.d) $<
+	@clang $(LANGUAGE) $(WARNINGS) -Werror -fsyntax-only $<
+	@gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $(@:.passed=.d) -S -o /dev/null $<
 	@touch $@
 
 format: $(LINTERS)/ruff

@@ -52,6 +52,7 @@ for group in "$@"; do
         need libstb-dev has_header stb/stb_image_write.h
         need libjson-c-dev has_header json-c/json.h
         need libyaml-dev has_header yaml.h
+        need libarchive-dev has_header archive.h
         ;;
     demo)
         need gdb has gdb
@@ -63,6 +64,9 @@ for group in "$@"; do
         need pkg-config has pkg-config
         need clang has clang++
         need gdbserver has gdbserver
+        need zstd has zstd
+        need lz4 has lz4
+        need xz-utils has xz
         need "lldb-19 python3-lldb-19" recent_lldb
         need libeigen3-dev has_header eigen3/signature_of_eigen3_matrix_library
         need libdlpack-dev has_header dlpack/dlpack.h
@@ -86,6 +90,7 @@ for group in "$@"; do
     lint)
         need clang-format has clang-format
         need clang-tidy has clang-tidy
+        need clang has clang
         need check has_header check.h
         need python3-venv python3 -c "import ensurepip"
         ;;

@@ -52,6 +52,11 @@ struct architecture {
   size_t saved_registers_bytes;
   struct registers (*unpack_saved_registers)(const void *saved);
 
+  /* A minidump names the architecture by Windows' number, and saves registers in Windows' form. */
+  uint16_t minidump_machine;
+  size_t minidump_registers_bytes;
+  struct registers (*unpack_minidump_registers)(const void *saved);
+
   /* Whether the code that ends at some address ends with a call. */
   size_t call_bytes;
   bool (*ends_with_call)(const unsigned char *code);

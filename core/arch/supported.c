@@ -40,3 +40,16 @@ const struct architecture *architecture_require(uint16_t elf_machine, const char
             SUPPORTED_NAMES);
   return NULL;
 }
+
+const struct architecture *architecture_require_of_minidump(uint16_t machine, const char *file,
+                                                            struct error *error) {
+  enum { WINDOWS_ARM64 = 12, BREAKPAD_ARM64 = 0x8003 };
+  for (size_t i = 0; i < COUNT_OF(SUPPORTED); i++)
+    if (SUPPORTED[i]->minidump_machine == machine)
+      return SUPPORTED[i];
+  if (machine == WINDOWS_ARM64 || machine == BREAKPAD_ARM64)
+    return architecture_require(EM_AARCH64, file, error);
+  error_set(error, ERROR_REFUSED, "%s is for minidump machine %u, and tensorloupe reads only %s",
+            file, machine, SUPPORTED_NAMES);
+  return NULL;
+}

@@ -11,3 +11,7 @@ const struct architecture *architecture_default(void);
  * both the machine and `file`, which is what the header came from. */
 const struct architecture *architecture_require(uint16_t elf_machine, const char *file,
                                                 struct error *error);
+
+/* The same, by the number in a minidump's system information. */
+const struct architecture *architecture_require_of_minidump(uint16_t machine, const char *file,
+                                                            struct error *error);

@@ -52,9 +52,12 @@ const char *files_read(struct arena *arena, const char *path, size_t limit, size
   const char *fault = why_unreadable(arena, file, limit, &file_size);
   if (file >= 0 && !fault) {
     char *bytes = arena_alloc(arena, file_size + 1, 1);
-    ssize_t count = read(file, bytes, file_size);
+    size_t done = 0;
+    ssize_t count = 0;
+    while (done < file_size && (count = read(file, bytes + done, file_size - done)) > 0)
+      done += (size_t)count;
     if (size)
-      *size = (size_t)count;
+      *size = done;
     if (count >= 0)
       return bytes;
     fault = strerror(errno);

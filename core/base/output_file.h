@@ -1,6 +1,6 @@
-/* A file that appears complete or not at all: it is written under a temporary name, and renamed at
- * the end. Each function that fails returns false and sets the error that the file was opened with.
- */
+/* A file that appears complete or not at all. It has no name until the end, so even a process that
+ * is killed leaves nothing. Where the file system cannot do that, as NFS cannot, it has a temporary
+ * name. Each function that fails returns false and sets the error that the file was opened with. */
 #pragma once
 
 #include "base/arena.h"
@@ -10,9 +10,12 @@
 #include <stdio.h>
 
 struct output_file {
-  FILE *stream;
+  FILE *stream; /* null once it is closed */
+  struct arena *arena;
   const char *path;
   char *temporary;
+  bool is_nameless; /* `temporary` is not its name yet */
+  uint64_t size;
   struct error *error;
 };
 
@@ -22,8 +25,7 @@ struct output_file {
 bool output_file_open(struct output_file *file, struct arena *arena, const char *path, bool replace,
                       struct error *error);
 
-/* Fails if the disk has less than `size` bytes free, so that a hopeless write does not fill it
- * first. No space is actually set aside. */
+/* Fails, as disk_why_no_room says, if `size` more bytes would not fit. */
 bool output_file_require_room(struct output_file *file, int64_t size);
 
 /* Appends `size` bytes. */
@@ -32,3 +34,7 @@ bool output_file_write(struct output_file *file, const void *bytes, size_t size)
 /* Puts the file in place, and returns true, if the error is not set for any reason. Otherwise it
  * discards what was written, and leaves any older file as it was. */
 bool output_file_close(struct output_file *file);
+
+/* Discards what was written, unless the file is closed already. `file` is a struct output_file, so
+ * that this suits request_on_end, for when running out of memory skips output_file_close. */
+void output_file_abandon(void *file);

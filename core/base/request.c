@@ -35,9 +35,13 @@ void request_begin(struct request *request, const struct tl_host *user, jmp_buf 
   request->next_progress = request->next_poll + PROGRESS_SECONDS;
 }
 
+void request_release_resources(struct request *request) {
+  for (; request->cleanups; request->cleanups = request->cleanups->older)
+    request->cleanups->release(request->cleanups->resource);
+}
+
 void request_end(struct request *request) {
-  for (const struct request_cleanup *each = request->cleanups; each; each = each->older)
-    each->release(each->resource);
+  request_release_resources(request);
   for (struct scratch *level = request->scratch; level; level = level->outer)
     arena_clear(&level->arena);
   arena_clear(&request->results);

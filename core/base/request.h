@@ -34,8 +34,11 @@ void request_begin(struct request *request, const struct tl_host *user, jmp_buf 
 /* Frees everything that the request allocated, and zeroes it. A zeroed request is left alone. */
 void request_end(struct request *request);
 
-/* Has `release(resource)` called when the request ends, however it ends. */
+/* Has `release(resource)` called when the request's work ends, however it ends. */
 void request_on_end(struct request *request, void (*release)(void *resource), void *resource);
+
+/* Makes those calls now, for a request whose memory is kept because the answer is in it. */
+void request_release_resources(struct request *request);
 
 static inline bool request_ok(const struct request *request) {
   return request->error.kind == ERROR_NONE;

@@ -1,4 +1,5 @@
 #include "command/command.h"
+#include "program/frame_names.h"
 #include "render/forms/found.h"
 #include "search/references.h"
 #include "search/rows.h"

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "memory/core_doubts.h"
 
 #include <inttypes.h>
 
@@ -12,6 +13,7 @@ struct core_space {
   const struct core_file *core;
   const char *sysroot;
   struct library_finder libraries;
+  struct core_doubts *doubts;
 };
 
 /* What the core knows of an address that it cannot give the byte for. */
@@ -20,6 +22,7 @@ struct gap {
   const struct core_segment *segment; /* may be null: gcore keeps no trace of what it skips */
   const struct core_mapping *mapping; /* null unless a file was mapped there */
   bool was_dumped;                    /* and has been cut off since */
+  bool was_passed_over;
 };
 
 static const struct core_file *core_of(const struct space *space) {
@@ -37,7 +40,8 @@ static struct gap gap_at(const struct core_file *core, uint64_t address) {
   return (struct gap){.address = address,
                       .segment = segment,
                       .mapping = core_file_mapping(core, address),
-                      .was_dumped = segment && address - segment->address < segment->dumped};
+                      .was_dumped = segment && address - segment->address < segment->dumped,
+                      .was_passed_over = segment && segment->was_passed_over};
 }
 
 /* The file that may stand in for the gap, or null. */
@@ -48,7 +52,7 @@ static const char *choose_stand_in(const struct core_space *self, struct request
   if (purpose == READ_CONSTANT)
     return self->libraries.find(self->libraries.context, gap->mapping);
   /* What was dumped and then cut off may have differed from the file. */
-  if (purpose == READ_DATA && request->from_disk && !gap->was_dumped)
+  if (purpose == READ_DATA && request->from_disk && !gap->was_dumped && !gap->was_passed_over)
     return core_path_under_sysroot(request->arena, self->sysroot, gap->mapping->path);
   return NULL;
 }
@@ -88,6 +92,9 @@ static void explain_gap(struct request *request, enum read_purpose purpose, cons
     fail_as_unmapped(request, gap->address);
   else if (gap->was_dumped)
     error_set(error, ERROR_NOT_IN_CORE, "the core is cut short before 0x%" PRIx64, gap->address);
+  else if (gap->was_passed_over)
+    error_set(error, ERROR_NOT_IN_CORE,
+              "the minidump leaves out 0x%" PRIx64 ": save it with --style full", gap->address);
   else if (gap->mapping)
     error_set(error, ERROR_ONLY_IN_FILE, "mapped from %s; --from-disk reads the file as it is now",
               string_printable(request->arena, gap->mapping->path));
@@ -117,16 +124,25 @@ static bool read_around_gaps(struct space *space, struct request *request,
   return request_ok(request);
 }
 
+/* Some of what is under /dev is ordinary memory. */
+static bool is_device(const char *path) {
+  return string_starts_with(path, "/dev/") && !string_starts_with(path, "/dev/shm/") &&
+         !string_starts_with(path, "/dev/hugepages/") && !string_starts_with(path, "/dev/zero");
+}
+
 static bool is_host_memory(struct space *space, struct request *request, uint64_t address) {
   (void)request;
-  const struct core_segment *segment = core_file_segment(core_of(space), address);
+  const struct core_file *core = core_of(space);
+  const struct core_segment *segment = core_file_segment(core, address);
+  const struct core_mapping *mapping = core_file_mapping(core, address);
   if (segment && segment->writable)
     return true;
-  /* gcore writes inaccessible pages as read-only zeros, so only a real file's are believed. */
-  const struct core_mapping *mapping = core_file_mapping(core_of(space), address);
-  if (!mapping || string_starts_with(mapping->path, "/dev/"))
+  if ((segment && !segment->readable) || (mapping && is_device(mapping->path)))
     return false;
-  return !segment || segment->readable;
+  if (core->writer != WRITER_GCORE)
+    return segment != NULL;
+  /* gcore writes inaccessible pages as read-only zeros, so only a real file's are believed. */
+  return mapping && !string_starts_with(mapping->path, "/dev/zero");
 }
 
 /* Only what was dumped is listed: the kernel dumps nothing of a mapping that was never written. */
@@ -141,12 +157,18 @@ static struct regions list_regions(struct space *space, struct request *request)
     uint64_t rest_of_file = core->size - MIN(segment->offset, core->size);
     uint64_t held = MIN(segment->dumped, rest_of_file);
     regions_append(&ranges, segment->address, segment->address + held);
-    lost_bytes += segment->dumped - held;
+    lost_bytes += segment->was_passed_over ? segment->size : segment->dumped - held;
   }
   if (ranges.count == 0 && lost_bytes == 0)
     error_set(&request->error, ERROR_REFUSED,
               "the core holds none of the program's own memory: see coredump_filter");
-  return (struct regions){.items = ranges.items, .count = ranges.count, .lost_bytes = lost_bytes};
+  return (struct regions){.items = ranges.items,
+                          .count = ranges.count,
+                          .lost_bytes = lost_bytes,
+                          .why_lost =
+                              core->writer == WRITER_MINIDUMP
+                                  ? "are left out of the minidump: save it with --style full"
+                                  : "are cut off the core"};
 }
 
 /* The kernel leaves a hole in the file for pages that were never written. */
@@ -162,6 +184,11 @@ static uint64_t written_pages(struct space *space, uint64_t address) {
   return is_hole ? 0 : UINT64_MAX;
 }
 
+static const char *find_doubt(struct space *space, struct request *request,
+                              struct address_range range) {
+  return core_doubts_find(((struct core_space *)space)->doubts, request, range);
+}
+
 struct space *core_space_create(struct arena *arena, const struct core_file *core,
                                 const char *sysroot, struct library_finder libraries) {
   static const struct space_operations OPERATIONS = {
@@ -170,6 +197,7 @@ struct space *core_space_create(struct arena *arena, const struct core_file *cor
       .is_host_memory = is_host_memory,
       .list_regions = list_regions,
       .written_pages = written_pages,
+      .find_doubt = find_doubt,
   };
   struct core_space *self = ARENA_NEW(arena, struct core_space, 1);
   self->space = (struct space){
@@ -182,5 +210,6 @@ struct space *core_space_create(struct arena *arena, const struct core_file *cor
   self->core = core;
   self->sysroot = sysroot;
   self->libraries = libraries;
+  self->doubts = core_doubts_create(arena, core, sysroot);
   return &self->space;
 }

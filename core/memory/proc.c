@@ -19,12 +19,18 @@ long process_status(long pid, const char *label) {
   return line ? strtol(line + strlen(label), NULL, 10) : 0;
 }
 
-/* A line is `START-END rw-p OFFSET DEVICE INODE PATH`. */
+/* A line is `START-END rw-p OFFSET DEVICE INODE PATH`. Returns null for anything else. */
 static struct process_mapping *parse_mapping(struct arena *arena, char *line) {
-  struct process_mapping *mapping = ARENA_NEW(arena, struct process_mapping, 1);
-  mapping->start = strtoull(line, &line, 16);
-  mapping->end = strtoull(line + strlen("-"), &line, 16);
+  uint64_t start = strtoull(line, &line, 16);
+  if (*line != '-')
+    return NULL;
+  uint64_t end = strtoull(line + strlen("-"), &line, 16);
+  if (strlen(line) < strlen(" rw-p"))
+    return NULL;
   char *permissions = line + strlen(" ");
+  struct process_mapping *mapping = ARENA_NEW(arena, struct process_mapping, 1);
+  mapping->start = start;
+  mapping->end = end;
   mapping->is_readable = permissions[0] == 'r';
   mapping->is_writable = permissions[1] == 'w';
   mapping->is_private = permissions[3] == 'p';
@@ -33,18 +39,22 @@ static struct process_mapping *parse_mapping(struct arena *arena, char *line) {
   return mapping;
 }
 
+struct process_mapping *process_mappings_in(struct arena *arena, char *text) {
+  struct process_mapping *first = NULL;
+  struct process_mapping **end = &first;
+  while (strchr(text, '\n')) {
+    *end = parse_mapping(arena, strsep(&text, "\n"));
+    if (*end)
+      end = &(*end)->next;
+  }
+  return first;
+}
+
 struct process_mapping *process_mappings(struct arena *arena, int pid) {
   AUTO_CLOSE int file = open(arena_format(arena, "/proc/%d/maps", pid), O_RDONLY | O_CLOEXEC);
   struct text text = text_create(arena);
   text_add_file(&text, file);
-  struct process_mapping *first = NULL;
-  struct process_mapping **end = &first;
-  char *rest = text.data;
-  while (strchr(rest, '\n')) {
-    *end = parse_mapping(arena, strsep(&rest, "\n"));
-    end = &(*end)->next;
-  }
-  return first;
+  return process_mappings_in(arena, text.data);
 }
 
 const char *process_own_folder(struct arena *arena) {

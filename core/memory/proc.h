@@ -20,5 +20,8 @@ struct process_mapping {
 /* A list in order of address, in `arena`. Null if the process cannot be looked at. */
 struct process_mapping *process_mappings(struct arena *arena, int pid);
 
+/* The same from a copy of /proc/PID/maps, which it changes and points into. */
+struct process_mapping *process_mappings_in(struct arena *arena, char *text);
+
 /* The real folder of the library or executable that this code is in. */
 const char *process_own_folder(struct arena *arena);

@@ -19,7 +19,8 @@ static inline bool range_contains(struct address_range range, uint64_t address) 
 struct regions {
   struct address_range *items;
   size_t count;
-  uint64_t lost_bytes; /* of the program's memory that should be among them, but was cut off */
+  uint64_t lost_bytes;  /* of the program's memory that should be among them, but is missing */
+  const char *why_lost; /* the end of a sentence about those bytes: `are cut off the core` */
 };
 
 /* The region that contains `address`, or null. */

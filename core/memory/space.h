@@ -38,6 +38,8 @@ struct space_operations {
   bool (*is_host_memory)(struct space *space, struct request *request, uint64_t address);
   struct regions (*list_regions)(struct space *space, struct request *request);
   uint64_t (*written_pages)(struct space *space, uint64_t address);
+  const char *(*find_doubt)(struct space *space, struct request *request,
+                            struct address_range range);
 };
 
 /* Each kind of space starts its own struct with this one. */
@@ -90,3 +92,9 @@ struct regions space_list_regions(struct space *space, struct request *request);
 /* A bit for each of the PAGES_AT_ONCE from `address` on, which is clear if that page was never
  * written and so is not worth reading. All are set where that is not known. */
 uint64_t space_written_pages(struct space *space, uint64_t address);
+
+/* Returns why the bytes that `range` reads as may not be the program's, in the request's arena; or
+ * null, as it always is for a space that vouches for all that it gives. Sets no error. Only the
+ * request's own thread may ask. */
+const char *space_find_doubt(struct space *space, struct request *request,
+                             struct address_range range);

@@ -7,12 +7,8 @@
 #include "memory/core_file.h"
 #include "program/memory.h"
 #include "program/modules.h"
-#include "program/rtti.h"
 #include "program/symbols.h"
 #include "program/unwind.h"
-
-#include <inttypes.h>
-#include <string.h>
 
 enum { FRAME_BYTES_LIMIT = 1 << 20, STEPS_TO_CONFIRM = 32 };
 
@@ -27,13 +23,12 @@ static struct frame frame_at(const struct program *program, uint64_t sp, uint64_
   return frame;
 }
 
-/* An address inside the frame's current instruction. A return address is just past the call. */
-static uint64_t instruction_of(const struct program *program, const struct frame *frame) {
+/* A return address is just past the call. */
+uint64_t frame_instruction(const struct program *program, const struct frame *frame) {
   return frame->was_interrupted ? frame_pc(program, frame) : frame_pc(program, frame) - 1;
 }
 
-/* The code of the module that has `pc`. Its range is empty if there is none. */
-static struct code_info code_around(struct program *program, uint64_t pc) {
+struct code_info frames_code_around(struct program *program, uint64_t pc) {
   struct attempt attempt = attempt_begin(program->request);
   struct module *module = modules_before(program, pc);
   struct code_info code = module ? symbols_code(program, module) : (struct code_info){0};
@@ -42,7 +37,7 @@ static struct code_info code_around(struct program *program, uint64_t pc) {
 }
 
 static bool is_code(struct program *program, uint64_t address) {
-  return range_contains(code_around(program, address).range, address);
+  return range_contains(frames_code_around(program, address).range, address);
 }
 
 static bool try_read_code(struct program *program, uint64_t address, unsigned char *bytes,
@@ -124,10 +119,10 @@ static bool ask_host_for_frame(struct program *program, int level, const struct 
 
 /* Turns `frame` into its caller. */
 static enum unwound step_out(struct program *program, struct frame *frame) {
-  uint64_t instruction = instruction_of(program, frame);
+  uint64_t instruction = frame_instruction(program, frame);
   frame->was_interrupted = is_signal_return(program, frame_pc(program, frame));
   if (!frame->was_interrupted)
-    return unwind_step(program, code_around(program, instruction).unwind_index, instruction,
+    return unwind_step(program, frames_code_around(program, instruction).unwind_index, instruction,
                        &frame->registers);
   uint64_t fault;
   if (!try_read_signal_context(program, frame_sp(program, frame), &frame->registers, &fault))
@@ -238,66 +233,26 @@ struct frames frames_list(struct program *program, const struct regions *regions
   return frames;
 }
 
-/* The name goes into `results`, since the symbols are in a scratch arena. */
-static const char *name_in_module(struct program *program, const struct module *module,
-                                  const struct symbol *symbols, size_t count,
-                                  const struct frame *frame) {
-  struct request *request = program->request;
-  for (size_t i = 0; i < count; i++) {
-    if (instruction_of(program, frame) - symbols[i].address >= symbols[i].size)
-      continue;
-    const char *name = symbols[i].name;
-    const char *plain = string_starts_with(name, "_Z") ? rtti_demangle(request->arena, name) : NULL;
-    return string_printable(&request->results, plain ? plain : name);
-  }
-  return arena_format(&request->results, "%s+0x%" PRIx64,
-                      string_printable(request->arena, basename(module->path)),
-                      frame_pc(program, frame) - module->base);
-}
-
-/* A library's symbols take long to read, so all of its frames are named at once. */
-static void name_frames_in(struct program *program, struct address_range code,
-                           struct module *module, struct frames *frames) {
-  struct request *request = program->request;
-  WITH_SCRATCH(request);
-  size_t count;
-  struct attempt attempt = attempt_begin(program->request);
-  const struct symbol *symbols = symbols_list(program, module, &count);
-  attempt_end(attempt, ERRORS_OF_ANY_KIND);
-  for (int level = 0; level < frames->count; level++) {
-    struct frame *frame = &frames->items[level];
-    if (!frame->function && range_contains(code, instruction_of(program, frame)))
-      frame->function = name_in_module(program, module, symbols, count, frame);
-  }
-}
-
-void frames_name(struct program *program, struct frames *frames) {
-  for (int level = 0; level < frames->count; level++) {
-    struct frame *frame = &frames->items[level];
-    if (frame->function)
-      continue;
-    uint64_t instruction = instruction_of(program, frame);
-    struct address_range code = code_around(program, instruction).range;
-    if (range_contains(code, instruction))
-      name_frames_in(program, code, modules_before(program, instruction), frames);
-    else
-      frame->function =
-          arena_format(program->request->arena, "0x%" PRIx64, frame_pc(program, frame));
-  }
-}
-
 bool frames_find_fault(struct program *program, const struct regions *regions, uint64_t *fault) {
-  if (!program->core)
-    return request_refuse(program->request,
-                          "only a core records a faulting address: give a POINTER");
-  if (program->core->has_fault) {
+  struct request *request = program->request;
+  struct tl_call call;
+  struct tl_signal signal = {0};
+  if (program->core && program->core->has_fault) {
     *fault = program->core->fault;
     return true;
   }
-  /* Python's faulthandler catches the fault and raises a signal of its own, which has no address.
-   */
+  if (!program->core &&
+      HOST_CALL(&program->host, &request->error, &call, describe_signal, &signal) &&
+      signal_has_fault(signal.number, signal.code)) {
+    *fault = signal.address;
+    return true;
+  }
+  /* A handler may have caught the fault. Python's faulthandler then raises a signal of its own,
+   * which has no address. */
   *fault = frames_list(program, regions).fault;
-  if (!*fault)
-    return request_refuse(program->request, "the core records no faulting address: give a POINTER");
-  return true;
+  if (*fault)
+    return true;
+  return request_refuse(request, "%s: give a POINTER",
+                        program->core ? "the core records no faulting address"
+                                      : "this thread has not stopped at a faulting address");
 }

@@ -2,7 +2,7 @@
  * unwind by ourselves, and where a function has no unwind tables, look for a return address. */
 #pragma once
 
-#include "program/program.h"
+#include "program/symbols.h"
 
 enum { FRAME_LIMIT = 1024 };
 
@@ -24,9 +24,11 @@ struct frames {
  * thread's registers cannot be read. */
 struct frames frames_list(struct program *program, const struct regions *regions);
 
-/* Gives each frame its `function`: a symbol, or else its library and offset, or else its address.
- */
-void frames_name(struct program *program, struct frames *frames);
+/* Returns an address inside the frame's current instruction. */
+uint64_t frame_instruction(const struct program *program, const struct frame *frame);
+
+/* Returns the code of the module that has `pc`. Its range is empty if there is none. */
+struct code_info frames_code_around(struct program *program, uint64_t pc);
 
 static inline uint64_t frame_pc(const struct program *program, const struct frame *frame) {
   return frame->registers.values[program->architecture->program_counter];
@@ -36,5 +38,5 @@ static inline uint64_t frame_sp(const struct program *program, const struct fram
   return frame->registers.values[program->architecture->stack_pointer];
 }
 
-/* Finds the address that a core's program faulted on. Fails, saying why, if none is recorded. */
+/* Finds the address that the thread faulted on. Fails, saying why, if none is recorded. */
 bool frames_find_fault(struct program *program, const struct regions *regions, uint64_t *fault);

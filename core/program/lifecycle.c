@@ -3,6 +3,7 @@
 #include "arch/supported.h"
 #include "base/host.h"
 #include "memory/closed_space.h"
+#include "memory/core_open.h"
 #include "memory/core_space.h"
 #include "memory/host_space.h"
 #include "memory/process_space.h"
@@ -50,6 +51,9 @@ static const char *find_library(void *program, const struct core_mapping *mappin
 
 static struct space *open_core(struct program *program) {
   const struct tl_target *identity = &program->identity;
+  if (!*identity->core_path)
+    return close_memory(program, "the debugger does not say which file this core is: open only "
+                                 "this one, use LLDB 19 or later, or run \"tensorloupe core\"");
   struct error error = {0};
   program->core = core_file_open(&program->lasting, identity->core_path, identity->pid, &error);
   if (!program->core)

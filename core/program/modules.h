@@ -5,10 +5,11 @@
 #include "program/module.h"
 #include "program/program.h"
 
-/* The first of a list, or null. Other mapped files may be among them. */
-struct module *modules_list(struct program *program);
+/* Other mapped files may be among them. */
+struct modules modules_list(struct program *program);
 
-/* The first module whose file name starts with `prefix`, or null. */
+/* The module whose file name starts with `prefix`, or null. A program may also map a library as
+ * plain data, so one that was really loaded goes before the others. */
 struct module *modules_find(struct program *program, const char *prefix);
 
 /* The last module that starts at or before `address`, or null. It may end before it too. */

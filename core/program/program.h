@@ -5,6 +5,7 @@
 #include "arch/architecture.h"
 #include "base/request.h"
 #include "memory/space.h"
+#include "program/module.h"
 
 struct program {
   /* The request that is looking at it now. A function that takes a program allocates in this
@@ -22,7 +23,7 @@ struct program {
   struct space *memory;        /* never null during a request */
   const char *why_not_at_hand; /* why there is no stopped process or core; null if there is one */
   struct core_file *core;      /* null unless it is a core */
-  struct module *modules;
+  struct modules modules;
   bool modules_are_current;
   bool modules_may_grow; /* unnoticed by the host, so they are listed again for each request */
   struct class_info *classes;

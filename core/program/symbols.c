@@ -1,6 +1,7 @@
 #include "program/symbols.h"
 
 #include "arch/supported.h"
+#include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "program/memory.h"
@@ -15,6 +16,8 @@ struct dynamic_info {
   uint64_t symbols, strings, strings_size, loader_state;
   uint64_t buckets, chains; /* of DT_GNU_HASH */
   uint32_t bucket_count, first_hashed;
+  uint64_t end; /* of its last segment */
+  bool is_relocated;
   struct address_range zeroed;
   struct code_info code;
 };
@@ -47,6 +50,8 @@ static void read_tags(struct program *program, struct dynamic_info *info, uint64
     /* The loader has added the bias in memory, but not in the file. */
     uint64_t address = tag.d_un.d_ptr < base ? tag.d_un.d_ptr + info->bias : tag.d_un.d_ptr;
     if (tag.d_tag == DT_SYMTAB)
+      info->is_relocated = tag.d_un.d_ptr >= base && tag.d_un.d_ptr < info->end;
+    if (tag.d_tag == DT_SYMTAB)
       info->symbols = address;
     else if (tag.d_tag == DT_STRTAB)
       info->strings = address;
@@ -66,6 +71,7 @@ static void note_loaded_segment(struct dynamic_info *info, uint64_t base,
   if (segment->p_offset == 0)
     info->bias = base - segment->p_vaddr;
   uint64_t start = info->bias + segment->p_vaddr;
+  info->end = MAX(info->end, start + segment->p_memsz);
   if (segment->p_memsz > segment->p_filesz)
     info->zeroed = (struct address_range){start + segment->p_filesz, start + segment->p_memsz};
   if (segment->p_flags & PF_X) {
@@ -214,4 +220,10 @@ uint64_t symbols_loader_state(struct program *program, struct module *module) {
 
 struct code_info symbols_code(struct program *program, struct module *module) {
   return dynamic_info_of(program, module)->code;
+}
+
+bool symbols_were_loaded(struct program *program, struct module *module) {
+  struct attempt attempt = attempt_begin(program->request);
+  bool is_relocated = dynamic_info_of(program, module)->is_relocated;
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_relocated;
 }

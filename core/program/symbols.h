@@ -32,6 +32,10 @@ struct address_range symbols_zeroed_data(struct program *program, struct module 
 /* The address of the dynamic loader's `struct r_debug` if the module is the executable; else 0. */
 uint64_t symbols_loader_state(struct program *program, struct module *module);
 
+/* Whether the loader is seen to have worked on the module, as it has not on a library that was only
+ * mapped as data. Sets no error. */
+bool symbols_were_loaded(struct program *program, struct module *module);
+
 struct code_info {
   struct address_range range;
   uint64_t unwind_index; /* the address of its .eh_frame_hdr, or 0 */

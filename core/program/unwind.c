@@ -2,29 +2,35 @@
 
 #include "base/attempt.h"
 #include "base/numbers.h"
+#include "program/dwarf_expression.h"
 #include "program/memory.h"
 
 #include <dwarf.h>
-#include <string.h>
 
 enum { RECORD_LIMIT = 1 << 16, STATE_LIMIT = 8 };
 
-/* Past its end it gives zeros. */
-struct cursor {
-  const unsigned char *at, *end;
-};
-
-/* Where the caller's value of a register is. */
+/* How to find the caller's value of a register. */
 struct rule {
-  enum { UNCHANGED, SAVED, LOST } kind;
-  uint64_t offset; /* of a saved one, from the caller's stack pointer */
+  enum {
+    UNCHANGED,
+    LOST,
+    SAVED_AT_OFFSET, /* from the frame's base */
+    IS_OFFSET,
+    SAVED_AT_EXPRESSION,
+    IS_EXPRESSION,
+    IN_REGISTER,
+  } kind;
+  uint64_t operand; /* the offset, or the other register */
+  struct cursor expression;
 };
 
-/* Stands for every register that we do not follow, and for a base that is an expression. */
+/* Stands for every register that we do not follow. */
 enum { OTHER_REGISTER = REGISTER_LIMIT };
 
+/* A frame's base is what the stack pointer was before the call. DWARF calls it the CFA. */
 struct rules {
-  uint64_t base_register, base_offset; /* their sum is the caller's stack pointer */
+  uint64_t base_register, base_offset; /* their sum is the base */
+  struct cursor base_expression;       /* gives the base instead, unless `at` is null */
   struct rule registers[OTHER_REGISTER + 1];
 };
 
@@ -36,70 +42,53 @@ struct interpreter {
   int remembered_count;
 };
 
-static uint64_t take(struct cursor *cursor, size_t size) {
-  uint64_t value = 0;
-  size = MIN(size, (size_t)(cursor->end - cursor->at));
-  memcpy(&value, cursor->at, MIN(size, sizeof value));
-  cursor->at += size;
-  return value;
-}
-
-static uint64_t take_leb128(struct cursor *cursor, bool is_signed) {
-  enum { MORE_FOLLOW = 0x80, PAYLOAD = 0x7f };
-  uint64_t value = 0;
-  uint64_t byte = MORE_FOLLOW;
-  unsigned shift = 0;
-  for (; (byte & MORE_FOLLOW) && shift < 64; shift += 7) {
-    byte = take(cursor, 1);
-    value |= (byte & PAYLOAD) << shift;
-  }
-  return is_signed && shift < 64 ? (uint64_t)sign_extend(value, shift) : value;
-}
-
-static uint64_t take_unsigned(struct cursor *cursor) {
-  return take_leb128(cursor, false);
-}
-
-static uint64_t take_signed(struct cursor *cursor) {
-  return take_leb128(cursor, true);
-}
-
-static void skip_block(struct cursor *cursor) {
-  take(cursor, take_unsigned(cursor));
-}
-
-/* Runs an instruction that is about one register. False if the return address becomes unknown. */
+/* Runs an instruction that is about one register. */
 static bool set_rule(struct interpreter *interpreter, struct cursor *cursor, uint64_t code,
                      uint64_t number) {
   size_t slot = MIN(number, OTHER_REGISTER);
+  uint64_t factor = interpreter->data_factor;
   struct rule *rule = &interpreter->rules.registers[slot];
   switch (code) {
   case DW_CFA_offset:
   case DW_CFA_offset_extended:
-    *rule = (struct rule){SAVED, take_unsigned(cursor) * interpreter->data_factor};
-    return true;
+    *rule =
+        (struct rule){.kind = SAVED_AT_OFFSET, .operand = cursor_take_unsigned(cursor) * factor};
+    break;
   case DW_CFA_offset_extended_sf:
-    *rule = (struct rule){SAVED, take_signed(cursor) * interpreter->data_factor};
-    return true;
-  case DW_CFA_restore:
-  case DW_CFA_restore_extended:
-    *rule = interpreter->initial.registers[slot];
-    return true;
+    *rule = (struct rule){.kind = SAVED_AT_OFFSET, .operand = cursor_take_signed(cursor) * factor};
+    break;
+  case DW_CFA_val_offset:
+    *rule = (struct rule){.kind = IS_OFFSET, .operand = cursor_take_unsigned(cursor) * factor};
+    break;
+  case DW_CFA_val_offset_sf:
+    *rule = (struct rule){.kind = IS_OFFSET, .operand = cursor_take_signed(cursor) * factor};
+    break;
+  case DW_CFA_register:
+    *rule = (struct rule){.kind = IN_REGISTER, .operand = cursor_take_unsigned(cursor)};
+    break;
+  case DW_CFA_expression:
+    *rule = (struct rule){.kind = SAVED_AT_EXPRESSION, .expression = cursor_take_block(cursor)};
+    break;
+  case DW_CFA_val_expression:
+    *rule = (struct rule){.kind = IS_EXPRESSION, .expression = cursor_take_block(cursor)};
+    break;
   case DW_CFA_same_value:
     rule->kind = UNCHANGED;
-    return true;
+    break;
   case DW_CFA_undefined:
     rule->kind = LOST;
-    return true;
-  case DW_CFA_register:
-    take_unsigned(cursor);
-    rule->kind = LOST;
-    return number != interpreter->return_register;
-  default: /* DW_CFA_expression */
-    skip_block(cursor);
-    rule->kind = LOST;
-    return number != interpreter->return_register;
+    break;
+  default: /* DW_CFA_restore and DW_CFA_restore_extended */
+    *rule = interpreter->initial.registers[slot];
   }
+  return true;
+}
+
+static bool set_base(struct rules *rules, uint64_t number, uint64_t offset) {
+  rules->base_register = number;
+  rules->base_offset = offset;
+  rules->base_expression.at = NULL;
+  return true;
 }
 
 static bool advance(struct interpreter *interpreter, uint64_t distance) {
@@ -111,7 +100,7 @@ static bool advance(struct interpreter *interpreter, uint64_t distance) {
 static bool execute(struct interpreter *interpreter, struct cursor *cursor) {
   enum { PACKED_CODE = 0xc0, PACKED_OPERAND = 0x3f };
   struct rules *rules = &interpreter->rules;
-  uint64_t code = take(cursor, 1);
+  uint64_t code = cursor_take(cursor, 1);
   /* The three commonest instructions share a byte with their operand. */
   if ((code & PACKED_CODE) == DW_CFA_advance_loc)
     return advance(interpreter, code & PACKED_OPERAND);
@@ -122,32 +111,40 @@ static bool execute(struct interpreter *interpreter, struct cursor *cursor) {
   case DW_CFA_nop:
     return true;
   case DW_CFA_advance_loc1:
-    return advance(interpreter, take(cursor, 1));
+    return advance(interpreter, cursor_take(cursor, 1));
   case DW_CFA_advance_loc2:
-    return advance(interpreter, take(cursor, 2));
+    return advance(interpreter, cursor_take(cursor, 2));
   case DW_CFA_advance_loc4:
-    return advance(interpreter, take(cursor, 4));
+    return advance(interpreter, cursor_take(cursor, 4));
   case DW_CFA_offset_extended:
   case DW_CFA_offset_extended_sf:
   case DW_CFA_restore_extended:
   case DW_CFA_undefined:
   case DW_CFA_same_value:
   case DW_CFA_register:
+  case DW_CFA_val_offset:
+  case DW_CFA_val_offset_sf:
   case DW_CFA_expression:
-    return set_rule(interpreter, cursor, code, take_unsigned(cursor));
-  case DW_CFA_def_cfa:
-    rules->base_register = take_unsigned(cursor);
-    rules->base_offset = take_unsigned(cursor);
-    return true;
+  case DW_CFA_val_expression:
+    return set_rule(interpreter, cursor, code, cursor_take_unsigned(cursor));
+  case DW_CFA_def_cfa: {
+    uint64_t number = cursor_take_unsigned(cursor);
+    return set_base(rules, number, cursor_take_unsigned(cursor));
+  }
+  case DW_CFA_def_cfa_sf: {
+    uint64_t number = cursor_take_unsigned(cursor);
+    return set_base(rules, number, cursor_take_signed(cursor) * interpreter->data_factor);
+  }
   case DW_CFA_def_cfa_register:
-    rules->base_register = take_unsigned(cursor);
-    return true;
+    return set_base(rules, cursor_take_unsigned(cursor), rules->base_offset);
   case DW_CFA_def_cfa_offset:
-    rules->base_offset = take_unsigned(cursor);
+    rules->base_offset = cursor_take_unsigned(cursor);
+    return true;
+  case DW_CFA_def_cfa_offset_sf:
+    rules->base_offset = cursor_take_signed(cursor) * interpreter->data_factor;
     return true;
   case DW_CFA_def_cfa_expression:
-    skip_block(cursor);
-    rules->base_register = OTHER_REGISTER;
+    rules->base_expression = cursor_take_block(cursor);
     return true;
   case DW_CFA_remember_state:
     if (interpreter->remembered_count == STATE_LIMIT)
@@ -160,7 +157,7 @@ static bool execute(struct interpreter *interpreter, struct cursor *cursor) {
     *rules = interpreter->remembered[--interpreter->remembered_count];
     return true;
   case DW_CFA_GNU_args_size:
-    take_unsigned(cursor);
+    cursor_take_unsigned(cursor);
     return true;
   default:
     return false;
@@ -168,7 +165,7 @@ static bool execute(struct interpreter *interpreter, struct cursor *cursor) {
 }
 
 static bool run_instructions(struct interpreter *interpreter, struct cursor *cursor) {
-  skip_block(cursor); /* the augmentation's data */
+  cursor_take_block(cursor); /* the augmentation's data */
   while (cursor->at < cursor->end && interpreter->location <= interpreter->pc)
     if (!execute(interpreter, cursor))
       return false;
@@ -214,14 +211,15 @@ static uint64_t find_record(struct program *program, uint64_t index, uint64_t pc
 
 /* Many functions share one common record, which sets the rules that they start with. */
 static bool run_common_record(struct interpreter *interpreter, struct cursor common) {
-  take(&common, sizeof(int32_t) + 1); /* its tag and version */
-  if (take(&common, 1) != 'z')
+  cursor_take(&common, sizeof(int32_t) + 1); /* its tag and version */
+  if (cursor_take(&common, 1) != 'z')
     return false;
-  while (take(&common, 1) != '\0') /* the rest of the augmentation's name */
+  while (cursor_take(&common, 1) != '\0') /* the rest of the augmentation's name */
     continue;
-  interpreter->code_factor = take_unsigned(&common);
-  interpreter->data_factor = take_signed(&common);
-  if (take(&common, 1) != interpreter->return_register || !run_instructions(interpreter, &common))
+  interpreter->code_factor = cursor_take_unsigned(&common);
+  interpreter->data_factor = cursor_take_signed(&common);
+  if (cursor_take(&common, 1) != interpreter->return_register ||
+      !run_instructions(interpreter, &common))
     return false;
   interpreter->initial = interpreter->rules;
   return true;
@@ -233,14 +231,55 @@ static bool find_rules(struct program *program, uint64_t index, struct interpret
     return false;
   /* Each of the first two fields is relative to its own address. */
   struct cursor own = read_record(program, record);
-  uint64_t common = record + sizeof(int32_t) - take(&own, sizeof(int32_t));
+  uint64_t common = record + sizeof(int32_t) - cursor_take(&own, sizeof(int32_t));
   uint64_t function =
-      record + 2 * sizeof(int32_t) + (uint64_t)sign_extend(take(&own, sizeof(int32_t)), 32);
-  uint64_t function_size = take(&own, sizeof(int32_t));
+      record + 2 * sizeof(int32_t) + (uint64_t)sign_extend(cursor_take(&own, sizeof(int32_t)), 32);
+  uint64_t function_size = cursor_take(&own, sizeof(int32_t));
   if (function != interpreter->location || interpreter->pc - function >= function_size)
     return false;
   return run_common_record(interpreter, read_record(program, common)) &&
          run_instructions(interpreter, &own);
+}
+
+static bool find_register(const struct registers *registers, uint64_t number, uint64_t *value) {
+  if (number >= OTHER_REGISTER || !(registers->known & register_bit((int)number)))
+    return false;
+  *value = registers->values[number];
+  return true;
+}
+
+static bool find_base(struct program *program, const struct rules *rules,
+                      const struct registers *registers, uint64_t *base) {
+  if (rules->base_expression.at)
+    return dwarf_expression_run(program, rules->base_expression, registers, NULL, base);
+  if (!find_register(registers, rules->base_register, base))
+    return false;
+  *base += rules->base_offset;
+  return true;
+}
+
+/* Returns whether the caller's value is known. The rule must not be UNCHANGED. */
+static bool follow_rule(struct program *program, const struct rule *rule,
+                        const struct registers *registers, uint64_t base, uint64_t *value) {
+  switch (rule->kind) {
+  case SAVED_AT_OFFSET:
+    *value = memory_word(program, base + rule->operand);
+    return true;
+  case IS_OFFSET:
+    *value = base + rule->operand;
+    return true;
+  case SAVED_AT_EXPRESSION:
+    if (!dwarf_expression_run(program, rule->expression, registers, &base, value))
+      return false;
+    *value = memory_word(program, *value);
+    return true;
+  case IS_EXPRESSION:
+    return dwarf_expression_run(program, rule->expression, registers, &base, value);
+  case IN_REGISTER:
+    return find_register(registers, rule->operand, value);
+  default:
+    return false;
+  }
 }
 
 static enum unwound apply_rules(struct program *program, const struct rules *rules,
@@ -248,19 +287,18 @@ static enum unwound apply_rules(struct program *program, const struct rules *rul
   const struct architecture *architecture = program->architecture;
   if (rules->registers[architecture->program_counter].kind == LOST)
     return UNWOUND_TO_THE_END;
-  if (rules->base_register >= OTHER_REGISTER ||
-      !(registers->known & register_bit((int)rules->base_register)))
+  uint64_t base;
+  if (!find_base(program, rules, registers, &base))
     return NOT_UNWOUND;
-  uint64_t base = registers->values[rules->base_register] + rules->base_offset;
   struct registers caller = *registers;
   caller.known &= architecture->callee_saved;
   for (int i = 0; i < architecture->register_count; i++) {
-    if (rules->registers[i].kind == SAVED) {
-      caller.values[i] = memory_word(program, base + rules->registers[i].offset);
+    if (rules->registers[i].kind == UNCHANGED)
+      continue;
+    if (follow_rule(program, &rules->registers[i], registers, base, &caller.values[i]))
       caller.known |= register_bit(i);
-    } else if (rules->registers[i].kind == LOST) {
+    else
       caller.known &= ~register_bit(i);
-    }
   }
   caller.values[architecture->stack_pointer] = base;
   caller.known |= register_bit(architecture->stack_pointer);

@@ -82,7 +82,7 @@ static void add_family(struct census *census, uint8_t family, const struct objec
     census->why_incomplete =
         arena_format(request->arena, "%" PRIu64 " bytes of the program's memory %s",
                      lost_bytes + candidates.unread_bytes,
-                     lost_bytes ? "are cut off the core" : "cannot be read");
+                     lost_bytes ? census->regions.why_lost : "cannot be read");
 
   struct census_entry *entries =
       ARENA_NEW(request->arena, struct census_entry, census->count + candidates.count);

@@ -102,6 +102,7 @@ static enum tl_status serve(struct tl_session *session, request_handler *handle,
     error_set(error, ERROR_REFUSED, "out of memory");
   else
     *text = handle_request(session, handle, input);
+  request_release_resources(&session->request);
   session->is_busy = false;
   uselocale(host_locale);
   if (error->kind == ERROR_NONE)

@@ -1,3 +1,6 @@
+/* A thread that has not stopped yet cannot be detached from, and would stop later. But the kernel
+ * lets everything go when the tracer ends. So the tracer is a thread that lasts only for the hold.
+ */
 #include "tool/hold.h"
 
 #include "memory/proc.h"
@@ -25,29 +28,29 @@ static bool has_reported(int id, siginfo_t *report) {
 }
 
 /* Returns whether the thread is newly held. Unlike attaching, seizing sends no signal. */
-static bool seize(struct hold *hold, struct arena *arena, int id) {
+static bool seize(struct hold *hold, int id) {
   struct thread **end = &hold->threads;
   for (; *end; end = &(*end)->next)
     if ((*end)->id == id)
       return false;
   if (ptrace(PTRACE_SEIZE, id, NULL, NULL) != 0)
     return false;
-  *end = ARENA_NEW(arena, struct thread, 1);
+  *end = ARENA_NEW(&hold->arena, struct thread, 1);
   (*end)->id = id;
   ptrace(PTRACE_INTERRUPT, id, NULL, NULL);
   return true;
 }
 
 /* Returns whether there were any that were not held yet. */
-static bool seize_others(struct hold *hold, struct arena *arena, int pid) {
-  DIR *folder = opendir(arena_format(arena, "/proc/%d/task", pid));
+static bool seize_others(struct hold *hold) {
+  DIR *folder = opendir(arena_format(&hold->arena, "/proc/%d/task", hold->pid));
   if (!folder)
     return false;
   bool found = false;
   for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
     if (entry->d_name[0] == '.')
       continue;
-    if (seize(hold, arena, (int)strtol(entry->d_name, NULL, 10)))
+    if (seize(hold, (int)strtol(entry->d_name, NULL, 10)))
       found = true;
   }
   closedir(folder);
@@ -55,7 +58,7 @@ static bool seize_others(struct hold *hold, struct arena *arena, int pid) {
 }
 
 static bool explain_refusal(int pid, int fault, struct error *error) {
-  long tracer = process_status(pid, "\nTracerPid:");
+  long tracer = process_status(process_status(pid, "\nTracerPid:"), "\nTgid:");
   if (tracer)
     return error_set(error, ERROR_REFUSED, "process %d is being debugged by %ld: use that debugger",
                      pid, tracer);
@@ -84,23 +87,22 @@ static void read_registers(struct thread *thread, const struct architecture *arc
     thread->registers = architecture->unpack_saved_registers(saved);
 }
 
-bool hold_begin(struct hold *hold, struct arena *arena, int pid,
-                const struct architecture *architecture, struct error *error) {
-  *hold = (struct hold){0};
-  if (!seize(hold, arena, pid))
-    return explain_refusal(pid, errno, error);
+static void stop_threads(struct hold *hold) {
+  if (!seize(hold, hold->pid)) {
+    explain_refusal(hold->pid, errno, hold->error);
+    return;
+  }
   int patience = PATIENCE_MILLISECONDS;
   /* A thread may start another before it stops, so look again until there are no new ones. */
   do {
     for (struct thread *thread = hold->threads; thread; thread = thread->next) {
       wait_for_stop(thread, &patience);
-      read_registers(thread, architecture);
+      read_registers(thread, hold->architecture);
     }
-  } while (seize_others(hold, arena, pid));
-  return true;
+  } while (seize_others(hold));
 }
 
-void hold_end(const struct hold *hold) {
+static void release_threads(const struct hold *hold) {
   for (const struct thread *thread = hold->threads; thread; thread = thread->next) {
     siginfo_t report;
     /* Any other stop has an event in its upper bits. */
@@ -108,4 +110,44 @@ void hold_end(const struct hold *hold) {
                      report.si_status < NSIG;
     ptrace(PTRACE_DETACH, thread->id, NULL, (uintptr_t)(is_signal ? report.si_status : 0));
   }
+}
+
+static void wait_for(sem_t *event) {
+  while (sem_wait(event) != 0) /* a signal has interrupted it */
+    continue;
+}
+
+static void *trace(void *context) {
+  struct hold *hold = context;
+  jmp_buf out_of_memory;
+  hold->arena.out_of_memory = &out_of_memory;
+  if (setjmp(out_of_memory))
+    error_set(hold->error, ERROR_REFUSED, "out of memory");
+  else
+    stop_threads(hold);
+  sem_post(&hold->has_stopped);
+  wait_for(&hold->may_go_on);
+  release_threads(hold);
+  return NULL;
+}
+
+bool hold_begin(struct hold *hold, int pid, const struct architecture *architecture,
+                struct error *error) {
+  *hold = (struct hold){.pid = pid, .architecture = architecture, .error = error};
+  sem_init(&hold->has_stopped, 0, 0);
+  sem_init(&hold->may_go_on, 0, 0);
+  int fault = pthread_create(&hold->tracer, NULL, trace, hold);
+  if (fault)
+    return error_set(error, ERROR_REFUSED, "cannot start a thread: %s", strerror(fault));
+  hold->has_tracer = true;
+  wait_for(&hold->has_stopped);
+  return error->kind == ERROR_NONE;
+}
+
+void hold_end(struct hold *hold) {
+  sem_post(&hold->may_go_on);
+  if (hold->has_tracer)
+    pthread_join(hold->tracer, NULL);
+  arena_clear(&hold->arena);
+  hold->threads = NULL;
 }

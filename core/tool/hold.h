@@ -3,16 +3,28 @@
 
 #include "memory/core_file.h"
 
+#include <pthread.h>
+#include <semaphore.h>
+
 struct hold {
   struct thread *threads; /* the main one first; one that would not stop has no known registers */
+
+  /* The rest is hold.c's own. */
+  int pid;
+  const struct architecture *architecture;
+  struct error *error;
+  struct arena arena;
+  pthread_t tracer;
+  bool has_tracer;
+  sem_t has_stopped, may_go_on;
 };
 
-/* Stops every thread of process `pid`, and lists them with their registers in `hold`, using
- * `arena`. Returns false, with `error` set, if the process cannot be traced. hold_end must follow,
+/* Stops every thread of process `pid`, and lists them with their registers in `hold`, which must
+ * not move. Returns false, with `error` set, if the process cannot be traced. hold_end must follow,
  * even after a failure; if tensorloupe dies first, the kernel lets the process go. */
-bool hold_begin(struct hold *hold, struct arena *arena, int pid,
-                const struct architecture *architecture, struct error *error);
+bool hold_begin(struct hold *hold, int pid, const struct architecture *architecture,
+                struct error *error);
 
-/* Lets the process go on. One that was stopped beforehand stays so, and any signal that arrived
- * meanwhile is delivered. */
-void hold_end(const struct hold *hold);
+/* Lets the process go on, and frees the list. One that was stopped beforehand stays so, and any
+ * signal that arrived meanwhile is delivered. */
+void hold_end(struct hold *hold);

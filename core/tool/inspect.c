@@ -1,9 +1,11 @@
 /* `tensorloupe core` and `tensorloupe pid`: one command on each subject, with no debugger. */
 #include "arch/supported.h"
 #include "base/json_writer.h"
+#include "memory/core_open.h"
 #include "memory/proc.h"
 #include "tool/hold.h"
 #include "tool/inspection.h"
+#include "tool/packed_core.h"
 #include "tool/plain_host.h"
 #include "tool/tool.h"
 
@@ -13,7 +15,7 @@
 struct progress {
   struct inspection asked;
   const char *subject;
-  struct text output; /* held back, so that a slow reader cannot keep a process stopped */
+  struct text output, warnings; /* held back, so that a slow reader cannot keep a process stopped */
   int results, status;
 };
 
@@ -21,11 +23,11 @@ static bool has_several_results(const struct inspection *asked) {
   return asked->subject_count > 1 || asked->thread == ALL_THREADS;
 }
 
-static void warn(const struct progress *progress, const char *message) {
+static void warn(struct progress *progress, const char *message) {
   bool is_named = progress->asked.subject_count > 1;
-  fprintf(stderr, "tensorloupe: %s%s%s\n",
-          is_named ? string_printable(progress->output.arena, progress->subject) : "",
-          is_named ? ": " : "", message);
+  text_format(&progress->warnings, "tensorloupe: %s%s%s\n",
+              is_named ? string_printable(progress->output.arena, progress->subject) : "",
+              is_named ? ": " : "", message);
 }
 
 static void add_json_result(struct progress *progress, int thread, int status, const char *text) {
@@ -98,9 +100,10 @@ static void run_on_threads(struct progress *progress, struct plain_host *host,
   tl_session_destroy(session);
 }
 
-static void inspect_core(struct progress *progress, struct error *error) {
+static void inspect_unpacked_core(struct progress *progress, const char *path,
+                                  struct error *error) {
   struct arena *arena = progress->output.arena;
-  struct core_file *core = core_file_open(arena, progress->subject, 0, error);
+  struct core_file *core = core_file_open_as(arena, path, progress->subject, error);
   if (!core)
     return;
   core_file_close(core);
@@ -108,20 +111,33 @@ static void inspect_core(struct progress *progress, struct error *error) {
     warn(progress,
          arena_format(arena, "the core is cut short: it has %" PRIu64 " of its %" PRIu64 " bytes%s",
                       core->size, core->whole_size,
-                      core->mapping_count ? "" : ", and has lost its list of libraries"));
+                      core->mapping_count > 0 ? "" : ", and has lost its list of libraries"));
   struct plain_host host = {.identity.kind = TL_TARGET_CORE, .architecture = core->architecture};
-  snprintf(host.identity.core_path, TL_PATH_MAX, "%s", progress->subject);
+  snprintf(host.identity.core_path, TL_PATH_MAX, "%s", path);
   snprintf(host.identity.sysroot, TL_PATH_MAX, "%s", progress->asked.sysroot);
   run_on_threads(progress, &host, core->threads);
 }
 
+static void inspect_core(struct progress *progress, struct error *error) {
+  struct tl_host user = plain_host_callbacks(NULL);
+  struct request unpacking = {0};
+  request_begin(&unpacking, &user, progress->output.arena->out_of_memory);
+  const char *path = packed_core_unpack(&unpacking, progress->subject);
+  if (path)
+    inspect_unpacked_core(progress, path, error);
+  else
+    *error = unpacking.error;
+  request_end(&unpacking);
+}
+
 static void inspect_process(struct progress *progress, struct error *error) {
   struct arena *arena = progress->output.arena;
-  struct plain_host host = {.identity = {TL_TARGET_PROCESS, inspection_id(progress->subject)},
-                            .architecture = architecture_default()};
+  struct plain_host host = {
+      .identity = {.kind = TL_TARGET_PROCESS, .pid = inspection_id(progress->subject)},
+      .architecture = architecture_default()};
   struct hold hold;
   signal(SIGTSTP, SIG_IGN); /* Ctrl-Z would stop both */
-  if (hold_begin(&hold, arena, host.identity.pid, host.architecture, error)) {
+  if (hold_begin(&hold, host.identity.pid, host.architecture, error)) {
     host.mappings = process_mappings(arena, host.identity.pid);
     run_on_threads(progress, &host, hold.threads);
   }
@@ -134,7 +150,7 @@ static void note_interruption(int number) {
 }
 
 int tool_inspect(int count, char **arguments, struct arena *arena, struct error *error) {
-  struct progress progress = {.output = text_create(arena)};
+  struct progress progress = {.output = text_create(arena), .warnings = text_create(arena)};
   if (!inspection_parse(&progress.asked, count, arguments, arena, error))
     return STATUS_USAGE;
   /* Stopping in good order leaves no partial file. A second signal ends it at once. */
@@ -145,9 +161,14 @@ int tool_inspect(int count, char **arguments, struct arena *arena, struct error 
   for (int i = 0; i < progress.asked.subject_count && !plain_host_interruption; i++) {
     struct error own = {0};
     progress.subject = progress.asked.subjects[i];
-    (progress.asked.is_core ? inspect_core : inspect_process)(&progress, &own);
+    if (progress.asked.is_core)
+      inspect_core(&progress, &own);
+    else
+      inspect_process(&progress, &own);
     if (own.kind != ERROR_NONE)
       add_result(&progress, 0, STATUS_FAILED, own.message);
+    fputs(progress.warnings.data, stderr);
+    text_cut(&progress.warnings, 0);
     fputs(progress.output.data, stdout);
     fflush(stdout);
     text_cut(&progress.output, 0);

@@ -2,9 +2,12 @@
 #include "base/child.h"
 #include "base/numbers.h"
 #include "tool/debuggers.h"
+#include "tool/packed_core.h"
+#include "tool/plain_host.h"
 #include "tool/tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -51,6 +54,22 @@ static bool lldb_lacks_python(const char *program, struct arena *arena) {
   return access(arena_format(arena, "%s/lldb/__init__.py", folder), R_OK) != 0;
 }
 
+/* No debugger opens a packed core, so it is given the unpacked one, which it inherits. */
+static bool unpack_cores(struct request *request, char **words) {
+  for (char **word = words; *word; word++) {
+    if (string_equals(*word, "--args") || string_equals(*word, "--")) /* the program's own follow */
+      break;
+    size_t option = string_starts_with(*word, "--core=") ? strlen("--core=") : 0;
+    const char *path = packed_core_unpack(request, *word + option);
+    if (!path)
+      return false;
+    if (path != *word + option)
+      *word = arena_format(request->arena, "%.*s/proc/%d/fd/%d", (int)option, *word, getpid(),
+                           open(path, O_RDONLY));
+  }
+  return true;
+}
+
 int tool_launch(int count, char **arguments, struct arena *arena, struct error *error) {
   bool is_lldb = string_equals(arguments[0], "lldb");
   const struct debugger *debugger = &DEBUGGERS[is_lldb ? DEBUGGER_LLDB : DEBUGGER_GDB];
@@ -69,8 +88,15 @@ int tool_launch(int count, char **arguments, struct arena *arena, struct error *
   char **command = ARENA_NEW(arena, char *, COUNT_OF(ours) + (size_t)count);
   memcpy(command, ours, sizeof ours);
   memcpy(command + COUNT_OF(ours), arguments + 1, (size_t)count * sizeof *command);
-  execvp(program, command);
+  struct tl_host user = plain_host_callbacks(NULL);
+  struct request unpacking = {0};
+  request_begin(&unpacking, &user, arena->out_of_memory);
+  if (unpack_cores(&unpacking, command + COUNT_OF(ours)))
+    execvp(program, command);
+  int fault = errno;
+  *error = unpacking.error;
+  request_end(&unpacking);
   error_set(error, ERROR_REFUSED, "cannot run %s: %s; install it, or name it in %s", program,
-            strerror(errno), debugger->program_variable);
+            strerror(fault), debugger->program_variable);
   return STATUS_FAILED;
 }

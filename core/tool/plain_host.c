@@ -3,8 +3,10 @@
 #include "base/text.h"
 #include "memory/proc.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 volatile sig_atomic_t plain_host_interruption;
 
@@ -17,11 +19,14 @@ static void identify(struct tl_call *call, struct tl_target *target) {
   answer(call, true);
 }
 
+/* They are asked for in order, and a data set may have mapped tens of thousands of files. */
 static void describe_module(struct tl_call *call, uint32_t index, struct tl_module *module) {
-  const struct process_mapping *mapping = ((const struct plain_host *)call->context)->mappings;
-  while (mapping && (mapping->offset || *mapping->path != '/' || index-- > 0))
+  struct plain_host *host = call->context;
+  const struct process_mapping *mapping = index == 0 ? host->mappings : host->next_mapping;
+  while (mapping && (mapping->offset || *mapping->path != '/'))
     mapping = mapping->next;
   answer(call, mapping);
+  host->next_mapping = mapping ? mapping->next : NULL;
   module->base = mapping ? mapping->start : 0;
   snprintf(module->path, sizeof module->path, "%s", mapping ? mapping->path : "");
 }
@@ -38,7 +43,9 @@ static void poll_interruption(struct tl_call *call) {
 }
 
 static void show_progress(struct tl_call *call, const char *line) {
-  answer(call, fprintf(stderr, "%s\n", line) > 0);
+  /* Waiting for a pager to take the line would keep the process stopped. */
+  struct pollfd stream = {.fd = STDERR_FILENO, .events = POLLOUT};
+  answer(call, poll(&stream, 1, 0) == 1 && fprintf(stderr, "%s\n", line) > 0);
 }
 
 static void write_memory(struct tl_call *call, uint64_t address, const void *bytes, uint64_t size) {

@@ -9,11 +9,13 @@
 struct plain_host {
   struct tl_target identity;
   const struct architecture *architecture;
-  const struct process_mapping *mappings; /* of a process */
-  const struct thread *thread;            /* the selected one; may be null */
+  const struct process_mapping *mappings;     /* of a process */
+  const struct process_mapping *next_mapping; /* after the last that was named as a module */
+  const struct thread *thread;                /* the selected one; may be null */
 };
 
 /* The signal that asked for the work to stop, or 0. */
 extern volatile sig_atomic_t plain_host_interruption;
 
+/* With a null `host`, only `poll` and `show_progress` may be called. */
 struct tl_host plain_host_callbacks(struct plain_host *host);

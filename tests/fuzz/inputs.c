@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "fuzz.h"
 #include "layout/catalog.h"
-#include "memory/core_file.h"
+#include "memory/core_open.h"
 #include "program/frames.h"
 #include "program/lifecycle.h"
 #include "search/sweep.h"

@@ -1,6 +1,6 @@
 #include "base/numbers.h"
 #include "fake.h"
-#include "memory/core_file.h"
+#include "memory/core_open.h"
 #include "memory/core_space.h"
 #include "program/memory.h"
 

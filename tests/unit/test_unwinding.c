@@ -4,7 +4,7 @@
 #include "base/numbers.h"
 #include "fake.h"
 #include "memory/proc.h"
-#include "program/frames.h"
+#include "program/frame_names.h"
 #include "program/lifecycle.h"
 #include "program/unwind.h"
 #include "tool/hold.h"
@@ -67,13 +67,13 @@ static void start_child(bool faults) {
   close(ready[1]);
   ck_assert_int_eq(read(ready[0], &(char){0}, 1), 1);
   close(ready[0]);
-  host = (struct plain_host){.identity = {TL_TARGET_PROCESS, pid},
+  host = (struct plain_host){.identity = {.kind = TL_TARGET_PROCESS, .pid = pid},
                              .architecture = architecture_default()};
 }
 
 static void hold_child(void) {
   int pid = host.identity.pid;
-  ck_assert_msg(hold_begin(&hold, request->arena, pid, host.architecture, &request->error), "%s",
+  ck_assert_msg(hold_begin(&hold, pid, host.architecture, &request->error), "%s",
                 request->error.message);
   host.mappings = process_mappings(request->arena, pid);
   host.thread = hold.threads;

@@ -15,11 +15,12 @@
   error_set(&(program)->request->error, ERROR_INVALID, __VA_ARGS__)
 
 /* The functions of layout/build.h, for PyTorch. Their contracts are there. */
-#define torch_has(program, field) build_has(program, &torch_framework, field)
-#define torch_field(program, field) build_field(program, &torch_framework, field)
-#define torch_read(program, object, field) build_read(program, &torch_framework, object, field)
+#define torch_has(program, field) build_has(program, &torch_framework, (int)(field))
+#define torch_field(program, field) build_field(program, &torch_framework, (int)(field))
+#define torch_read(program, object, field)                                                         \
+  build_read(program, &torch_framework, object, (int)(field))
 #define torch_address(program, object, field)                                                      \
-  build_address(program, &torch_framework, object, field)
+  build_address(program, &torch_framework, object, (int)(field))
 #define torch_type(program, type) build_type(program, &torch_framework, type)
 #define torch_size_of(program, type) (torch_type(program, type)->size)
 #define torch_enum_name(program, type, value)                                                      \

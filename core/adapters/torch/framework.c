@@ -69,9 +69,12 @@ static uint64_t find_singleton(struct program *program, struct module *c10) {
   uint64_t singleton = singleton_in(program, c10);
   if (!attempt_end(attempt, ERRORS_OF_ANY_KIND)) /* a core that is cut short may have lost it */
     return 0;
-  for (struct module *module = modules_list(program); module && !singleton; module = module->next) {
+  struct modules modules = modules_list(program);
+  for (size_t i = 0; i < modules.count && !singleton; i++) {
+    if (!symbols_were_loaded(program, modules.items[i]))
+      continue;
     attempt = attempt_begin(program->request);
-    singleton = singleton_in(program, module);
+    singleton = singleton_in(program, modules.items[i]);
     attempt_end(attempt, ERRORS_OF_ANY_KIND);
   }
   return singleton;

@@ -37,6 +37,19 @@ static struct registers unpack_saved_registers(const void *saved) {
   return unpack_words(saved, SAVED_ORDER, COUNT_OF(SAVED_ORDER));
 }
 
+/* The start of Windows' CONTEXT. */
+struct minidump_context {
+  uint64_t parameters[6], flags_and_segments[3], debug_registers[6];
+  uint64_t registers[COUNT];
+};
+
+static struct registers unpack_minidump_registers(const void *saved) {
+  static const int ORDER[COUNT] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8,
+                                   R9,  R10, R11, R12, R13, R14, R15, RIP};
+  return unpack_words((const char *)saved + offsetof(struct minidump_context, registers), ORDER,
+                      COUNT);
+}
+
 /* The start of the kernel's ucontext_t. */
 struct signal_context {
   uint64_t flags, link, stack[3];
@@ -101,20 +114,57 @@ static bool find_returned_int64(struct machine_code function, uint64_t *constant
   return find_operand(function, MOVABS_RAX, constant, sizeof *constant);
 }
 
+/* Returns the length of the instruction at `at` if it does nothing but set up a frame, or 0. */
+static size_t length_of_prologue(const unsigned char *at, size_t size) {
+  static const struct {
+    const char *opcode;
+    size_t operand_bytes;
+  } PROLOGUES[] = {
+      {.opcode = "\xf3\x0f\x1e\xfa"},                 /* endbr64 */
+      {.opcode = "\x55"},                             /* push rbp */
+      {.opcode = "\x48\x89\xe5"},                     /* mov rbp, rsp */
+      {.opcode = "\x48\x89\x7d", .operand_bytes = 1}, /* mov [rbp + N], rdi */
+  };
+  for (size_t i = 0; i < COUNT_OF(PROLOGUES); i++) {
+    size_t length = strlen(PROLOGUES[i].opcode);
+    if (length + PROLOGUES[i].operand_bytes <= size && memcmp(at, PROLOGUES[i].opcode, length) == 0)
+      return length + PROLOGUES[i].operand_bytes;
+  }
+  return 0;
+}
+
+/* Whether the code starts with `opcode` and an operand of `operand_size` bytes, and then returns.
+ * `operand` receives those bytes. */
+static bool loads_and_returns(struct machine_code code, const char *opcode, void *operand,
+                              size_t operand_size) {
+  enum { POP_RBP = 0x5d, RET = 0xc3 };
+  size_t length = strlen(opcode) + operand_size;
+  if (code.size < length + 2 || memcmp(code.bytes, opcode, strlen(opcode)) != 0)
+    return false;
+  memcpy(operand, code.bytes + strlen(opcode), operand_size);
+  const unsigned char *next = code.bytes + length;
+  return next[0] == RET || (next[0] == POP_RBP && next[1] == RET);
+}
+
+/* Code that can be loaded anywhere gives a distance. Other code gives the address itself. */
 static bool find_returned_address(struct machine_code function, uint64_t *address) {
   static const char LEA_RAX_FROM_RIP[] = "\x48\x8d\x05";
-  enum { RET = 0xc3 };
+  static const char MOV_EAX[] = "\xb8";
+  static const char MOVABS_RAX[] = "\x48\xb8";
+  for (size_t skipped; (skipped = length_of_prologue(function.bytes, function.size)) > 0;) {
+    function.address += skipped;
+    function.bytes += skipped;
+    function.size -= skipped;
+  }
   int32_t distance;
-  const unsigned char *load = find_operand(function, LEA_RAX_FROM_RIP, &distance, sizeof distance);
-  if (!load)
-    return false;
-  size_t offset = (size_t)(load - function.bytes);
-  if (memchr(function.bytes, RET, offset)) /* the load belongs to the next function */
-    return false;
-  uint64_t next_instruction =
-      function.address + offset + strlen(LEA_RAX_FROM_RIP) + sizeof distance;
-  *address = next_instruction + (uint64_t)(int64_t)distance;
-  return true;
+  if (loads_and_returns(function, LEA_RAX_FROM_RIP, &distance, sizeof distance)) {
+    uint64_t next_instruction = function.address + strlen(LEA_RAX_FROM_RIP) + sizeof distance;
+    *address = next_instruction + (uint64_t)(int64_t)distance;
+    return true;
+  }
+  *address = 0;
+  return loads_and_returns(function, MOV_EAX, address, sizeof(uint32_t)) ||
+         loads_and_returns(function, MOVABS_RAX, address, sizeof(uint64_t));
 }
 
 /* The size is the second argument. A large operand means that the opcode's byte was really a part
@@ -142,6 +192,9 @@ const struct architecture x86_64_architecture = {
     .red_zone = 128,
     .saved_registers_bytes = SAVED_WORDS * sizeof(uint64_t),
     .unpack_saved_registers = unpack_saved_registers,
+    .minidump_machine = 9,
+    .minidump_registers_bytes = sizeof(struct minidump_context),
+    .unpack_minidump_registers = unpack_minidump_registers,
     .call_bytes = LONGEST_CALL,
     .ends_with_call = ends_with_call,
     .signal_return_bytes = sizeof SIGNAL_RETURN,

@@ -1,0 +1,78 @@
+#include "memory/core_open.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "memory/core_loader.h"
+#include "memory/core_parser.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAGIC_BYTES = 4 };
+static const char MINIDUMP_MAGIC[] = "MDMP";
+
+bool core_file_starts_so(const void *bytes, size_t size) {
+  Elf64_Ehdr header;
+  if (size < sizeof header)
+    return false;
+  memcpy(&header, bytes, sizeof header);
+  return memcmp(bytes, MINIDUMP_MAGIC, MAGIC_BYTES) == 0 ||
+         (memcmp(bytes, ELFMAG, MAGIC_BYTES) == 0 && header.e_type == ET_CORE);
+}
+
+static bool parse(struct core_opening *opening) {
+  struct core_file *core = opening->core;
+  char magic[MAGIC_BYTES];
+  bool is_minidump = pread(core->descriptor, magic, sizeof magic, 0) == sizeof magic &&
+                     memcmp(magic, MINIDUMP_MAGIC, sizeof magic) == 0;
+  if (!(is_minidump ? core_parse_minidump(opening) : core_parse_elf(opening)))
+    return false;
+  if (opening->wanted_pid && !opening->names_wanted_pid)
+    return core_refuse(opening, "is no longer the core that the debugger opened: open it again");
+  qsort(core->segments, core->segment_count, sizeof *core->segments, compare_words);
+  if (!core->lists_every_file)
+    core_loader_find_libraries(core, opening->arena);
+  if (core->mapping_count > 0)
+    qsort(core->mappings, core->mapping_count, sizeof *core->mappings, compare_words);
+  return true;
+}
+
+static struct core_file *open_file(struct core_opening opening, const char *path) {
+  struct core_file *core = ARENA_NEW(opening.arena, struct core_file, 1);
+  opening.core = core;
+  core->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (core->descriptor < 0) {
+    error_set(opening.error, ERROR_REFUSED, "cannot open the core %s: %s", opening.name,
+              strerror(errno));
+    return NULL;
+  }
+  struct stat status;
+  if (fstat(core->descriptor, &status) == 0) {
+    core->size = (uint64_t)status.st_size;
+    core->written_at = status.st_mtim;
+  }
+  if (parse(&opening))
+    return core;
+  core_file_close(core);
+  return NULL;
+}
+
+struct core_file *core_file_open(struct arena *arena, const char *path, int pid,
+                                 struct error *error) {
+  return open_file(
+      (struct core_opening){
+          .arena = arena, .name = string_printable(arena, path), .error = error, .wanted_pid = pid},
+      path);
+}
+
+struct core_file *core_file_open_as(struct arena *arena, const char *path, const char *name,
+                                    struct error *error) {
+  return open_file(
+      (struct core_opening){.arena = arena, .name = string_printable(arena, name), .error = error},
+      path);
+}
