@@ -118,6 +118,19 @@ class Children:
         return self._value.CreateValueFromData(name, data, carrier)
 
 
+class NoChildren:
+    """LLDB 14 lists a reference's members even when its summary says to hide them."""
+
+    def __init__(self, _value: lldb.SBValue, _namespace: Any) -> None:
+        pass
+
+    def num_children(self) -> int:
+        return 0
+
+    def has_children(self) -> bool:
+        return False
+
+
 def _is_ours(value: lldb.SBValue) -> bool:
     """A regular expression also matches some types that have no printer."""
     native = peel(value.GetType())[0]
@@ -128,7 +141,8 @@ def _is_ours(value: lldb.SBValue) -> bool:
 
 def summarize(value: lldb.SBValue, _namespace: Any) -> str:
     if not ASKS_FOR_MATCHES and not _is_ours(value):  # its members are hidden, so list them
-        return "{" + ", ".join(" ".join(str(member).split()) for member in value) + "}"
+        members = value.GetNonSyntheticValue()
+        return "{" + ", ".join(" ".join(str(member).split()) for member in members) + "}"
     try:
         return _session_at(value).format(*locate(value), _is_alone(value))
     except LoupeError as error:
@@ -203,6 +217,11 @@ def register_printers(debugger: lldb.SBDebugger) -> None:
             options = lldb.eTypeOptionCascade | flags & lldb.eTypeOptionSkipPointers
             category.AddTypeSynthetic(
                 types, lldb.SBTypeSynthetic.CreateWithClassName(f"{HERE}.Children", options)
+            )
+        elif not ASKS_FOR_MATCHES:
+            options = lldb.eTypeOptionCascade | lldb.eTypeOptionSkipPointers
+            category.AddTypeSynthetic(
+                types, lldb.SBTypeSynthetic.CreateWithClassName(f"{HERE}.NoChildren", options)
             )
     if UNDER_IDE:
         nodes = lldb.SBTypeNameSpecifier(CARRIER)

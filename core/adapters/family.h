@@ -50,7 +50,11 @@ struct family {
   bool (*is_held_by)(struct program *program, uint64_t object, uint64_t holder, int word);
   /* The operator, such as `aten::add`, whose entry point has this C++ name; or null. */
   const char *(*operator_of)(struct program *program, const char *function);
-  bool (*is_device_name)(struct program *program, const char *name);
+  /* The name that descriptors have for the device that a user has spelled so; or null. */
+  const char *(*device_spelled)(struct program *program, const char *spelling);
+  /* Whether something that is seen to be live holds it. Then what is wrong in it is damage, and not
+   * what freeing has left. This sets no error, and may be null. */
+  bool (*has_live_holder)(struct program *program, uint64_t object);
 
   /* Describing. `read` never returns null. `read_storage` fails if the tensor has been freed. */
   struct tensor *(*read)(struct program *program, uint64_t object);

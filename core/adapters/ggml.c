@@ -1,16 +1,14 @@
 #include "adapters/ggml.h"
 
+#include "adapters/ggml_buffer.h"
 #include "adapters/raw.h"
-#include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "program/memory.h"
-#include "program/modules.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { DIMENSIONS = 4, NAME_LIMIT = 128, INTERFACE_WORDS = 16, WORD = 8, CODE_LIMIT = 32 };
+enum { DIMENSIONS = 4, NAME_LIMIT = 128, FLAG_OUTPUT = 2 };
 
 /* Returns the name of an enum member's value, in lower case and without `prefix`. */
 static const char *read_enumerator(struct program *program, struct value value, const char *path,
@@ -24,69 +22,6 @@ static const char *read_enumerator(struct program *program, struct value value, 
     return string_lower(program->request->arena, name + strlen(prefix));
   error_set(&program->request->error, ERROR_INVALID, "its %s is %" PRId64, path, number);
   return "";
-}
-
-/* A buffer's struct is private. It starts with functions, then points to its buffer type, which
- * starts with the function that gives its name. Returns that function, or 0. */
-static uint64_t find_naming_function(struct program *program, uint64_t buffer) {
-  for (uint64_t i = 0; i < INTERFACE_WORDS && request_ok(program->request); i++) {
-    uint64_t word = memory_word(program, buffer + i * WORD);
-    if (!request_ok(program->request) || !word)
-      continue;
-    /* Only the buffer type leads to a readable address: a function's first bytes are no pointer. */
-    uint64_t function;
-    char byte;
-    struct attempt attempt = attempt_begin(program->request);
-    memory_read_constant(program, word, &function, sizeof function);
-    memory_read_constant(program, function, &byte, 1);
-    if (attempt_end(attempt, ERRORS_OF_MEMORY))
-      return function;
-  }
-  return 0;
-}
-
-/* Returns null if the function does something other than return a string literal. */
-static const char *literal_returned_by(struct program *program, uint64_t function) {
-  unsigned char bytes[CODE_LIMIT];
-  struct machine_code code = {.address = function, .bytes = bytes, .size = sizeof bytes};
-  uint64_t literal;
-  if (!memory_read_constant(program, function, bytes, sizeof bytes) ||
-      !program->architecture->find_returned_address(code, &literal))
-    return NULL;
-  return memory_string(program, literal, NAME_LIMIT);
-}
-
-/* Returns NAME for a function in libggml-NAME.so, and "?" for any other. */
-static const char *back_end_of(struct program *program, uint64_t function) {
-  static const char PREFIX[] = "libggml-";
-  struct module *module = modules_before(program, function);
-  if (!module)
-    return "?";
-  const char *file = string_printable(program->request->arena, basename(module->path));
-  if (!string_starts_with(file, PREFIX))
-    return "?";
-  const char *back_end = file + strlen(PREFIX);
-  return arena_copy(program->request->arena, back_end, strcspn(back_end, "."));
-}
-
-/* On some back ends `data` is a made-up address that may be readable too, and some of the CPU's
- * rearrange the elements. So only the kinds of buffer that are known to be plain are read. */
-static void place_in_buffer(struct program *program, struct tensor *tensor, uint64_t buffer) {
-  uint64_t function = find_naming_function(program, buffer);
-  const char *name = function ? literal_returned_by(program, function) : NULL;
-  if (!function)
-    error_set(&program->request->error, ERROR_INVALID, "0x%" PRIx64 " is not a buffer", buffer);
-  tensor_add_text_attribute(program->request, tensor, "buffer", name);
-  if (!request_ok(program->request) || string_equals(name, "CPU") ||
-      string_equals(name, "CPU_Mapped") || (name && string_ends_with(name, "_Host")))
-    return;
-  if (name && (string_starts_with(name, "CPU") || string_equals(name, "AMX"))) {
-    tensor->reason = arena_format(program->request->arena, "<opaque: a %s buffer>", name);
-    return;
-  }
-  const char *back_end = back_end_of(program, function);
-  tensor->device = name ? string_lower(program->request->arena, name) : back_end;
-  tensor->reason = "<on device>";
 }
 
 /* Converts the strides of a block-quantized tensor from bytes to elements. Returns false if the
@@ -157,12 +92,19 @@ static struct tensor *view_elements(struct program *program, const char *type, c
   return tensor;
 }
 
-/* The buffer of the tensor that `value` is a view of, or 0. */
-static uint64_t buffer_of_source(struct program *program, struct value value) {
+/* The tensor that owns the elements: the one that `value` is a view of, or else itself. */
+static struct value owner_of(struct program *program, struct value value) {
   struct value source;
   if (!value_member(program, value, "view_src", &source) || !value_integer(program, source))
-    return 0;
-  return raw_member(program, value_target(program, source), "buffer");
+    return value;
+  return value_target(program, source);
+}
+
+/* A graph's allocator reuses the memory of every tensor but its outputs. */
+static bool is_output(struct program *program, struct value value) {
+  struct value flags;
+  return value_member(program, value, "flags", &flags) &&
+         (value_integer(program, flags) & FLAG_OUTPUT);
 }
 
 struct item ggml_item(struct program *program, struct value value) {
@@ -175,10 +117,13 @@ struct item ggml_item(struct program *program, struct value value) {
   uint64_t data = raw_member(program, value, "data");
   uint64_t buffer = raw_member(program, value, "buffer");
   struct tensor *tensor = view_elements(program, type, op, data, &shape);
+  struct value owner = owner_of(program, value);
   if (!buffer) /* a view has no buffer of its own until a graph is allocated */
-    buffer = buffer_of_source(program, value);
-  if (buffer)
-    place_in_buffer(program, tensor, buffer);
+    buffer = raw_member(program, owner, "buffer");
+  bool is_reused = buffer && ggml_place_in_buffer(program, tensor, buffer);
+  if (is_reused && !is_output(program, value) && !is_output(program, owner))
+    tensor->note = "these may be another node's values, since a graph's allocator reuses the "
+                   "memory of each tensor that is not marked with ggml_set_output";
   if (!data && tensor_count(tensor) > 0)
     tensor->reason = "<no data: it is not allocated>";
   const char *label = space_read_string(name.space, program->request, name.address,

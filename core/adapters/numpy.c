@@ -68,6 +68,12 @@ static const struct dtype *decodable_dtype(uint32_t number, const char *scalar_n
   return dtype;
 }
 
+/* The second is Astropy's. Both keep the mask in a Python attribute. */
+static bool is_masked(struct program *program, const struct python_object *object) {
+  return python_is_a(program, object, "MaskedArray") ||
+         python_is_a(program, object, "MaskedNDArray");
+}
+
 struct item numpy_item(struct program *program, struct value value) {
   struct python_object object = {0};
   struct numpy_array array;
@@ -97,5 +103,8 @@ struct item numpy_item(struct program *program, struct value value) {
     tensor->why_read_only = "the array is not writeable";
   const char *subclass = python_type_name(program, object.type, object.head);
   tensor->kind = string_equals(subclass, "ndarray") ? NULL : subclass;
+  if (tensor->kind && is_masked(program, &object))
+    tensor->note = "it is a masked array, and its mask is not applied: masked-out values are shown "
+                   "and counted like the others";
   return item_from_tensor(raw_on_host(program->request, tensor));
 }

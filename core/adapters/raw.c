@@ -180,9 +180,7 @@ void raw_require_within(struct request *request, struct tensor *view, uint64_t s
     error_set(&request->error, ERROR_INVALID, "its storage at 0x%" PRIx64 " is not in host memory",
               start);
   else if (needed > size)
-    view->reason =
-        arena_format(request->arena,
-                     "<storage too small: needs %" PRIu64 " bytes, has %" PRIu64 ">", needed, size);
+    tensor_set_overrun(request, view, needed, size);
 }
 
 void raw_require_within_span(struct request *request, struct tensor *view,

@@ -1,6 +1,7 @@
 #include "analysis/diff.h"
 
 #include "analysis/scan.h"
+#include "base/numbers.h"
 
 #include <math.h>
 
@@ -10,7 +11,7 @@ struct diff_pass {
 };
 
 /* A NaN outranks every distance. Of equals, the first in index order wins. */
-static bool outranks(double distance, int64_t position, const struct difference *best) {
+static bool outranks(long double distance, int64_t position, const struct difference *best) {
   if (best->count == 0)
     return true;
   bool ties = distance == best->largest || (isnan(distance) && isnan(best->largest));
@@ -30,12 +31,52 @@ static void add_difference(struct difference *total, const struct difference *mo
   total->count += more->count;
 }
 
+/* A chunk's elements as doubles. A complex one is its magnitude. */
+struct decoded {
+  double left[CHUNK_LIMIT], right[CHUNK_LIMIT];
+  int64_t positions[CHUNK_LIMIT];
+};
+
+/* For two values of which at least one is a NaN. */
+static double distance_of_nans(double left, double right, struct tolerance tolerance) {
+  return tolerance.equal_nan && isnan(left) && isnan(right) ? 0 : NAN;
+}
+
+/* This is the loop that nearly every comparison runs, so it keeps to doubles. */
+static struct difference compare_reals(const struct decoded *decoded, size_t count,
+                                       struct tolerance tolerance) {
+  struct difference total = {.count = (int64_t)count, .first_mismatch = INT64_MAX};
+  double largest = -1;
+  for (size_t i = 0; i < count; i++) {
+    double left = decoded->left[i];
+    double right = decoded->right[i];
+    int64_t position = decoded->positions[i];
+    double distance = left == right ? 0 : fabs(left - right);
+    if (isnan(distance))
+      distance = distance_of_nans(left, right, tolerance);
+    bool is_close =
+        distance == 0 ||
+        (isfinite(distance) && distance <= tolerance.absolute + tolerance.relative * fabs(right));
+    if (!is_close) {
+      total.mismatched++;
+      total.first_mismatch = MIN(total.first_mismatch, position);
+    }
+    bool ties = distance == largest || (isnan(distance) && isnan(largest));
+    if (ties ? position < total.largest_at : isnan(distance) || distance > largest) {
+      largest = distance;
+      total.largest_at = position;
+    }
+  }
+  total.largest = largest;
+  return total;
+}
+
 struct exact_value {
   long double real;
   double imag;
 };
 
-static inline struct exact_value exact_value_at(const struct chunk *chunk, int input, size_t i) {
+static struct exact_value exact_value_at(const struct chunk *chunk, int input, size_t i) {
   enum number_kind kind = chunk->dtypes[input]->kind;
   union number number = chunk_element(chunk, input, i);
   if (kind == NUMBER_COMPLEX)
@@ -43,52 +84,63 @@ static inline struct exact_value exact_value_at(const struct chunk *chunk, int i
   return (struct exact_value){.real = number_real(kind, number)};
 }
 
-/* For complex numbers, and integers too large for doubles to subtract. */
-static double exact_distance(const struct chunk *chunk, size_t i) {
-  struct exact_value left = exact_value_at(chunk, 0, i);
-  struct exact_value right = exact_value_at(chunk, 1, i);
-  /* Subtracting equal infinities would give a NaN. */
-  double real_gap = left.real == right.real ? 0 : (double)(left.real - right.real);
-  double imag_gap = left.imag == right.imag ? 0 : left.imag - right.imag;
-  return hypot(real_gap, imag_gap);
+static long double length_of(long double real, long double imag) {
+  return sqrtl(real * real + imag * imag); /* a long double has room for any double's square */
 }
 
-static bool is_close(double distance, double right, struct tolerance tolerance) {
-  if (distance == 0)
-    return true;
-  return isfinite(distance) && distance <= tolerance.absolute + tolerance.relative * fabs(right);
+/* As in PyTorch, an infinity is close only to what equals it in both parts. */
+static struct difference compare_exactly(const struct chunk *chunk, const struct decoded *decoded,
+                                         size_t i, struct tolerance tolerance) {
+  struct exact_value left = exact_value_at(chunk, 0, i);
+  struct exact_value right = exact_value_at(chunk, 1, i);
+  long double distance;
+  if (isnan(decoded->left[i]) || isnan(decoded->right[i]))
+    distance = distance_of_nans(decoded->left[i], decoded->right[i], tolerance);
+  else if (left.real == right.real && left.imag == right.imag)
+    distance = 0;
+  else if (isinf(decoded->left[i]) || isinf(decoded->right[i]))
+    distance = INFINITY;
+  else if (left.imag == right.imag)
+    distance = fabsl(left.real - right.real);
+  else
+    distance = length_of(left.real - right.real, (long double)left.imag - right.imag);
+  bool is_close =
+      distance == 0 ||
+      (isfinite(distance) &&
+       distance <= tolerance.absolute + tolerance.relative * length_of(right.real, right.imag));
+  return (struct difference){.count = 1,
+                             .mismatched = is_close ? 0 : 1,
+                             .first_mismatch = decoded->positions[i],
+                             .largest = distance,
+                             .largest_at = decoded->positions[i]};
+}
+
+/* Whether doubles would lose a part of the values, or round the difference of two integers. */
+static bool needs_exact(const struct dtype *dtype, const double *values, size_t count) {
+  if (!number_is_integer(dtype->kind) || dtype->size < (int)sizeof(int64_t))
+    return dtype->kind == NUMBER_COMPLEX;
+  size_t large = 0;
+  for (size_t i = 0; i < count; i++)
+    large += fabs(values[i]) >= EXACT_INTEGER_LIMIT / 2;
+  return large > 0;
 }
 
 static void compare_chunk(void *context, const struct chunk *chunk, void *result) {
   const struct diff_pass *pass = context;
-  struct difference *block_total = result;
-  double left[CHUNK_LIMIT];
-  double right[CHUNK_LIMIT];
-  int64_t positions[CHUNK_LIMIT];
-  dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, left);
-  dtype_decode_reals(chunk->dtypes[1], chunk->bytes[1], chunk->count, right);
-  walk_positions(chunk->walk, chunk->first, (int64_t)chunk->count, positions);
-  bool is_complex =
-      chunk->dtypes[0]->kind == NUMBER_COMPLEX || chunk->dtypes[1]->kind == NUMBER_COMPLEX;
-  /* The loop works on copies, which can stay in registers. */
-  struct tolerance tolerance = pass->tolerance;
-  struct difference total = *block_total;
-  for (size_t i = 0; i < chunk->count; i++) {
-    double distance = left[i] == right[i] ? 0 : fabs(left[i] - right[i]);
-    if (isnan(left[i]) || isnan(right[i]))
-      distance = tolerance.equal_nan && isnan(left[i]) && isnan(right[i]) ? 0 : NAN;
-    else if (is_complex || fabs(left[i]) >= EXACT_INTEGER_LIMIT)
-      distance = exact_distance(chunk, i);
-    struct difference pair = {
-        .count = 1,
-        .mismatched = is_close(distance, right[i], tolerance) ? 0 : 1,
-        .first_mismatch = positions[i],
-        .largest = distance,
-        .largest_at = positions[i],
-    };
-    add_difference(&total, &pair);
+  struct decoded decoded;
+  dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, decoded.left);
+  dtype_decode_reals(chunk->dtypes[1], chunk->bytes[1], chunk->count, decoded.right);
+  walk_positions(chunk->walk, chunk->first, (int64_t)chunk->count, decoded.positions);
+  if (!needs_exact(chunk->dtypes[0], decoded.left, chunk->count) &&
+      !needs_exact(chunk->dtypes[1], decoded.right, chunk->count)) {
+    struct difference total = compare_reals(&decoded, chunk->count, pass->tolerance);
+    add_difference(result, &total);
+    return;
   }
-  *block_total = total;
+  for (size_t i = 0; i < chunk->count; i++) {
+    struct difference pair = compare_exactly(chunk, &decoded, i, pass->tolerance);
+    add_difference(result, &pair);
+  }
 }
 
 static void merge_block(void *context, const void *result) {

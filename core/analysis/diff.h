@@ -15,7 +15,7 @@ struct difference {
   int64_t count;          /* how many pairs of elements were compared */
   int64_t mismatched;     /* how many of them are not close */
   int64_t first_mismatch; /* a position; means nothing if `mismatched` is 0 */
-  double largest;         /* distance; NaN if a NaN is compared with what it does not equal */
+  long double largest;    /* distance; NaN if a NaN is compared with what it does not equal */
   int64_t largest_at;     /* a position; means nothing if `count` is 0 */
 };
 

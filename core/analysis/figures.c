@@ -2,6 +2,8 @@
 
 #include "result/describe.h"
 
+#include <float.h>
+
 void figures_describe(struct request *request, struct result *record, const struct tensor *tensor,
                       const struct stats *stats) {
   const struct moments *moments = &stats->moments;
@@ -13,7 +15,7 @@ void figures_describe(struct request *request, struct result *record, const stru
   if (moments->finite > 0) {
     result_add_number(record, "min", stats->kind, stats_extreme(stats, moments->min));
     result_add_number(record, "max", stats->kind, stats_extreme(stats, moments->max));
-    result_add_real(record, "mean", (double)moments->mean);
+    result_add_real(record, "mean", stats_mean(stats));
   } else {
     result_add_null(record, "min");
     result_add_null(record, "max");
@@ -23,5 +25,8 @@ void figures_describe(struct request *request, struct result *record, const stru
     result_add_real(record, "std", stats_deviation(stats));
   else
     result_add_null(record, "std");
+  if (moments->finite > 0 && moments->max > DBL_MAX)
+    request_add_note(request,
+                     "a finite value's magnitude is too large for a float64, and shows as inf");
   result_add_text(record, "covers", dense_parts_remark(tensor));
 }

@@ -80,6 +80,22 @@ static size_t mark_matches(enum test_kind kind, double bound, const double *valu
   return found;
 }
 
+static double round_to(const struct dtype *dtype, long double real) {
+  struct typed_number exact = {.kind = NUMBER_REAL, .number.real = (double)real};
+  char bytes[sizeof(double)];
+  dtype_encode(dtype, exact, bytes);
+  return dtype_decode(dtype, bytes).real;
+}
+
+/* Gives magnitudes the precision of PyTorch's abs, and so of the bound. A finite one stays finite.
+ */
+static void round_magnitudes(const struct dtype *part, double *values, size_t count) {
+  for (size_t i = 0; i < count && part->size < (int)sizeof(double); i++) {
+    double rounded = part->format ? round_to(part, values[i]) : (float)values[i];
+    values[i] = isinf(rounded) ? values[i] : rounded;
+  }
+}
+
 static size_t mark_chunk(const struct element_test *test, const struct chunk *chunk, bool *marks) {
   enum number_kind kind = chunk->dtypes[0]->kind;
   double values[CHUNK_LIMIT];
@@ -92,6 +108,8 @@ static size_t mark_chunk(const struct element_test *test, const struct chunk *ch
   } else {
     dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
   }
+  if (kind == NUMBER_COMPLEX && test->kind >= TEST_EQUAL)
+    round_magnitudes(dtype_of_parts(chunk->dtypes[0]), values, chunk->count);
   return mark_matches(test->kind, bound, values, chunk->count, marks);
 }
 
@@ -145,15 +163,21 @@ static void add_repeats(struct request *request, const struct order *order,
   earliest->count *= order->repeats;
 }
 
-/* As in PyTorch, `== 0.1` finds a float32's nearest to 0.1. A bound that would overflow stays. */
-static long double round_bound(const struct dtype *dtype, long double bound) {
-  if (dtype->kind != NUMBER_REAL || dtype->size == 1)
-    return bound;
-  struct typed_number exact = {.kind = NUMBER_REAL, .number.real = (double)bound};
-  char bytes[sizeof(double)];
-  dtype_encode(dtype, exact, bytes);
-  double rounded = dtype_decode(dtype, bytes).real;
-  return isfinite(rounded) ? rounded : bound;
+/* As in PyTorch, `== 0.1` finds a float32's nearest to 0.1, and a bound that is too large becomes
+ * an infinity. PyTorch does not order float8 values. Where such a format has no infinity, or no
+ * sign, a bound outside its range must stay, or `< 1000` would leave out the largest value. */
+static long double round_bound(const struct dtype *dtype, struct element_test test) {
+  dtype = dtype_of_parts(dtype);
+  if (dtype->kind != NUMBER_REAL || dtype->is_raw)
+    return test.bound;
+  double rounded = round_to(dtype, test.bound);
+  if (isnan(rounded))
+    return test.bound;
+  if (!dtype->format || test.kind == TEST_EQUAL || test.kind == TEST_UNEQUAL)
+    return rounded;
+  bool is_too_large = dtype->format->saturates && fabsl(test.bound) > round_to(dtype, INFINITY);
+  bool is_too_small = !dtype->format->is_signed && test.bound < round_to(dtype, 0);
+  return is_too_large || is_too_small ? test.bound : rounded;
 }
 
 static void add_findings(struct findings *findings, const struct earliest *earliest,
@@ -179,7 +203,7 @@ bool find_run(struct request *request, const struct tensor *tensor, struct eleme
     total->count = 0;
     total->kept = 0;
     struct find_pass pass = {
-        .test = {.kind = test.kind, .bound = round_bound(blocks_dtype(part), test.bound)},
+        .test = {.kind = test.kind, .bound = round_bound(blocks_dtype(part), test)},
         .limit = limit - findings->shown,
         .total = total,
     };

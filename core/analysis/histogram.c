@@ -3,12 +3,13 @@
 #include "analysis/scan.h"
 #include "base/numbers.h"
 
+#include <float.h>
 #include <math.h>
 
 struct histogram_pass {
   struct histogram *histogram;
   double starts[BIN_LIMIT]; /* of each bin; infinite for those that are not used */
-  bool needs_exact;         /* the bins lie where doubles cannot tell integers apart */
+  bool needs_exact;         /* doubles cannot hold the values, or tell them apart */
   int64_t repeats;
 };
 
@@ -20,14 +21,12 @@ static int bin_of(const struct histogram_pass *pass, double value) {
   return bin;
 }
 
-/* Only 64-bit integers are large enough to need this. */
 static int exact_bin_of(const struct histogram *histogram, const struct chunk *chunk, size_t i) {
-  const struct dtype *dtype = chunk->dtypes[0];
-  const int64_t *words = chunk->bytes[0];
-  long double value = number_real(dtype->kind, dtype_decode(dtype, &words[i]));
-  long double bin = (value - histogram->min) / histogram->width;
-  /* Clamped, because shared memory may have changed since the first pass. */
-  return (int)fminl(fmaxl(bin, 0), histogram->bins - 1);
+  long double value = number_real(chunk->dtypes[0]->kind, chunk_element(chunk, 0, i));
+  int bin = 0;
+  for (int edge = 1; edge < histogram->bins; edge++)
+    bin += value >= histogram->starts[edge];
+  return bin;
 }
 
 static void count_chunk(void *context, const struct chunk *chunk, void *result) {
@@ -53,14 +52,17 @@ static void merge_block(void *context, const void *result) {
 }
 
 static struct histogram choose_bins(const struct stats *stats) {
-  struct histogram histogram = {.min = stats->moments.min};
-  long double range = stats->moments.max - stats->moments.min;
-  if (stats->kind == NUMBER_REAL) {
-    histogram.width = range / BIN_LIMIT;
-    histogram.bins = range > 0 ? BIN_LIMIT : 1;
-  } else {
-    histogram.width = ceill((range + 1) / BIN_LIMIT);
-    histogram.bins = (int)(range / histogram.width) + 1;
+  const struct moments *moments = &stats->moments;
+  long double range = moments->max - moments->min;
+  bool is_real = stats->kind == NUMBER_REAL;
+  struct histogram histogram = {.width =
+                                    is_real ? range / BIN_LIMIT : ceill((range + 1) / BIN_LIMIT)};
+  for (int i = 0; i < BIN_LIMIT; i++) {
+    long double start = moments->min + i * histogram.width;
+    if (is_real && start <= DBL_MAX) /* between neighbouring doubles there is no room for a bin */
+      start = (double)start;
+    if (start <= moments->max && (i == 0 || start > histogram.starts[histogram.bins - 1]))
+      histogram.starts[histogram.bins++] = start;
   }
   return histogram;
 }
@@ -71,11 +73,11 @@ bool histogram_compute(struct request *request, const struct tensor *tensor, int
   long double magnitude = MAX(-stats->moments.min, stats->moments.max);
   struct histogram_pass pass = {
       .histogram = histogram,
-      .needs_exact = stats->kind != NUMBER_REAL && magnitude >= EXACT_INTEGER_LIMIT,
+      .needs_exact =
+          stats->kind == NUMBER_REAL ? magnitude > DBL_MAX : magnitude >= EXACT_INTEGER_LIMIT,
   };
   for (int bin = 0; bin < BIN_LIMIT; bin++)
-    pass.starts[bin] =
-        bin < histogram->bins ? (double)(histogram->min + bin * histogram->width) : INFINITY;
+    pass.starts[bin] = bin < histogram->bins ? (double)histogram->starts[bin] : INFINITY;
   struct scanner scanner = {
       .work = "making the histogram",
       .threads = threads,

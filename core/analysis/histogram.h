@@ -5,10 +5,11 @@
 
 enum { BIN_LIMIT = 10 };
 
-/* Bin N starts at `min + N * width`. The last one includes the maximum. */
+/* No two bins have the same start. The last one includes the maximum. */
 struct histogram {
   int bins;
-  long double min, width;
+  long double starts[BIN_LIMIT];
+  long double width; /* that they were cut to */
   int64_t counts[BIN_LIMIT];
 };
 

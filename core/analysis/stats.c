@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "tensor/blocks.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -35,12 +36,14 @@ static void add_moments(struct moments *total, const struct moments *more) {
   if (more->finite == 0)
     return;
   long double share = (long double)more->finite / (long double)(total->finite + more->finite);
-  long double gap = more->mean - total->mean;
+  if (total->finite == 0)
+    total->origin = more->origin;
+  long double gap = (more->origin - total->origin) + (more->mean_offset - total->mean_offset);
   total->min = total->finite ? MIN(total->min, more->min) : more->min;
   total->max = total->finite ? MAX(total->max, more->max) : more->max;
   total->squared_deviations +=
       more->squared_deviations + gap * gap * share * (long double)total->finite;
-  total->mean += gap * share;
+  total->mean_offset += gap * share;
   total->finite += more->finite;
 }
 
@@ -55,7 +58,8 @@ static bool moments_from_sums(struct sums sums, size_t count, double shift,
       .zeros = sums.zeros,
       .min = sums.min,
       .max = sums.max,
-      .mean = is_constant ? sums.min : shift + shifted_mean,
+      .origin = is_constant ? sums.min : shift,
+      .mean_offset = is_constant ? 0 : shifted_mean,
       .squared_deviations = is_constant ? 0 : spread,
   };
   if (!isfinite(sums.squares))
@@ -69,13 +73,17 @@ static bool moments_from_sums(struct sums sums, size_t count, double shift,
 
 /* Two passes in extended precision, for what the kernel's sums cannot serve. */
 static void settle_spread(const double *values, size_t count, struct moments *moments) {
+  long double origin = values[0];
   long double sum = 0;
   for (size_t i = 0; i < count; i++)
-    sum += values[i];
-  moments->mean = sum / (long double)count;
+    sum += values[i] - origin;
+  moments->origin = origin;
+  moments->mean_offset = sum / (long double)count;
   moments->squared_deviations = 0;
-  for (size_t i = 0; i < count; i++)
-    moments->squared_deviations += (values[i] - moments->mean) * (values[i] - moments->mean);
+  for (size_t i = 0; i < count; i++) {
+    long double deviation = values[i] - origin - moments->mean_offset;
+    moments->squared_deviations += deviation * deviation;
+  }
 }
 
 static int64_t first_nan_in(const struct chunk *chunk, const double *values) {
@@ -85,21 +93,6 @@ static int64_t first_nan_in(const struct chunk *chunk, const double *values) {
   for (size_t i = 0; i < chunk->count; i++)
     first = isnan(values[i]) ? MIN(first, positions[i]) : first;
   return first;
-}
-
-/* For 64-bit integers that doubles would round. */
-static void find_exact_extremes(const struct chunk *chunk, struct moments *moments) {
-  const int64_t *words = chunk->bytes[0];
-  /* Flipping the top bit orders unsigned words as signed ones. */
-  int64_t flip = chunk->dtypes[0]->kind == NUMBER_SIGNED ? 0 : INT64_MIN;
-  int64_t min = INT64_MAX;
-  int64_t max = INT64_MIN;
-  for (size_t i = 0; i < chunk->count; i++) {
-    min = MIN(min, words[i] ^ flip);
-    max = MAX(max, words[i] ^ flip);
-  }
-  moments->min = (long double)min - (long double)flip;
-  moments->max = (long double)max - (long double)flip;
 }
 
 /* Adding each test's outcome takes no branch, so scattered NaNs cost nothing extra. */
@@ -135,6 +128,45 @@ static void describe_finite(kernel *run, double *values, size_t count, struct mo
     settle_spread(values, count, moments);
 }
 
+/* For 64-bit integers that doubles would round. Their distances from the least are small whenever
+ * the spread is. `values` is room for those, as describe_finite needs it. */
+static void settle_large_integers(kernel *run, const struct chunk *chunk, double *values,
+                                  struct moments *moments) {
+  const uint64_t *words = chunk->bytes[0];
+  /* Flipping the top bit orders signed words as unsigned ones. */
+  uint64_t flip = chunk->dtypes[0]->kind == NUMBER_SIGNED ? UINT64_C(1) << 63 : 0;
+  uint64_t min = UINT64_MAX;
+  uint64_t max = 0;
+  unsigned __int128 sum = 0;
+  for (size_t i = 0; i < chunk->count; i++) {
+    min = MIN(min, words[i] ^ flip);
+    max = MAX(max, words[i] ^ flip);
+    sum += words[i] ^ flip;
+  }
+  for (size_t i = 0; i < chunk->count; i++)
+    values[i] = (double)((words[i] ^ flip) - min);
+  struct moments distances;
+  describe_finite(run, values, chunk->count, &distances);
+  uint64_t whole_mean = (uint64_t)(sum / chunk->count);
+  moments->min = (long double)min - (long double)flip;
+  moments->max = (long double)max - (long double)flip;
+  moments->origin = (long double)whole_mean - (long double)flip;
+  moments->mean_offset = (long double)(sum % chunk->count) / (long double)chunk->count;
+  moments->squared_deviations = distances.squared_deviations;
+}
+
+/* For complex numbers whose parts are finite, and whose magnitudes are too large for doubles. */
+static void settle_large_magnitudes(const struct chunk *chunk, struct moments *moments) {
+  *moments = (struct moments){.zeros = moments->zeros};
+  for (size_t i = 0; i < chunk->count; i++) {
+    long double magnitude = number_real(NUMBER_COMPLEX, chunk_element(chunk, 0, i));
+    if (isfinite(magnitude))
+      add_moments(
+          moments,
+          &(struct moments){.finite = 1, .min = magnitude, .max = magnitude, .origin = magnitude});
+  }
+}
+
 /* For any dtype and any values: sets aside what is not finite, and runs the kernel on the rest. */
 static struct partial describe_generally(const struct stats_pass *pass, const struct chunk *chunk) {
   struct partial partial = {0};
@@ -153,7 +185,9 @@ static struct partial describe_generally(const struct stats_pass *pass, const st
   if (finite > 0)
     describe_finite(pass->run, values, finite, moments);
   if (is_integer && MAX(-moments->min, moments->max) >= EXACT_INTEGER_LIMIT)
-    find_exact_extremes(chunk, moments);
+    settle_large_integers(pass->run, chunk, values, moments);
+  else if (chunk->dtypes[0]->kind == NUMBER_COMPLEX && moments->max == DBL_MAX)
+    settle_large_magnitudes(chunk, moments);
   moments->nan = (int64_t)nans;
   moments->inf = (int64_t)(chunk->count - finite - nans);
   return partial;
@@ -270,6 +304,10 @@ union number stats_extreme(const struct stats *stats, long double extreme) {
   if (stats->kind == NUMBER_REAL)
     return (union number){.real = (double)extreme + 0.0};
   return (union number){.integer = extreme < 0 ? (int64_t)extreme : (int64_t)(uint64_t)extreme};
+}
+
+double stats_mean(const struct stats *stats) {
+  return (double)(stats->moments.origin + stats->moments.mean_offset);
 }
 
 double stats_deviation(const struct stats *stats) {

@@ -7,7 +7,9 @@
 struct moments {
   int64_t finite, nan, inf, zeros; /* how many elements are of each sort; zeros are also finite */
   /* These cover only the finite values, and mean nothing if there are none. */
-  long double min, max, mean;
+  long double min, max;
+  /* The mean is their sum. It is kept in two parts, so that a large one hides no small spread. */
+  long double origin, mean_offset;
   long double squared_deviations; /* the sum of the squared distances from the mean */
 };
 
@@ -30,6 +32,9 @@ int64_t stats_cost(struct request *request, const struct tensor *tensor);
 
 /* Returns `extreme`, which is `moments.min` or `moments.max`, as a number of the stats' kind. */
 union number stats_extreme(const struct stats *stats, long double extreme);
+
+/* Returns the mean of the finite values, of which there must be one. */
+double stats_mean(const struct stats *stats);
 
 /* Returns the standard deviation of the finite values. It divides by n - 1, as PyTorch does, so it
  * means nothing unless there are at least two. */

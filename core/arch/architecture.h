@@ -74,6 +74,8 @@ struct architecture {
   bool (*find_returned_int32)(struct machine_code function, uint32_t *constant);
   bool (*find_returned_int64)(struct machine_code function, uint64_t *constant);
   bool (*find_returned_address)(struct machine_code function, uint64_t *address);
+  /* Stores up to `limit` addresses of variables that the function may use, and returns how many. */
+  size_t (*find_data_addresses)(struct machine_code function, uint64_t *addresses, size_t limit);
   /* The size that a C++ deleting destructor passes to operator delete. */
   bool (*find_deleted_size)(struct machine_code function, uint32_t *size);
 };

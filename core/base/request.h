@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/notes.h"
 #include "tensorloupe.h"
 
 struct request {
@@ -15,7 +16,8 @@ struct request {
 
   /* While an error stands, reads give zeros and touch nothing. */
   struct error error;
-  bool is_partial; /* the answer lacks something that could not be read */
+  bool is_partial;    /* the answer lacks something that could not be read */
+  struct notes notes; /* every answer ends with them */
 
   bool from_disk; /* pages that a core lacks may be read from the file that was mapped */
   const char *file_from_disk; /* the last file that was; null if none */
@@ -47,6 +49,11 @@ static inline bool request_ok(const struct request *request) {
 /* Each records a failure as error_set does, and is false. */
 #define request_fail(request, kind, ...) (error_set(&(request)->error, kind, __VA_ARGS__), false)
 #define request_refuse(request, ...) request_fail(request, ERROR_REFUSED, __VA_ARGS__)
+
+/* Adds a reason to doubt the answer, as notes_add does. */
+static inline void request_add_note(struct request *request, const char *note) {
+  notes_add(&request->notes, &request->results, note);
+}
 
 /* Shows the user a line at once, apart from the answer. */
 void request_show(struct request *request, const char *line);

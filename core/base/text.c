@@ -1,7 +1,10 @@
 #include "base/text.h"
 
+#include "base/numbers.h"
+
 #include <ctype.h>
 #include <errno.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -165,13 +168,29 @@ void text_add_double(struct text *text, double value) {
   text_format(text, "%.*Lf", decimals, form.source);
 }
 
+int digits_to_resolve(long double value, long double gap) {
+  enum { USUAL_DIGITS = 6 };
+  if (value == 0 || !isfinite(value) || gap <= 0 || !isfinite(gap))
+    return USUAL_DIGITS;
+  /* With this many, the last digit's step is at most the gap. */
+  int least = 1 + (int)(floorl(log10l(fabsl(value))) - floorl(log10l(gap)));
+  if (least <= USUAL_DIGITS)
+    return USUAL_DIGITS;
+  return least < DBL_DECIMAL_DIG ? least : DBL_DECIMAL_DIG;
+}
+
 bool string_starts_with(const char *string, const char *prefix) {
   return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
 bool string_ends_with(const char *string, const char *suffix) {
   return strlen(string) >= strlen(suffix) &&
-         strcasecmp(string + strlen(string) - strlen(suffix), suffix) == 0;
+         strcmp(string + strlen(string) - strlen(suffix), suffix) == 0;
+}
+
+bool string_has_ending(const char *string, const char *ending) {
+  return strlen(string) >= strlen(ending) &&
+         strcasecmp(string + strlen(string) - strlen(ending), ending) == 0;
 }
 
 bool string_equals(const char *left, const char *right) {
@@ -186,6 +205,25 @@ char *string_trim(struct arena *arena, const char *start, size_t length) {
   while (length > 0 && isspace((unsigned char)start[length - 1]))
     length--;
   return arena_copy(arena, start, length);
+}
+
+char *string_with_plain_spaces(struct arena *arena, const char *string) {
+  static const struct {
+    const char *fancy, *plain;
+  } SPACES[] = {{"\u00a0", " "}, {"\u2007", " "}, {"\u202f", " "}, {"\u200b", ""}};
+  struct text text = text_create(arena);
+  while (*string) {
+    size_t kind = 0;
+    while (kind < COUNT_OF(SPACES) && !string_starts_with(string, SPACES[kind].fancy))
+      kind++;
+    if (kind < COUNT_OF(SPACES)) {
+      text_add(&text, SPACES[kind].plain);
+      string += strlen(SPACES[kind].fancy);
+    } else {
+      text_add_span(&text, string++, 1);
+    }
+  }
+  return text.data;
 }
 
 char *string_lower(struct arena *arena, const char *string) {

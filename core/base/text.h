@@ -52,14 +52,25 @@ void text_add_tuple(struct text *text, const int64_t *values, int count);
 /* Adds the shortest digits that read back as `value`, laid out as Python's `repr` does. */
 void text_add_double(struct text *text, double value);
 
+/* Returns how many digits `%.*Lg` needs to tell `value` from what is `gap` away from it. That is
+ * never fewer than the 6 of `%g`. */
+int digits_to_resolve(long double value, long double gap);
+
 /* Returns whether `string` starts with exactly `prefix`. */
 bool string_starts_with(const char *string, const char *prefix);
 
-/* Returns whether `string` ends with `suffix`, ignoring case, as suits a file's ending. */
+/* Returns whether `string` ends with exactly `suffix`. */
 bool string_ends_with(const char *string, const char *suffix);
+
+/* The same, ignoring case, as suits a file's ending such as `.npy`. */
+bool string_has_ending(const char *string, const char *ending);
 
 /* Returns whether two strings are the same. Null equals nothing, not even null. */
 bool string_equals(const char *left, const char *right);
+
+/* Returns a copy in which the no-break spaces of web pages and word processors are plain ones, and
+ * zero-width spaces are gone. */
+char *string_with_plain_spaces(struct arena *arena, const char *string);
 
 /* Returns a copy in lower case. */
 char *string_lower(struct arena *arena, const char *string);

@@ -74,6 +74,7 @@ static void begin_own_request(struct worker *worker, const struct request *paren
 static void hand_back(const struct request *own, struct request *parent) {
   if (!request_ok(own))
     error_set(&parent->error, own->error.kind, "%s", own->error.message);
+  notes_add_all(&parent->notes, &parent->results, &own->notes);
   if (own->file_from_disk && !parent->file_from_disk)
     parent->file_from_disk = arena_format(&parent->results, "%s", own->file_from_disk);
 }

@@ -1,7 +1,9 @@
 #include "base/yaml_tree.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -30,18 +32,36 @@ static size_t problem_line(const struct parsing *parsing) {
   return line;
 }
 
-static const char *hint_for(const char *problem) {
+/* Returns the character at which the parser stopped, if the file is in UTF-8; or else 0. */
+static char problem_character(const struct parsing *parsing) {
+  if (parsing->parser.encoding != YAML_UTF8_ENCODING)
+    return 0;
+  const char *at = parsing->bytes;
+  for (size_t line = 0; at && line < parsing->parser.problem_mark.line; line++) {
+    at = strchr(at, '\n');
+    at = at ? at + 1 : NULL;
+  }
+  for (size_t column = 0; at && *at && column < parsing->parser.problem_mark.column; column++)
+    at += MAX(mblen(at, MB_CUR_MAX), 1);
+  return at ? *at : 0;
+}
+
+static const char *hint_for(const struct parsing *parsing, const char *problem) {
   if (strstr(problem, "expected ','"))
     return "; inside [ ] or { }, quote text that has a bracket or comma";
-  if (strstr(problem, "tab") || strstr(problem, "cannot start"))
+  char character = problem_character(parsing);
+  bool cannot_start = strstr(problem, "cannot start") != NULL;
+  if (strstr(problem, "tab") || (cannot_start && character == '\t'))
     return "; indent with spaces, not tabs";
+  if (cannot_start && character && strchr("`@%", character))
+    return arena_format(parsing->arena, "; quote text that starts with %c", character);
   return "";
 }
 
 static void report_problem(struct parsing *parsing) {
   const char *problem = parsing->parser.problem ? parsing->parser.problem : "out of memory";
   error_set(parsing->error, ERROR_REFUSED, "%s:%zu: %s%s", parsing->name, problem_line(parsing),
-            problem, hint_for(problem));
+            problem, hint_for(parsing, problem));
 }
 
 static const char *copy_text(struct parsing *parsing, const yaml_char_t *text) {
@@ -145,8 +165,33 @@ static struct yaml_node *parse_node(struct parsing *parsing, int depth) {
   return parsing->error->kind == ERROR_NONE ? node : NULL;
 }
 
+/* A description is often copied from a page or a chat. Returns it with plain spaces, and with any
+ * Markdown fences emptied, so that the lines keep their numbers. UTF-16 is left alone. */
+static struct text undo_pasting(struct arena *arena, const char *bytes, size_t size) {
+  static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+  struct text text = text_create(arena);
+  if (memchr(bytes, '\0', size)) {
+    text_add_span(&text, bytes, size);
+    return text;
+  }
+  char *rest = string_with_plain_spaces(arena, arena_copy(arena, bytes, size));
+  if (string_starts_with(rest, BYTE_ORDER_MARK))
+    rest += strlen(BYTE_ORDER_MARK);
+  while (rest) {
+    const char *line = strsep(&rest, "\n");
+    const char *start = line + strspn(line, " ");
+    if (!string_starts_with(start, "```") && !string_starts_with(start, "~~~"))
+      text_add(&text, line);
+    text_add(&text, rest ? "\n" : "");
+  }
+  return text;
+}
+
 struct yaml_node *yaml_tree_parse(struct arena *arena, const char *name, const char *bytes,
                                   size_t size, struct error *error) {
+  struct text clean = undo_pasting(arena, bytes, size);
+  bytes = clean.data;
+  size = clean.length;
   struct parsing parsing = {.arena = arena, .name = name, .bytes = bytes, .error = error};
   if (!yaml_parser_initialize(&parsing.parser))
     longjmp(*arena->out_of_memory, 1);

@@ -2,6 +2,7 @@
 
 #include "render/forms/fields.h"
 #include "render/json.h"
+#include "result/describe.h"
 
 #include <string.h>
 
@@ -47,6 +48,8 @@ const char *command_answer(struct invocation *invocation) {
   }
   if (request->file_from_disk)
     result_add_text(invocation->result, "from_disk", request->file_from_disk);
+  if (invocation->result->kind == RESULT_RECORD)
+    describe_notes(invocation->result, &request->notes);
   struct text text = text_create(request->arena);
   json_render(invocation->result, &text);
   return text.data;

@@ -1,5 +1,5 @@
 #include "analysis/diff.h"
-#include "adapters/npy.h"
+#include "adapters/files/stored.h"
 #include "command/command.h"
 #include "command/words.h"
 #include "render/forms/fields.h"
@@ -8,12 +8,20 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* One of the two is set. */
 struct side {
-  const char *path;
+  struct stored_tensor file;
   const struct node *expression;
 };
+
+/* A member may be called `pt` too, so the file must exist. */
+static bool is_pickle(const char *path) {
+  return (string_has_ending(path, ".pt") || string_has_ending(path, ".pth") ||
+          string_has_ending(path, ".ckpt") || string_has_ending(path, ".pkl")) &&
+         access(path, F_OK) == 0;
+}
 
 /* Parses the side that `text` starts with. `end` receives the comma after it, or else the end. */
 static bool parse_side(struct invocation *invocation, const char *text, struct side *side,
@@ -26,10 +34,14 @@ static bool parse_side(struct invocation *invocation, const char *text, struct s
   if (!*word)
     return command_refuse_usage(invocation);
   const char *path = words_path(arena, word);
-  if (string_ends_with(path, ".npy")) {
-    side->path = path;
+  if (stored_parse(arena, path, &side->file))
     return true;
-  }
+  if (is_pickle(path))
+    return request_refuse(
+        invocation->request,
+        "%s is a pickle, which only Python can read: save it as .safetensors, .npz "
+        "or .npy",
+        path);
   /* An expression may go on past that comma, as a template's arguments do. */
   struct grammar grammar = evaluate_grammar(&invocation->scope);
   struct token rest;
@@ -57,11 +69,30 @@ static bool parse_sides(struct invocation *invocation, struct side *left, struct
   return true;
 }
 
+/* Returns whether --key has served. `tensor save` makes an expression's text its key. */
+static bool choose_key(const struct invocation *invocation, struct side *side,
+                       const struct side *other) {
+  if (!side->file.path || !stored_has_keys(&side->file) || side->file.key.given)
+    return false;
+  side->file.key.given = invocation->options.texts[OPTION_KEY];
+  side->file.key.likely = other->expression ? other->expression->text : other->file.key.given;
+  return true;
+}
+
+static bool choose_keys(struct invocation *invocation, struct side *left, struct side *right) {
+  bool serves_left = choose_key(invocation, left, right);
+  bool serves_right = choose_key(invocation, right, left);
+  if (command_has(invocation, OPTION(KEY)) && !serves_left && !serves_right)
+    return request_refuse(invocation->request,
+                          "--key is for a .npz or .safetensors file that has no :KEY after it");
+  return true;
+}
+
 /* Returns a copy, which may be broadcast. */
 static struct tensor *read_side(struct invocation *invocation, struct side side) {
   struct request *request = invocation->request;
   const struct tensor *tensor =
-      side.path ? npy_open(request, side.path) : command_side(invocation, side.expression);
+      side.file.path ? stored_open(request, &side.file) : command_side(invocation, side.expression);
   if (!tensor)
     return NULL;
   const struct tensor *dense = tensor_require_dense(request, tensor);
@@ -95,7 +126,7 @@ static bool broadcast_together(struct request *request, struct tensor *left, str
 }
 
 static void describe_difference(struct invocation *invocation, const struct tensor *tensor,
-                                const struct difference *difference) {
+                                bool are_integers, const struct difference *difference) {
   struct request *request = invocation->request;
   struct result *result = invocation->result;
   struct location first = {.position = difference->first_mismatch};
@@ -104,10 +135,14 @@ static void describe_difference(struct invocation *invocation, const struct tens
   result_add_integer(result, "count", difference->count);
   result_add_integer(result, "mismatched", difference->mismatched);
   describe_index(request, result, "first_mismatch", tensor, difference->mismatched ? &first : NULL);
-  if (difference->count > 0)
-    result_add_real(result, "max_abs", difference->largest);
-  else
+  bool would_be_rounded =
+      difference->largest > EXACT_INTEGER_LIMIT && difference->largest <= UINT64_MAX;
+  if (difference->count == 0)
     result_add_null(result, "max_abs");
+  else if (are_integers && would_be_rounded)
+    result_add_unsigned(result, "max_abs", (uint64_t)difference->largest);
+  else
+    result_add_real(result, "max_abs", (double)difference->largest);
   describe_index(request, result, "max_abs_index", tensor, difference->count ? &largest : NULL);
 }
 
@@ -115,7 +150,8 @@ static bool run(struct invocation *invocation) {
   struct request *request = invocation->request;
   struct side left_side = {0};
   struct side right_side = {0};
-  if (!parse_sides(invocation, &left_side, &right_side))
+  if (!parse_sides(invocation, &left_side, &right_side) ||
+      !choose_keys(invocation, &left_side, &right_side))
     return false;
   struct tensor *left = read_side(invocation, left_side);
   if (!left)
@@ -133,7 +169,9 @@ static bool run(struct invocation *invocation) {
   if (!broadcast_together(request, left, right) ||
       !diff_run(request, left, right, tolerance, command_threads(invocation), &difference))
     return false;
-  describe_difference(invocation, left, &difference);
+  bool are_integers =
+      number_is_integer(tensor_number_kind(left)) && number_is_integer(tensor_number_kind(right));
+  describe_difference(invocation, left, are_integers, &difference);
   return true;
 }
 
@@ -141,11 +179,12 @@ const struct command diff_command = {
     .name = "diff",
     .arguments = "EXPR, EXPR",
     .summary = "Compare two tensors as torch.allclose does",
-    .details = "Either side may be a .npy file. Shapes are broadcast, dtypes may differ, and the "
-               "arithmetic is\n"
-               "in float64. If a NaN is a mismatch, max_abs is nan and max_abs_index is where.",
-    .options = OPTION(RTOL) | OPTION(ATOL) | OPTION(EQUAL_NAN) | OPTION(JSON) | OPTION(THREADS) |
-               READING_OPTIONS,
+    .details =
+        "Either side may be a .npy file, or FILE:KEY of a .npz or .safetensors file. Shapes are\n"
+        "broadcast, and dtypes may differ. The arithmetic is in float64, and exact for integers.\n"
+        "If a NaN is a mismatch, max_abs is nan and max_abs_index is where.",
+    .options = OPTION(KEY) | OPTION(RTOL) | OPTION(ATOL) | OPTION(EQUAL_NAN) | OPTION(JSON) |
+               OPTION(THREADS) | READING_OPTIONS,
     .run = run,
     .form = form_fields,
 };

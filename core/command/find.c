@@ -71,7 +71,8 @@ const struct command find_command = {
     .details = "TEST is nan, inf, nonfinite, or one of == != < <= > >= and a number, which may be "
                "an expression.\n"
                "As in PyTorch, the number is first rounded to the tensor's dtype.",
-    .options = OPTION(LIMIT) | OPTION(JSON) | OPTION(THREADS) | READING_OPTIONS,
+    .options =
+        OPTION(LIMIT) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | READING_OPTIONS,
     .run = run,
     .form = form_matches,
 };

@@ -1,12 +1,14 @@
 #include "command/command.h"
 #include "render/forms/fields.h"
 #include "result/describe.h"
+#include "tensor/doubts.h"
 
 static bool run(struct invocation *invocation) {
   const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
   if (!tensor)
     return false;
   describe_tensor(invocation->result, tensor);
+  tensor_report_doubts(invocation->request, tensor);
   return true;
 }
 

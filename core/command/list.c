@@ -1,8 +1,7 @@
-#include "analysis/stats.h"
-#include "base/attempt.h"
 #include "base/numbers.h"
 #include "command/command.h"
-#include "render/forms/found.h"
+#include "command/nonfinite.h"
+#include "render/forms/listing.h"
 #include "search/rows.h"
 
 #include <stdlib.h>
@@ -13,19 +12,24 @@ struct row {
   int64_t nan, inf; /* counted only for --nonfinite */
 };
 
+struct unchecked {
+  const struct census_entry *entry;
+  const char *why, *remedy;
+};
+
 /* The rows are described only as they are written, so this lasts as long as the result. */
 struct listing {
   struct request *request;
   struct census census;
   const char *device;        /* null for any */
   const struct dtype *dtype; /* null for any */
-  bool wants_nonfinite;
+  bool wants_nonfinite, wants_damaged;
   int threads;
 
   struct row *rows; /* of the tensors that match */
   size_t count;
   size_t shown;
-  uint64_t unchecked; /* by --nonfinite, since their values cannot be read */
+  struct array unchecked; /* by --nonfinite */
 };
 
 /* `cuda` stands for every `cuda:N`. */
@@ -38,25 +42,17 @@ static bool is_on(const char *device, const char *wanted) {
 
 /* Fills in the row's counts. */
 static bool holds_nonfinite(struct listing *listing, struct row *row) {
-  struct request *request = listing->request;
-  const struct dtype *dtype = row->entry->dtype;
-  if (number_is_integer(dtype->kind) || dtype->is_raw)
-    return false;
-  WITH_SCRATCH(request);
-  const struct tensor *tensor = census_read(&listing->census, row->entry);
-  if (tensor->shape_only)
-    return false;
-  struct stats stats;
-  struct attempt attempt = attempt_begin(request);
-  stats_compute(request, tensor, listing->threads, NULL, &stats);
-  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND)) {
-    request->is_partial = true;
-    listing->unchecked++;
-    return false;
-  }
-  row->nan = stats.moments.nan;
-  row->inf = stats.moments.inf;
-  return row->nan > 0 || row->inf > 0;
+  struct nonfinite_count count = nonfinite_count(&listing->census, row->entry, listing->threads);
+  row->nan = count.nan;
+  row->inf = count.inf;
+  if (row->nan > 0 || row->inf > 0)
+    return true;
+  if (count.why_unchecked)
+    array_append(&listing->unchecked,
+                 &(struct unchecked){
+                     .entry = row->entry, .why = count.why_unchecked, .remedy = count.remedy},
+                 1);
+  return false;
 }
 
 static bool matches(struct listing *listing, struct row *row) {
@@ -64,16 +60,23 @@ static bool matches(struct listing *listing, struct row *row) {
     return false;
   if (listing->device && !is_on(row->entry->device, listing->device))
     return false;
+  if (listing->wants_damaged && !row->entry->has_problem)
+    return false;
   return !listing->wants_nonfinite || holds_nonfinite(listing, row);
 }
 
-static bool check_device(const struct listing *listing) {
+/* Replaces the user's spelling with the one that the tensors have. */
+static bool resolve_device(struct listing *listing) {
   const struct census *census = &listing->census;
   if (!listing->device)
     return true;
-  for (const struct family *const *family = census->families; *family; family++)
-    if ((*family)->is_device_name(census->program, listing->device))
+  for (const struct family *const *family = census->families; *family; family++) {
+    const char *name = (*family)->device_spelled(census->program, listing->device);
+    if (name) {
+      listing->device = name;
       return true;
+    }
+  }
   return request_refuse(listing->request, "\"%s\" is not a device: try cpu, cuda or cuda:0",
                         listing->device);
 }
@@ -159,6 +162,52 @@ static bool describe_row(const void *context, size_t number, struct result *reco
   return true;
 }
 
+static int by_remedy(const void *left, const void *right) {
+  const struct unchecked *a = left;
+  const struct unchecked *b = right;
+  if (!string_equals(a->remedy, b->remedy))
+    return strcmp(a->remedy, b->remedy);
+  if (a->entry->count != b->entry->count)
+    return COMPARE(b->entry->count, a->entry->count);
+  return COMPARE(a->entry->address, b->entry->address);
+}
+
+static bool describe_unchecked(const void *context, size_t number, struct result *record) {
+  const struct listing *listing = context;
+  const struct unchecked *unchecked = (const struct unchecked *)listing->unchecked.items + number;
+  rows_describe_entry(record, &listing->census, unchecked->entry);
+  result_add_text(record, "why", unchecked->why);
+  result_add_text(record, "remedy", unchecked->remedy);
+  return request_keep_going(listing->request, "listing",
+                            (double)number / (double)listing->unchecked.count);
+}
+
+static void describe_all_unchecked(struct result *result, struct listing *listing) {
+  struct array *unchecked = &listing->unchecked;
+  qsort(unchecked->items, unchecked->count, unchecked->item_size, by_remedy);
+  result_add_unsigned(result, "unchecked", unchecked->count);
+  result_add_rows(result, "unchecked_tensors",
+                  (struct row_source){.request = listing->request,
+                                      .count = unchecked->count,
+                                      .make = describe_unchecked,
+                                      .context = listing});
+}
+
+/* The damaged tensor is the one that the user is looking for, however small it is. */
+static void describe_hidden_damage(struct result *details, const struct listing *listing) {
+  enum { NAMED_LIMIT = 5 };
+  struct result *named = result_add_list(details, "hidden_damaged");
+  int64_t count = 0;
+  for (size_t i = listing->shown; i < listing->count; i++) {
+    if (!listing->rows[i].entry->has_problem)
+      continue;
+    if (count < NAMED_LIMIT)
+      rows_describe_entry(result_add_record(named, NULL), &listing->census, listing->rows[i].entry);
+    count++;
+  }
+  result_add_integer(details, "hidden_damaged_count", count);
+}
+
 static void describe_listing(struct invocation *invocation, struct listing *listing) {
   struct result *result = invocation->result;
   bool has_limit = command_has(invocation, OPTION(LIMIT)) || !command_has(invocation, OPTION(JSON));
@@ -172,7 +221,8 @@ static void describe_listing(struct invocation *invocation, struct listing *list
   describe_totals(result, listing);
   qsort(listing->rows, listing->count, sizeof *listing->rows, by_size);
   if (listing->wants_nonfinite)
-    result_add_unsigned(result, "unchecked", listing->unchecked);
+    describe_all_unchecked(result, listing);
+  describe_hidden_damage(result_details(result), listing);
   rows_describe_gaps(result, &listing->census);
   result_add_unsigned(result_details(result), "live", listing->census.count);
 }
@@ -185,11 +235,13 @@ static bool run(struct invocation *invocation) {
                               .device = invocation->options.texts[OPTION_DEVICE],
                               .dtype = dtype ? dtype_spelled(dtype) : NULL,
                               .wants_nonfinite = command_has(invocation, OPTION(NONFINITE)),
+                              .wants_damaged = command_has(invocation, OPTION(DAMAGED)),
+                              .unchecked = array_create(request->arena, sizeof(struct unchecked)),
                               .threads = command_threads(invocation)};
   if (dtype && !listing->dtype)
     return request_refuse(request, "\"%s\" is not a dtype: try float32, bf16 or int64", dtype);
   if (!census_take(invocation->program, FAMILIES, listing->threads, &listing->census) ||
-      !check_device(listing) || !choose_rows(listing))
+      !resolve_device(listing) || !choose_rows(listing))
     return false;
   describe_listing(invocation, listing);
   return true;
@@ -202,8 +254,9 @@ const struct command list_command = {
     .details = "It reads all of the program's writable memory. Each address is an EXPR. Totals "
                "cover every\n"
                "match, and count shared storage once. JSON has no limit unless one is given.",
-    .options = OPTION(NONFINITE) | OPTION(DEVICE) | OPTION(ONLY_DTYPE) | OPTION(LIMIT) |
-               OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
+    .options = OPTION(NONFINITE) | OPTION(DAMAGED) | OPTION(DEVICE) | OPTION(ONLY_DTYPE) |
+               OPTION(LIMIT) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) |
+               OPTION(FROM_DISK),
     .run = run,
     .form = form_listing,
 };

@@ -23,7 +23,7 @@ static bool run(struct invocation *invocation) {
   struct request *request = invocation->request;
   const char *file = invocation->options.texts[OPTION_OUT];
   const char *path = file ? words_path(request->arena, file) : NULL;
-  if (path && !string_ends_with(path, ".png"))
+  if (path && !string_has_ending(path, ".png"))
     return request_refuse(request, "%s must end in .png", path);
   const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
   if (!tensor)

@@ -1,8 +1,9 @@
+#include "render/forms/stack.h"
 #include "command/command.h"
 #include "program/frame_names.h"
-#include "render/forms/found.h"
 #include "search/references.h"
 #include "search/rows.h"
+#include "tensor/doubts.h"
 
 static const char STALE_NOTE[] =
     "A slot or register may be stale: left by an earlier call, and unused by this frame.";
@@ -30,8 +31,13 @@ static const char *operator_of(const struct census *census, const char *function
 static void describe_reference(struct stack *stack, struct result *row,
                                const struct reference *reference) {
   struct tensor *tensor = rows_describe_entry(row, &stack->census, reference->entry);
+  tensor_report_doubts(stack->census.program->request, tensor);
   result_add_text(row, "place", reference->place);
   result_add_text(row, "points_to", reference->is_to_data ? "data" : "tensor");
+  if (reference->index)
+    result_add_integers(row, "index", reference->index, reference->rank);
+  else
+    result_add_null(row, "index");
   bool *was_mentioned = &stack->was_mentioned[reference->entry - stack->census.entries];
   if (*was_mentioned)
     return;

@@ -3,6 +3,14 @@
 #include "command/command.h"
 #include "render/forms/analyses.h"
 
+static const char *label_of(struct arena *arena, const struct stats *stats,
+                            const struct histogram *histogram, int bin) {
+  long double start = histogram->starts[bin] + 0.0; /* which turns -0.0 into 0.0 */
+  if (stats->kind != NUMBER_REAL)
+    return number_text(arena, stats->kind, stats_extreme(stats, start));
+  return arena_format(arena, "%.*Lg", digits_to_resolve(start, histogram->width / 2), start);
+}
+
 static bool add_bins(struct invocation *invocation, const struct tensor *tensor,
                      const struct stats *stats) {
   struct histogram histogram;
@@ -12,8 +20,7 @@ static bool add_bins(struct invocation *invocation, const struct tensor *tensor,
   struct result *bins = result_add_list(result_details(invocation->result), "bins");
   for (int i = 0; i < histogram.bins; i++) {
     struct result *bin = result_add_record(bins, NULL);
-    result_add_number(bin, "from", stats->kind,
-                      stats_extreme(stats, histogram.min + i * histogram.width));
+    result_add_text(bin, "from", label_of(bin->arena, stats, &histogram, i));
     result_add_integer(bin, "count", histogram.counts[i]);
   }
   return true;

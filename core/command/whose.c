@@ -2,7 +2,7 @@
 #include "command/command.h"
 #include "expr/pointers.h"
 #include "program/frames.h"
-#include "render/forms/found.h"
+#include "render/forms/owners.h"
 #include "search/owners.h"
 #include "search/rows.h"
 
@@ -33,7 +33,9 @@ static void describe_owner(struct result *row, const struct census *census,
   result_add_text(row, "relation", RELATIONS[owner->relation]);
   switch (owner->relation) {
   case RELATION_ELEMENT:
-    result_add_integers(row, "index", owner->index, tensor->rank);
+    result_add_integers(row, "index", owner->index, owner->rank);
+    if (owner->is_beyond_storage)
+      result_add_flag(row, "beyond_storage", true);
     break;
   case RELATION_STORAGE:
   case RELATION_STORAGE_ONLY:
@@ -89,8 +91,8 @@ const struct command whose_command = {
     .summary = "Find the tensors that contain an address, and at which index",
     .details = "POINTER may be a device's. If no tensor contains it, shows the nearest on each "
                "side, within\n"
-               "1 GiB. With none given, takes the address that a core's program faulted on.",
-    .options = OPTION(LIMIT) | OPTION(JSON) | OPTION(THREADS),
+               "1 GiB. With none given, takes the address that the thread faulted on.",
+    .options = OPTION(LIMIT) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS),
     .run = run,
     .form = form_owners,
 };

@@ -143,6 +143,8 @@ static bool read_number(struct program *program, const struct operand *operand,
     char bytes[sizeof(union number)];
     size = (size_t)dtype->size;
     space_read(value.space, program->request, READ_OBJECT, value.address, bytes, size);
+    struct address_range range = {.start = value.address, .end = value.address + size};
+    request_add_note(program->request, space_find_doubt(value.space, program->request, range));
     stored = (struct typed_number){dtype->kind, dtype_decode(dtype, bytes)};
   } else if (value.type->kind == TL_TYPE_ENUM && size > 0 && size <= sizeof(int64_t)) {
     stored = read_enum(program, value, operand->text);

@@ -61,6 +61,15 @@ static void fail_as_unmapped(struct request *request, uint64_t address) {
   error_set(&request->error, ERROR_UNMAPPED, "0x%" PRIx64 " is not mapped", address);
 }
 
+static void note_file_from_disk(struct request *request, const char *path) {
+  request->file_from_disk = arena_format(&request->results, "%s", path);
+  request_add_note(
+      request,
+      arena_format(request->arena,
+                   "read from %s as it is on disk now, which may not be what the program saw",
+                   string_printable(request->arena, path)));
+}
+
 /* Returns how much it read from the start of the gap; 0 with an error. */
 static size_t read_stand_in(struct request *request, enum read_purpose purpose,
                             const struct gap *gap, const char *path, void *buffer, size_t size) {
@@ -70,7 +79,7 @@ static size_t read_stand_in(struct request *request, enum read_purpose purpose,
                         (off_t)(gap->mapping->offset + into));
   if (count > 0) {
     if (purpose == READ_DATA && !string_equals(request->file_from_disk, path))
-      request->file_from_disk = arena_format(&request->results, "%s", path);
+      note_file_from_disk(request, path);
     return (size_t)count;
   }
   /* The space between a library's segments can reach past the end of its file. */

@@ -138,7 +138,7 @@ uint64_t space_written_pages(struct space *space, uint64_t address) {
 
 const char *space_find_doubt(struct space *space, struct request *request,
                              struct address_range range) {
-  if (!space->operations->find_doubt || range.start >= range.end)
+  if (!space_may_have_doubts(space) || range.start >= range.end)
     return NULL;
   return space->operations->find_doubt(space, request, range);
 }

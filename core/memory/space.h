@@ -98,3 +98,8 @@ uint64_t space_written_pages(struct space *space, uint64_t address);
  * request's own thread may ask. */
 const char *space_find_doubt(struct space *space, struct request *request,
                              struct address_range range);
+
+/* If not, there is no need to work out a range to ask about. */
+static inline bool space_may_have_doubts(const struct space *space) {
+  return space->operations->find_doubt != NULL;
+}

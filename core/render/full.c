@@ -2,6 +2,7 @@
 
 #include "render/header.h"
 #include "render/line.h"
+#include "tensor/doubts.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,6 +28,7 @@ static void add_tensor(struct request *request, const struct tensor *tensor,
     add_reason(tensor, reason, text);
     return;
   }
+  tensor_report_doubts(request, tensor);
   if (tensor->dtype && header_tail) {
     header_add(text, tensor);
     text_format(text, "%s\n", header_tail);

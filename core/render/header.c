@@ -34,7 +34,7 @@ void header_add_start(struct text *text, const struct tensor *tensor, size_t roo
   text_add(text, tensor->dtype->name);
   header_add_sizes(text, tensor, ", ", room_for_sizes);
   text_format(text, " %s", tensor->device);
-  if (tensor->shape_is_stale) {
+  if (tensor->shape_is_stale && tensor->rank > 0) {
     text_add(text, " stale_shape=");
     add_size_list(text, tensor, ", ", room_for_sizes);
   }
@@ -44,6 +44,8 @@ void header_add_start(struct text *text, const struct tensor *tensor, size_t roo
     text_format(text, " nnz=%" PRId64, tensor->stored_count);
   if (tensor->dtype->is_raw)
     text_add(text, " (raw bits)");
+  if (tensor->is_borrowed)
+    text_add(text, " borrowed");
 }
 
 static void add_placement(struct text *text, const struct tensor *tensor) {

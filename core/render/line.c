@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "render/header.h"
 #include "render/notation.h"
+#include "tensor/doubts.h"
 #include "tensor/elements.h"
 #include "tensor/ragged.h"
 
@@ -15,6 +16,7 @@ struct line {
   const struct print_options *options;
   struct text text;
   size_t room;
+  bool is_in_doubt;
 };
 
 /* The bytes that it may take to end a list after one of its entries. */
@@ -80,6 +82,7 @@ static void add_tensor(struct line *line, const struct tensor *tensor, bool with
     return;
   }
   header_add_start(&line->text, tensor, ROOM_FOR_SIZES);
+  const struct tensor *whole = tensor;
   tensor = tensor_unwrap(tensor);
   if (!with_values || (tensor->shape_only && !tensor->reason))
     return;
@@ -89,6 +92,9 @@ static void add_tensor(struct line *line, const struct tensor *tensor, bool with
     return;
   }
   size_t start = line->text.length;
+  line->is_in_doubt = tensor_report_doubts(line->request, whole);
+  if (line->is_in_doubt)
+    line->room -= strlen(DOUBT_MARK);
   add_contents(line, tensor);
   const char *reason = reason_from_error(line->request);
   if (reason) {
@@ -146,10 +152,12 @@ const char *line_render(struct request *request, const struct item *item,
       .room = room,
   };
   add_item(&line, item, 0);
-  if (line.text.length > room) { /* a long reason or string; numbers are never cut */
+  if (line.text.length > line.room) { /* a long reason or string; numbers are never cut */
     bool is_reason = line.text.data[line.text.length - 1] == '>';
-    text_cut(&line.text, room - strlen("...>"));
+    text_cut(&line.text, line.room - strlen("...>"));
     text_add(&line.text, is_reason ? "...>" : "...");
   }
+  if (line.is_in_doubt)
+    text_add(&line.text, DOUBT_MARK);
   return line.text.data;
 }

@@ -4,6 +4,9 @@
 #include "render/options.h"
 #include "tensor/item.h"
 
+/* What ends a line whose values are in doubt. */
+#define DOUBT_MARK " (?)"
+
 /* The usual `room` for a line, in bytes. */
 enum { ONE_LINE_WIDTH = 120 };
 

@@ -12,11 +12,9 @@ const char *page_render(struct request *request, text_form *form, const struct r
   if (page.must_be_whole)
     return page.body.data;
   full_truncate(&page.body, options);
-  if (request->file_from_disk)
-    page_add_line(&page.body,
-                  "(read from %s as it is on disk now, which may not be what the program saw)",
-                  string_printable(request->arena, request->file_from_disk));
   if (page.ending.length)
     page_add_line(&page.body, "%s", page.ending.data);
+  for (int i = 0; i < request->notes.count; i++)
+    page_add_line(&page.body, "note: %s", request->notes.items[i]);
   return page.body.data;
 }

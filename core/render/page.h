@@ -18,8 +18,8 @@ struct page {
  * now, and may leave an error as the request's. */
 typedef void text_form(struct page *page, const struct result *result);
 
-/* Returns the text: the body, cut to its limit; a note if any values were read from disk; and the
- * ending. It lasts as long as the request's arena. */
+/* Returns the text: the body, cut to its limit; the ending; and a line for each of the request's
+ * notes. It lasts as long as the request's arena. */
 const char *page_render(struct request *request, text_form *form, const struct result *result,
                         const struct print_options *options);
 

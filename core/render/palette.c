@@ -71,3 +71,8 @@ struct color palette_cell(const struct picture *picture, const struct cell *cell
       .blue = intensity(level_of(picture, cell->values[2])),
   };
 }
+
+const char *palette_label(struct arena *arena, const struct picture *picture, double value) {
+  long double range = (long double)picture->max - picture->min;
+  return arena_format(arena, "%.*g", digits_to_resolve(value, range / 2), value);
+}

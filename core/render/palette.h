@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/text.h"
 #include "tensor/picture.h"
 
 struct color {
@@ -23,3 +24,6 @@ struct color palette_cell(const struct picture *picture, const struct cell *cell
 /* Returns the level of a cell's value, or of the mean of its channels, between the picture's
  * extremes. If those are equal, it is the middle of the scale. */
 double palette_level(const struct picture *picture, const struct cell *cell);
+
+/* Returns a number for the scale, in `arena`, with enough digits to tell its two ends apart. */
+const char *palette_label(struct arena *arena, const struct picture *picture, double value);

@@ -75,8 +75,8 @@ static void draw_scale(const struct canvas *canvas, const struct picture *pictur
                        int width, struct arena *arena) {
   for (int x = 0; x < width; x++)
     fill(canvas, MARGIN + x, top, 1, BAR_HEIGHT, palette_scale(picture, x / (width - 1.0)));
-  const char *min = arena_format(arena, "%g", picture->min);
-  const char *max = arena_format(arena, "%g", picture->max);
+  const char *min = palette_label(arena, picture, picture->min);
+  const char *max = palette_label(arena, picture, picture->max);
   int label_top = top + BAR_HEIGHT + LABEL_GAP;
   draw_label(canvas, MARGIN, label_top, min);
   draw_label(canvas, MARGIN + width - (int)strlen(max) * GLYPH_ADVANCE, label_top, max);

@@ -45,13 +45,14 @@ static char cell_glyph(const struct picture *picture, const struct cell *cell, b
 }
 
 static void add_scale(const struct picture *picture, bool in_color, struct text *text) {
-  text_format(text, "%g ", picture->min);
+  text_format(text, "%s ", palette_label(text->arena, picture, picture->min));
   for (int step = 0; step < RAMP_STEPS; step++) {
     if (in_color)
       set_background(text, palette_scale(picture, step / (RAMP_STEPS - 1.0)));
     text_repeat(text, level_glyph((step + 0.5) / RAMP_STEPS, in_color), TERMINAL_CELL_WIDTH);
   }
-  text_format(text, "%s %g", color_reset(in_color), picture->max);
+  text_format(text, "%s %s", color_reset(in_color),
+              palette_label(text->arena, picture, picture->max));
 }
 
 void plot_in_terminal(const struct picture *picture, bool in_color, struct text *text) {

@@ -4,39 +4,9 @@
 #include "base/output_file.h"
 #include "render/json.h"
 #include "tensor/blocks.h"
+#include "tensor/safetensors_dtypes.h"
 
 #include <string.h>
-
-static const char *safetensors_name(const struct dtype *dtype) {
-  static const struct {
-    const char *ours;
-    const char *theirs;
-  } NAMES[] = {
-      {.ours = "bool", .theirs = "BOOL"},
-      {.ours = "uint8", .theirs = "U8"},
-      {.ours = "int8", .theirs = "I8"},
-      {.ours = "uint16", .theirs = "U16"},
-      {.ours = "int16", .theirs = "I16"},
-      {.ours = "uint32", .theirs = "U32"},
-      {.ours = "int32", .theirs = "I32"},
-      {.ours = "uint64", .theirs = "U64"},
-      {.ours = "int64", .theirs = "I64"},
-      {.ours = "float16", .theirs = "F16"},
-      {.ours = "bfloat16", .theirs = "BF16"},
-      {.ours = "float32", .theirs = "F32"},
-      {.ours = "float64", .theirs = "F64"},
-      {.ours = "complex64", .theirs = "C64"},
-      {.ours = "float8_e5m2", .theirs = "F8_E5M2"},
-      {.ours = "float8_e4m3fn", .theirs = "F8_E4M3"},
-      {.ours = "float8_e8m0fnu", .theirs = "F8_E8M0"},
-      {.ours = "float8_e4m3fnuz", .theirs = "F8_E4M3FNUZ"},
-      {.ours = "float8_e5m2fnuz", .theirs = "F8_E5M2FNUZ"},
-  };
-  for (size_t i = 0; i < COUNT_OF(NAMES); i++)
-    if (string_equals(dtype->name, NAMES[i].ours))
-      return NAMES[i].theirs;
-  return NULL;
-}
 
 /* Fills in the little-endian length that comes before the header, once that is padded. */
 static void finish_header(struct text *header, size_t length_at, size_t length_size,
@@ -65,8 +35,15 @@ static void add_safetensors_header(struct text *header, const struct tensor *ten
                                    const struct dtype *dtype, const char *name) {
   struct result *index = result_create(header->arena);
   struct result *entry = result_add_record(index, name);
-  result_add_text(entry, "dtype", safetensors_name(dtype));
-  result_add_integers(entry, "shape", tensor->sizes, tensor->rank);
+  result_add_text(entry, "dtype", safetensors_name_of(dtype));
+  int64_t sizes[RANK_LIMIT] = {1};
+  memcpy(sizes, tensor->sizes, (size_t)tensor->rank * sizeof *sizes);
+  int rank = tensor->rank;
+  if (safetensors_elements_in_one(dtype) > 1) {
+    rank = MAX(rank, 1);
+    sizes[rank - 1] = saturating_product(sizes[rank - 1], safetensors_elements_in_one(dtype));
+  }
+  result_add_integers(entry, "shape", sizes, rank);
   int64_t offsets[] = {0, saturating_product(tensor_count(tensor), dtype->size)};
   result_add_integers(entry, "data_offsets", offsets, COUNT_OF(offsets));
   text_repeat(header, '.', sizeof(uint64_t)); /* room for the length */
@@ -87,7 +64,7 @@ static bool write_block(void *context, const struct block *block, void *bytes) {
 static bool require_dtype_in_format(struct request *request, const struct dtype *dtype,
                                     bool is_npy) {
   bool npy_has_it = dtype_numpy_kind(dtype) != 0;
-  bool safetensors_has_it = safetensors_name(dtype) != NULL;
+  bool safetensors_has_it = safetensors_name_of(dtype) != NULL;
   if (!npy_has_it && !safetensors_has_it)
     return request_refuse(
         request, "neither .npy nor .safetensors has %s: save its data pointer with --dtype uint8",
@@ -102,8 +79,8 @@ static bool require_dtype_in_format(struct request *request, const struct dtype 
 bool save_tensor(struct request *request, const struct tensor *tensor, const char *name,
                  const char *path, bool replace) {
   const struct dtype *dtype = blocks_dtype(tensor);
-  bool is_npy = string_ends_with(path, ".npy");
-  if (!is_npy && !string_ends_with(path, ".safetensors"))
+  bool is_npy = string_has_ending(path, ".npy");
+  if (!is_npy && !string_has_ending(path, ".safetensors"))
     return request_refuse(request, "%s must end in .npy or .safetensors", path);
   if (!require_dtype_in_format(request, dtype, is_npy))
     return false;
@@ -112,12 +89,14 @@ bool save_tensor(struct request *request, const struct tensor *tensor, const cha
     add_npy_header(&header, tensor, dtype);
   else
     add_safetensors_header(&header, tensor, dtype, name);
-  struct saving saving = {.element_size = dtype->size};
-  if (!output_file_open(&saving.file, request->arena, path, replace, &request->error))
+  struct saving *saving = ARENA_NEW(&request->results, struct saving, 1);
+  saving->element_size = dtype->size;
+  request_on_end(request, output_file_abandon, &saving->file);
+  if (!output_file_open(&saving->file, &request->results, path, replace, &request->error))
     return false;
-  if (output_file_require_room(&saving.file,
+  if (output_file_require_room(&saving->file,
                                saturating_product(tensor_count(tensor), dtype->size)) &&
-      output_file_write(&saving.file, header.data, header.length))
-    blocks_for_each(request, tensor, "saving", write_block, &saving);
-  return output_file_close(&saving.file);
+      output_file_write(&saving->file, header.data, header.length))
+    blocks_for_each(request, tensor, "saving", write_block, saving);
+  return output_file_close(&saving->file);
 }

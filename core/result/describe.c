@@ -72,6 +72,11 @@ void describe_tensor(struct result *record, const struct tensor *tensor) {
   else
     result_add_null(record, "contiguous");
   result_add_text(record, "unavailable", tensor_unwrap(tensor)->reason);
+  result_add_text(record, "problem", tensor_problem(tensor));
+  if (tensor->is_borrowed)
+    result_add_flag(record, "borrowed", true);
+  else
+    result_add_null(record, "borrowed");
   result_add_optional_address(record, "address", tensor->object);
   for (const struct attribute *each = tensor->attributes; each; each = each->next)
     add_attribute(record, each);
@@ -86,4 +91,12 @@ void describe_index(struct request *request, struct result *record, const char *
   int64_t index[RANK_LIMIT];
   int rank = dense_parts_index(request, tensor, *location, index);
   result_add_integers(record, key, index, rank);
+}
+
+void describe_notes(struct result *record, const struct notes *notes) {
+  if (notes->count == 0)
+    return;
+  struct result *list = result_add_list(record, "notes");
+  for (int i = 0; i < notes->count; i++)
+    result_add_text(list, NULL, notes->items[i]);
 }

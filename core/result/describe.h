@@ -14,3 +14,6 @@ void describe_tensor(struct result *record, const struct tensor *tensor);
  * reads the component's sizes, and so may set the request's error. */
 void describe_index(struct request *request, struct result *record, const char *key,
                     const struct tensor *tensor, const struct location *location);
+
+/* Adds the list `notes`, unless there are none. The texts are not copied. */
+void describe_notes(struct result *record, const struct notes *notes);

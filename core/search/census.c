@@ -35,14 +35,42 @@ static const char *keep_device_name(struct census *census, const char *device) {
   return arena_format(&census->program->request->results, "%s", device);
 }
 
-/* Null if it is no live tensor. */
-static const struct tensor *read_candidate(struct census *census,
-                                           const struct census_entry *entry) {
-  struct attempt reading = attempt_begin(census->program->request);
-  const struct tensor *tensor = family_of(census, entry)->read(census->program, entry->address);
-  if (!tensor->dtype) /* it may never have been one, so it may point anywhere */
-    attempt_end(reading, ERRORS_OF_A_WILD_POINTER);
-  return end_reading(census, reading) && tensor->dtype ? tensor : NULL;
+/* Reads the tensor. If it makes no sense but has a dtype, the error is forgiven, and becomes its
+ * problem. Only the sizes are kept then, as what may have been its shape. */
+static struct tensor *read_even_if_damaged(struct program *program, const struct family *family,
+                                           uint64_t address, bool *is_senseless) {
+  struct error damage = {0};
+  struct attempt attempt = attempt_begin(program->request);
+  struct tensor *tensor = family->read(program, address);
+  if (tensor->dtype)
+    attempt_end_keeping(attempt, ERROR_INVALID | ERROR_UNMAPPED, &damage);
+  *is_senseless = damage.kind != ERROR_NONE;
+  if (!*is_senseless)
+    return tensor;
+  struct tensor *remains = tensor_create(program->request);
+  *remains = (struct tensor){.dtype = tensor->dtype,
+                             .device = tensor->device,
+                             .rank = tensor->rank,
+                             .shape_is_stale = true};
+  memcpy(remains->sizes, tensor->sizes, sizeof tensor->sizes);
+  tensor_set_invalid(program->request, remains, damage.message);
+  return remains;
+}
+
+/* Fills in `entry->storage`, and returns whether the tensor is live. A freed one makes no sense
+ * either, so one that makes none needs a live storage or a live holder. */
+static bool confirm_live(struct census *census, struct census_entry *entry, bool is_senseless) {
+  struct program *program = census->program;
+  const struct family *family = family_of(census, entry);
+  struct attempt attempt = attempt_begin(program->request);
+  family->read_storage(program, entry->address, &entry->storage);
+  bool has_sound_parts = end_reading(census, attempt);
+  if (!has_sound_parts)
+    entry->storage = (struct storage_facts){0};
+  if (has_sound_parts && (!is_senseless || entry->storage.object))
+    return true;
+  return is_senseless && family->has_live_holder &&
+         family->has_live_holder(program, entry->address);
 }
 
 /* `entry` has its address and family. Fills in the rest, and returns whether it is live. */
@@ -50,13 +78,13 @@ static bool read_entry(struct census *census, struct census_entry *entry, uint64
   struct program *program = census->program;
   const struct family *family = family_of(census, entry);
   WITH_SCRATCH(program->request);
-  const struct tensor *tensor = read_candidate(census, entry);
-  if (!tensor)
-    return false;
-
+  bool is_senseless;
   struct attempt attempt = attempt_begin(program->request);
-  family->read_storage(program, entry->address, &entry->storage);
-  if (!end_reading(census, attempt))
+  const struct tensor *tensor =
+      read_even_if_damaged(program, family, entry->address, &is_senseless);
+  if (!tensor->dtype) /* it may never have been one, so it may point anywhere */
+    attempt_end(attempt, ERRORS_OF_A_WILD_POINTER);
+  if (!end_reading(census, attempt) || !tensor->dtype || !confirm_live(census, entry, is_senseless))
     return false;
 
   struct roles roles = {0};
@@ -67,6 +95,7 @@ static bool read_entry(struct census *census, struct census_entry *entry, uint64
   entry->gradient = roles.gradient;
   entry->is_parameter = roles.is_parameter;
   entry->is_view = roles.is_view;
+  entry->has_problem = tensor_problem(tensor) != NULL;
   entry->dtype = tensor->dtype;
   entry->count = tensor_count(tensor);
   entry->device = keep_device_name(census, tensor->device);
@@ -212,7 +241,9 @@ int census_compare_claims(const struct census_entry *left, const struct census_e
 }
 
 struct tensor *census_read(const struct census *census, const struct census_entry *entry) {
-  struct tensor *tensor = family_of(census, entry)->read(census->program, entry->address);
+  bool is_senseless;
+  struct tensor *tensor = read_even_if_damaged(census->program, family_of(census, entry),
+                                               entry->address, &is_senseless);
   tensor_absorb_error(census->program->request, tensor);
   if (!tensor->dtype) /* an interrupt, or a core that has changed */
     *tensor = (struct tensor){.reason = tensor->reason,

@@ -14,7 +14,7 @@ struct census_entry {
   const struct dtype *dtype;
   const char *device;
   uint8_t family; /* its place in the census's `families` */
-  bool is_parameter, is_view;
+  bool is_parameter, is_view, has_problem;
 };
 
 /* It lives in the request's arena. */
@@ -28,7 +28,8 @@ struct census {
 };
 
 /* Searches for the tensors of each of `families` that the program has loaded, and fails if it has
- * none. What is freed or makes no sense is left out. `threads` is as sweep_run takes it. */
+ * none. What is freed is left out, and what is damaged has a problem. `threads` is as sweep_run
+ * takes it. */
 bool census_take(struct program *program, const struct family *const *families, int threads,
                  struct census *census);
 

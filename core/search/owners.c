@@ -7,35 +7,56 @@
 /* Being nearest says nothing from so far away, or of an offset from a null pointer. */
 enum { DISTANCE_LIMIT = 1 << 30, NULL_LIMIT = 1 << 20 };
 
-/* For a tensor whose storage has the address. */
-static struct owner locate_in(const struct census *census, const struct census_entry *entry,
-                              uint64_t pointer) {
+static bool is_in_storage(const struct census_entry *entry, uint64_t pointer) {
+  return pointer - entry->storage.start < entry->storage.bytes;
+}
+
+/* On LOCATED, gives `owner` the index. */
+static enum located locate(const struct census *census, const struct census_entry *entry,
+                           uint64_t pointer, struct owner *owner) {
   struct request *request = census->program->request;
   struct arena *lasting = request->arena;
   WITH_SCRATCH(request);
-  const struct tensor *tensor = census_read(census, entry);
+  struct tensor *tensor = census_read(census, entry);
+  if (tensor->form != FORM_DENSE)
+    return TOO_TANGLED;
+  if (!tensor->data) /* a kernel adds the offset to the null pointer of a released storage */
+    tensor->data = (uint64_t)tensor->storage_offset * (uint64_t)tensor->dtype->size;
   int64_t index[RANK_LIMIT];
-  enum located located =
-      tensor->form == FORM_DENSE ? tensor_locate(tensor, pointer, index) : TOO_TANGLED;
+  enum located located = tensor_locate(tensor, pointer, index);
+  if (located == LOCATED) {
+    int64_t *kept = ARENA_NEW(lasting, int64_t, (size_t)tensor->rank);
+    owner->index = memcpy(kept, index, (size_t)tensor->rank * sizeof *kept);
+    owner->rank = tensor->rank;
+  }
+  return located;
+}
+
+bool owners_relate(const struct census *census, const struct census_entry *entry, uint64_t pointer,
+                   struct owner *owner) {
+  *owner = (struct owner){.entry = entry, .relation = RELATION_ELEMENT};
+  if (!is_in_storage(entry, pointer)) {
+    owner->is_beyond_storage = true;
+    return entry->has_problem && pointer >= entry->storage.start &&
+           locate(census, entry, pointer, owner) == LOCATED;
+  }
+  enum located located = locate(census, entry, pointer, owner);
   if (located == TOO_TANGLED)
-    return (struct owner){.entry = entry, .relation = RELATION_STORAGE};
-  if (located == NOT_AN_ELEMENT)
-    return (struct owner){.entry = entry, .relation = RELATION_STORAGE_ONLY};
-  int64_t *kept = ARENA_NEW(lasting, int64_t, (size_t)tensor->rank);
-  memcpy(kept, index, (size_t)tensor->rank * sizeof *kept);
-  return (struct owner){.entry = entry, .relation = RELATION_ELEMENT, .index = kept};
+    owner->relation = RELATION_STORAGE;
+  else if (located == NOT_AN_ELEMENT)
+    owner->relation = RELATION_STORAGE_ONLY;
+  return true;
 }
 
 static void add_containing(const struct census *census, uint64_t pointer, struct array *owners) {
   struct request *request = census->program->request;
   struct array without_element = array_create(request->arena, sizeof(struct owner));
   for (size_t i = 0; i < census->count; i++) {
-    const struct census_entry *entry = &census->entries[i];
-    if (pointer - entry->storage.start >= entry->storage.bytes)
+    struct owner owner;
+    if (!owners_relate(census, &census->entries[i], pointer, &owner))
       continue;
     if (!request_keep_going(request, "locating", (double)i / (double)census->count))
       break;
-    struct owner owner = locate_in(census, entry, pointer);
     array_append(owner.relation == RELATION_ELEMENT ? owners : &without_element, &owner, 1);
   }
   array_append(owners, without_element.items, without_element.count);

@@ -15,8 +15,10 @@ enum relation {
 struct owner {
   const struct census_entry *entry;
   enum relation relation;
-  const int64_t *index; /* of the element */
-  uint64_t distance;    /* past the end, where 0 is the first byte outside; or before the start */
+  const int64_t *index;   /* of the element */
+  int rank;               /* the length of `index` */
+  bool is_beyond_storage; /* the tensor's shape reaches the element, but its storage does not */
+  uint64_t distance;      /* past the end, where 0 is the first byte outside; or before the start */
 };
 
 /* It lives in the request's arena. */
@@ -27,3 +29,7 @@ struct owners {
 };
 
 struct owners owners_find(const struct census *census, uint64_t pointer);
+
+/* Returns whether the address is in this tensor's storage or elements, and if so says how. */
+bool owners_relate(const struct census *census, const struct census_entry *entry, uint64_t pointer,
+                   struct owner *owner);

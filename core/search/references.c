@@ -3,17 +3,20 @@
 #include "base/attempt.h"
 #include "base/numbers.h"
 #include "program/memory.h"
+#include "search/owners.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum { VIEWS_TRIED = 64, PLACES_IN_ONE_TENSOR = 4 };
 
 struct finder {
   const struct census *census;
   struct census_entry *by_start; /* copies of the entries that hold memory */
   size_t holder_count;
-  int *last_seen;         /* for each entry of the census: 1 + the last level that led to it */
-  int level;              /* of the frame that is being searched */
-  struct reference **end; /* of that frame's list */
+  int *last_seen; /* for each entry of the census: 1 + the last level that led to it */
+  int level;      /* of the frame that is being searched */
+  struct reference **first, **end; /* of that frame's list */
 };
 
 /* Of those that share a storage, the last has the best claim to it. */
@@ -25,22 +28,39 @@ static int by_start(const void *left, const void *right) {
   return census_compare_claims(b, a);
 }
 
-static const struct census_entry *find_by_data(const struct finder *finder, uint64_t pointer) {
-  if (finder->holder_count == 0)
-    return NULL;
-  size_t low = 0;
-  size_t high = finder->holder_count;
-  while (high - low > 1) {
-    size_t middle = (low + high) / 2;
+/* Of the tensors whose storage has the address, picks the best that has an element there. */
+static bool find_by_data(const struct finder *finder, uint64_t pointer, struct owner *owner) {
+  size_t end = 0;
+  for (size_t high = finder->holder_count; end < high;) {
+    size_t middle = (end + high) / 2;
     if (finder->by_start[middle].storage.start <= pointer)
-      low = middle;
+      end = middle + 1;
     else
       high = middle;
   }
-  const struct census_entry *found = &finder->by_start[low];
-  if (pointer - found->storage.start >= found->storage.bytes)
-    return NULL;
-  return census_find(finder->census, found->address);
+  *owner = (struct owner){0};
+  for (size_t tried = 0; tried < MIN(end, VIEWS_TRIED); tried++) {
+    const struct census_entry *copy = &finder->by_start[end - 1 - tried];
+    struct owner found;
+    if (pointer - copy->storage.start >= copy->storage.bytes ||
+        !owners_relate(finder->census, census_find(finder->census, copy->address), pointer, &found))
+      break;
+    if (!owner->entry || found.index)
+      *owner = found;
+    if (found.index)
+      break;
+  }
+  return owner->entry != NULL;
+}
+
+/* A released storage is left out: it starts at 0, so any small number would seem to be in it. */
+static bool find_by_overrun(const struct finder *finder, uint64_t pointer, struct owner *owner) {
+  const struct census *census = finder->census;
+  for (size_t i = 0; i < census->count; i++)
+    if (census->entries[i].has_problem && census->entries[i].storage.start &&
+        owners_relate(census, &census->entries[i], pointer, owner))
+      return true;
+  return false;
 }
 
 /* The tensor that the handle or Python object at `holder` keeps, if that is what is there. */
@@ -68,22 +88,44 @@ static const struct census_entry *find_tensor(const struct census *census, uint6
   return entry;
 }
 
+/* A loop has several pointers into one tensor, and each may be the one that matters. */
+static bool is_news(const struct finder *finder, const struct reference *reference) {
+  if (finder->last_seen[reference->entry - finder->census->entries] != finder->level + 1)
+    return true;
+  if (!reference->index)
+    return false;
+  int known_places = 0;
+  for (const struct reference *each = *finder->first; each; each = each->next) {
+    if (each->entry != reference->entry || !each->is_to_data)
+      continue;
+    if (each->pointer == reference->pointer)
+      return false;
+    known_places++;
+  }
+  return known_places < PLACES_IN_ONE_TENSOR;
+}
+
 /* Returns the new reference, for the caller to say where it is. Null if the word leads to no
- * tensor, or to one that this frame has already. */
-static struct reference *add_reference(struct finder *finder, uint64_t word) {
-  const struct census_entry *entry = find_tensor(finder->census, word);
-  bool is_to_data = !entry;
-  if (is_to_data)
-    entry = find_by_data(finder, word);
-  if (!entry)
+ * tensor, or says nothing that this frame has not. A shape that overruns its storage covers much
+ * else, so that counts only if the word `is_in_use`. */
+static struct reference *add_reference(struct finder *finder, uint64_t word, bool is_in_use) {
+  struct reference reference = {.entry = find_tensor(finder->census, word), .pointer = word};
+  struct owner owner;
+  if (!reference.entry) {
+    if (!find_by_data(finder, word, &owner) &&
+        !(is_in_use && find_by_overrun(finder, word, &owner)))
+      return NULL;
+    reference.entry = owner.entry;
+    reference.is_to_data = true;
+    reference.index = owner.index;
+    reference.rank = owner.rank;
+  }
+  if (!is_news(finder, &reference))
     return NULL;
-  int *last_seen = &finder->last_seen[entry - finder->census->entries];
-  if (*last_seen == finder->level + 1)
-    return NULL;
-  *last_seen = finder->level + 1;
+  finder->last_seen[reference.entry - finder->census->entries] = finder->level + 1;
 
   struct reference *added = ARENA_NEW(finder->census->program->request->arena, struct reference, 1);
-  *added = (struct reference){.entry = entry, .is_to_data = is_to_data};
+  *added = reference;
   *finder->end = added;
   finder->end = &added->next;
   return added;
@@ -95,7 +137,8 @@ static void search_registers(struct finder *finder, const struct frame *frame) {
     if (i == architecture->stack_pointer || i == architecture->program_counter ||
         !(frame->registers.known & register_bit(i)))
       continue;
-    struct reference *added = add_reference(finder, frame->registers.values[i]);
+    struct reference *added =
+        add_reference(finder, frame->registers.values[i], frame->was_interrupted);
     if (added)
       added->place = architecture->register_names[i];
   }
@@ -110,7 +153,7 @@ static void search_slots(struct finder *finder, const struct frame *frame) {
     uint64_t word = memory_word(program, slot);
     if (!request_ok(program->request))
       break;
-    struct reference *added = add_reference(finder, word);
+    struct reference *added = add_reference(finder, word, false);
     if (added && slot >= sp)
       added->place = arena_format(arena, "sp+0x%" PRIx64, slot - sp);
     else if (added)
@@ -135,7 +178,8 @@ struct frame_references *references_find(const struct census *census, const stru
     if (!request_keep_going(request, "reading the stack", (double)level / frames->count))
       break;
     finder.level = level;
-    finder.end = &lists[level].first;
+    finder.first = &lists[level].first;
+    finder.end = finder.first;
     search_registers(&finder, &frames->items[level]);
     search_slots(&finder, &frames->items[level]);
   }

@@ -9,10 +9,13 @@ struct reference {
   const struct census_entry *entry;
   const char *place; /* a register, or a slot such as `sp+0x18` */
   bool is_to_data;   /* a pointer into its storage, rather than to the tensor or what holds it */
+  uint64_t pointer;
+  const int64_t *index; /* of the element that it points into; null if it is to none */
+  int rank;             /* the length of `index` */
 };
 
 struct frame_references {
-  struct reference *first; /* each tensor comes once, at the first place that leads to it */
+  struct reference *first; /* a tensor comes again only for another of its elements */
 };
 
 /* One list for each of the frames, in the request's arena. A stack that cannot be read gives fewer

@@ -1,6 +1,7 @@
 #include "search/rows.h"
 
 #include "result/describe.h"
+#include "tensor/doubts.h"
 
 struct tensor *rows_describe_entry(struct result *row, const struct census *census,
                                    const struct census_entry *entry) {
@@ -17,6 +18,9 @@ struct tensor *rows_describe_entry(struct result *row, const struct census *cens
   result_add_flag(row, "view", entry->is_view);
   if (entry->gradient_of)
     result_add_address(row, "gradient_of", entry->gradient_of);
+  result_add_text(row, "problem", tensor_problem(tensor));
+  struct notes doubts = tensor_find_doubts(census->program->request, tensor);
+  describe_notes(row, &doubts);
   result_add_tensor(result_details(row), "tensor", tensor);
   return tensor;
 }

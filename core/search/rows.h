@@ -4,8 +4,8 @@
 #include "result/result.h"
 #include "search/census.h"
 
-/* Adds the tensor's address, dtype, shape, device, storage and roles to `row`, with its descriptor
- * as the detail `tensor`. Returns that descriptor. */
+/* Adds the tensor's address, dtype, shape, device, storage, roles, problem and notes to `row`, with
+ * its descriptor as the detail `tensor`. Returns that descriptor. */
 struct tensor *rows_describe_entry(struct result *row, const struct census *census,
                                    const struct census_entry *entry);
 

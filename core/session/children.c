@@ -5,6 +5,7 @@
 #include "render/forms/fields.h"
 #include "render/line.h"
 #include "result/describe.h"
+#include "tensor/doubts.h"
 #include "tensor/elements.h"
 #include "tensor/index.h"
 
@@ -79,7 +80,9 @@ static void add_metadata(struct arena *arena, struct children *children,
 static struct item only_element_of(struct request *request, const struct tensor *tensor) {
   union number number;
   if (elements_read_flat(request, tensor, 0, 1, &number))
-    return item_from_text(number_text(request->arena, tensor_number_kind(tensor), number));
+    return item_from_text(arena_format(
+        request->arena, "%s%s", number_text(request->arena, tensor_number_kind(tensor), number),
+        tensor_report_doubts(request, tensor) ? DOUBT_MARK : ""));
   const char *reason = reason_from_error(request);
   return item_from_text(reason ? reason : "");
 }
@@ -102,6 +105,9 @@ static void add_fields(struct program *program, struct children *children,
   add_metadata(request->arena, children, tensor, entry->kind == ENTRY_WHOLE);
   if (entry->kind == ENTRY_INFO)
     return;
+  struct notes notes = tensor_find_doubts(request, tensor);
+  for (int i = 0; i < notes.count; i++)
+    add_field(children, entry_of("note", ENTRY_PART, item_from_text(notes.items[i])));
   add_field(children, (struct entry){.name = "info", .kind = ENTRY_INFO, .item = entry->item});
   add_gradient(program, children, tensor);
 

@@ -131,5 +131,8 @@ const char *functions_call(struct invocation *invocation, uint32_t index,
                       .request = request,
                       .tensor = operand_to_tensor(&invocation->scope, &operand),
                       .second = count > 1 ? &arguments[1] : NULL};
-  return call.tensor ? function->call(&call) : NULL;
+  const char *answer = call.tensor ? function->call(&call) : NULL;
+  for (int i = 0; answer && i < request->notes.count; i++) /* the answer is only a number */
+    request_show(request, arena_format(request->arena, "note: %s", request->notes.items[i]));
+  return answer;
 }

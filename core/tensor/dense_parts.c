@@ -1,9 +1,11 @@
 #include "tensor/dense_parts.h"
 
+#include "tensor/doubts.h"
 #include "tensor/elements.h"
 #include "tensor/ragged.h"
 
 bool tensor_require_values(struct request *request, const struct tensor *tensor) {
+  tensor_report_doubts(request, tensor);
   tensor = tensor_unwrap(tensor);
   if (tensor->reason || tensor->shape_only)
     return request_refuse(request, "there are no values to read: %s",

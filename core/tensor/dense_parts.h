@@ -12,7 +12,8 @@ struct location {
 };
 
 /* Checks that the tensor has values to read, which must be so before its parts are asked for.
- * Returns false if the request already has an error, or after setting one that says why not. */
+ * Any doubts about them go into the request's notes. Returns false if the request already has an
+ * error, or after setting one that says why not. */
 bool tensor_require_values(struct request *request, const struct tensor *tensor);
 
 /* Returns how many parts there are: one, unless the tensor is nested. */

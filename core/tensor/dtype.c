@@ -226,6 +226,16 @@ const struct dtype *dtype_spelled(const char *spelling) {
   return NULL;
 }
 
+const struct dtype *dtype_of_parts(const struct dtype *dtype) {
+  if (dtype->kind != NUMBER_COMPLEX)
+    return dtype;
+  const struct dtype *part = DTYPES;
+  while (part->kind != NUMBER_REAL || part->format != dtype->format ||
+         2 * part->size != dtype->size)
+    part++;
+  return part;
+}
+
 char dtype_numpy_kind(const struct dtype *dtype) {
   static const char LETTERS[] = {[NUMBER_BOOL] = 'b',
                                  [NUMBER_SIGNED] = 'i',
@@ -319,9 +329,20 @@ union number dtype_negate(const struct dtype *dtype, union number number) {
   return (union number){.real = -number.real, .imag = -number.imag};
 }
 
+static long double magnitude_of(union number number) {
+  if (isnan(number.real) || isnan(number.imag)) /* hypot would let an infinity hide it */
+    return NAN;
+  double magnitude = hypot(number.real, number.imag);
+  return isinf(magnitude) ? hypotl(number.real, number.imag) : magnitude;
+}
+
+static double round_keeping_finite(long double real) {
+  return real > DBL_MAX && isfinite(real) ? DBL_MAX : (double)real;
+}
+
 long double number_real(enum number_kind kind, union number number) {
-  if (kind == NUMBER_COMPLEX) /* hypot would let an infinity hide a NaN */
-    return isnan(number.real) || isnan(number.imag) ? NAN : hypot(number.real, number.imag);
+  if (kind == NUMBER_COMPLEX)
+    return magnitude_of(number);
   if (kind == NUMBER_REAL)
     return number.real;
   return kind == NUMBER_SIGNED ? (long double)number.integer
@@ -356,6 +377,6 @@ void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t cou
     DECODE_EACH(uint8_t, value != 0)
   else
     for (size_t i = 0; i < count; i++)
-      reals[i] = (double)number_real(
-          dtype->kind, dtype_decode(dtype, (const char *)bytes + i * (size_t)dtype->size));
+      reals[i] = round_keeping_finite(number_real(
+          dtype->kind, dtype_decode(dtype, (const char *)bytes + i * (size_t)dtype->size)));
 }

@@ -70,6 +70,9 @@ const struct dtype *dtype_named(const char *name);
  * `at::kHalf`. Returns null if there is none. */
 const struct dtype *dtype_spelled(const char *spelling);
 
+/* Returns the dtype of a complex number's two parts, or else `dtype` itself. */
+const struct dtype *dtype_of_parts(const struct dtype *dtype);
+
 /* Returns NumPy's letter for the dtype, such as the `f` of `<f4`, or 0 if NumPy lacks the dtype. */
 char dtype_numpy_kind(const struct dtype *dtype);
 
@@ -81,7 +84,8 @@ union number dtype_decode(const struct dtype *dtype, const void *bytes);
 long double number_real(enum number_kind kind, union number number);
 
 /* Decodes `count` consecutive elements into `reals`, each as number_real would give it but rounded
- * to a double. `bytes` must be aligned for the dtype. */
+ * to a double. A magnitude that is too large for one stays finite, as DBL_MAX. `bytes` must be
+ * aligned for the dtype. */
 void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t count, double *reals);
 
 /* Returns minus `number`, as arithmetic in that dtype would give it: integers wrap. */

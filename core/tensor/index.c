@@ -198,6 +198,7 @@ static struct tensor *view_of(struct request *request, const struct tensor *tens
   struct tensor *view = tensor_copy(request, whole);
   view->object = 0;
   view->attributes = NULL;
+  view->note = tensor->note ? tensor->note : whole->note;
   view->suffixes = NULL;
   for (const struct suffix *suffix = whole->suffixes; suffix; suffix = suffix->next) {
     if (!suffix->holds_for_slices)

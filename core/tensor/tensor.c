@@ -3,6 +3,7 @@
 #include "base/attempt.h"
 #include "base/numbers.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 struct tensor *tensor_create(struct request *request) {
@@ -78,6 +79,32 @@ const struct tensor *tensor_unwrap(const struct tensor *tensor) {
   while (tensor->form == FORM_WRAPPER && !tensor->reason)
     tensor = tensor->wrapper.inner;
   return tensor;
+}
+
+const char *tensor_problem(const struct tensor *tensor) {
+  if (tensor->problem)
+    return tensor->problem;
+  if (tensor->form == FORM_WRAPPER)
+    return tensor_problem(tensor->wrapper.inner);
+  for (int i = 0; i < tensor->part_count; i++)
+    if (tensor->parts[i].tensor->problem)
+      return tensor->parts[i].tensor->problem;
+  return NULL;
+}
+
+void tensor_set_invalid(struct request *request, struct tensor *tensor, const char *problem) {
+  if (tensor->problem)
+    return;
+  tensor->problem = arena_format(request->arena, "%s", problem);
+  tensor->reason = arena_format(request->arena, "<invalid: %s>", problem);
+}
+
+void tensor_set_overrun(struct request *request, struct tensor *tensor, uint64_t needed,
+                        uint64_t available) {
+  tensor->problem =
+      arena_format(request->arena, "storage too small: needs %" PRIu64 " bytes, has %" PRIu64,
+                   needed, available);
+  tensor->reason = arena_format(request->arena, "<%s>", tensor->problem);
 }
 
 bool tensor_is_direct(const struct tensor *tensor) {

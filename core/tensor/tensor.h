@@ -80,11 +80,14 @@ enum tensor_form {
 
 struct tensor {
   const char *reason; /* stands in for the values, such as `<on device>`; null if they are there */
+  const char *note;   /* why values that can be read may not be the tensor's: see tensor/doubts.h */
+  const char *problem;       /* what is damaged in it, in words; null if nothing is known to be */
   const struct dtype *dtype; /* null if this is no tensor at all: only `reason` is set */
   const char *device;
   int rank;
   int64_t sizes[RANK_LIMIT];
-  bool shape_is_stale; /* `sizes` is a cache that may be out of date */
+  bool shape_is_stale; /* `sizes` is a cache or a placeholder, and may not be its shape */
+  bool is_borrowed;    /* nothing of its own keeps its memory alive */
   bool shape_only;     /* a meta tensor: it has no values and never had */
   enum tensor_form form;
   const char *kind; /* for the header, such as `sparse_coo`; null for a plain tensor */
@@ -142,6 +145,17 @@ struct tensor *tensor_absorb_error(struct request *request, struct tensor *tenso
 /* Returns the tensor inside any wrappers, or `tensor` itself if it is not one. It stops at a
  * wrapper that has a reason. */
 const struct tensor *tensor_unwrap(const struct tensor *tensor);
+
+/* Returns the outermost `problem` of the tensor, those that it wraps and its parts; or null. */
+const char *tensor_problem(const struct tensor *tensor);
+
+/* Gives it a `problem`, in the request's arena, and the reason `<invalid: PROBLEM>`. Its shape and
+ * parts stay. It does nothing if there is a problem already. */
+void tensor_set_invalid(struct request *request, struct tensor *tensor, const char *problem);
+
+/* Gives it the problem, and the reason, that its storage has fewer bytes than it needs. */
+void tensor_set_overrun(struct request *request, struct tensor *tensor, uint64_t needed,
+                        uint64_t available);
 
 /* Returns whether every space that a dense tensor's values are read from is direct. */
 bool tensor_is_direct(const struct tensor *tensor);

@@ -268,14 +268,6 @@ struct tensor *view_unsqueeze(struct request *request, const struct tensor *tens
   return index_apply(request, whole, terms, at + 1);
 }
 
-static const struct dtype *dtype_of_parts(const struct dtype *complex) {
-  if (string_equals(complex->name, "bcomplex32"))
-    return dtype_named("bfloat16");
-  if (complex->size == 2 * sizeof(double))
-    return dtype_named("float64");
-  return dtype_named(complex->size == 2 * sizeof(float) ? "float32" : "float16");
-}
-
 struct tensor *view_complex_part(struct request *request, const struct tensor *tensor,
                                  bool is_imaginary) {
   struct tensor *view = view_whole(request, tensor);

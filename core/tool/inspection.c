@@ -53,7 +53,7 @@ static void add_word(struct inspection *inspection, const char *word) {
   /* The shell has taken the quotes off the name of the file to save. */
   bool needs_quotes = string_starts_with(inspection->line.data, "save ") && strchr(word, ' ') &&
                       *word != '-' &&
-                      (string_ends_with(word, ".npy") || string_ends_with(word, ".safetensors"));
+                      (string_has_ending(word, ".npy") || string_has_ending(word, ".safetensors"));
   const char *quote = "";
   if (needs_quotes)
     quote = strchr(word, '"') ? "'" : "\"";

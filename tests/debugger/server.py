@@ -15,10 +15,13 @@ def gdb_execute(command):
 
 def lldb_execute(command):
     result = lldb.SBCommandReturnObject()
-    frame = lldb.debugger.GetSelectedTarget().GetProcess().GetSelectedThread().GetSelectedFrame()
+    target = lldb.debugger.GetSelectedTarget()
+    frame = target.GetProcess().GetSelectedThread().GetSelectedFrame()
     interpreter = lldb.debugger.GetCommandInterpreter()
     if frame.IsValid():
         interpreter.HandleCommand(command, lldb.SBExecutionContext(frame), result)
+    elif target.IsValid():  # LLDB 14 would keep the context in which this script began
+        interpreter.HandleCommand(command, lldb.SBExecutionContext(target), result)
     else:
         interpreter.HandleCommand(command, result)
     return result.GetOutput() or "", None if result.Succeeded() else result.GetError()

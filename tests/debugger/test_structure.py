@@ -33,8 +33,8 @@ BUILDS_ON = {
 NEUTRAL_ADAPTERS = {
     "arrays",
     "family",
+    "files/stored",
     "frameworks",
-    "npy",
     "printers",
     "raw",
     "registry",
@@ -59,6 +59,7 @@ def test_its_shared_dependencies():
     listing = subprocess.check_output(["readelf", "-d", LIBRARY], text=True)
     needed = set(re.findall(r"NEEDED.*\[(.*?)\.so", listing))
     assert needed - {"libdl", "libpthread", "ld-linux-x86-64"} == {
+        "libarchive",
         "libc",
         "libm",
         "libelf",

@@ -32,7 +32,8 @@ static void assert_same(const struct stats *left, const struct stats *right) {
   ck_assert_int_eq(a->zeros, b->zeros);
   ck_assert_ldouble_eq(a->min, b->min);
   ck_assert_ldouble_eq(a->max, b->max);
-  ck_assert_ldouble_eq(a->mean, b->mean);
+  ck_assert_ldouble_eq(a->origin, b->origin);
+  ck_assert_ldouble_eq(a->mean_offset, b->mean_offset);
   ck_assert_ldouble_eq(a->squared_deviations, b->squared_deviations);
   ck_assert_int_eq(left->first_nan.position, right->first_nan.position);
 }

@@ -1,15 +1,18 @@
 /* PyTorch's tensors as a family: how to recognise a c10::TensorImpl, and its autograd graph. */
 #include "adapters/torch/autograd.h"
+#include "adapters/torch/devices.h"
 #include "adapters/torch/impl.h"
 #include "adapters/torch/interned.h"
 #include "adapters/torch/names.h"
 #include "adapters/torch/storage.h"
+#include "base/attempt.h"
 #include "base/numbers.h"
 #include "python/object.h"
 
 #include <string.h>
 
 enum { EDGE_LIMIT = 1 << 16 };
+static const uint64_t TAG_BITS = 7; /* of the pointer to a Python object */
 
 /* A field of every live TensorImpl, and the range that it lies in. */
 struct bound {
@@ -66,6 +69,16 @@ static bool is_held_by(struct program *program, uint64_t impl, uint64_t holder, 
   return word == 0 || torch_is_python_object_of(program, impl, holder);
 }
 
+/* Its Python object, if the two point at each other. */
+static bool has_live_holder(struct program *program, uint64_t impl) {
+  struct attempt attempt = attempt_begin(program->request);
+  uint64_t object = torch_read(program, impl, F_IMPL_PYTHON) & ~TAG_BITS;
+  struct python_object found;
+  bool is_held =
+      python_object_at(program, object, &found) && torch_impl_at(program, object) == impl;
+  return attempt_end(attempt, ERRORS_OF_MEMORY) && is_held;
+}
+
 static uint64_t count_storage_references(struct program *program, uint64_t storage) {
   return torch_require_live(program, storage, "storage");
 }
@@ -100,12 +113,11 @@ static bool is_python_parameter(struct program *program, uint64_t address, uint6
 
 static void read_roles(struct program *program, uint64_t impl, uint64_t *memo,
                        struct roles *roles) {
-  const uint64_t tag_bits = 7;
   struct torch_history history = torch_history_of(program, impl);
   roles->gradient = history.grad;
   roles->is_view = history.is_view;
   /* Python has a class for parameters. In C++ one is any leaf that requires grad. */
-  uint64_t python = torch_read(program, impl, F_IMPL_PYTHON) & ~tag_bits;
+  uint64_t python = torch_read(program, impl, F_IMPL_PYTHON) & ~TAG_BITS;
   if (python)
     roles->is_parameter = is_python_parameter(program, python, memo);
   else
@@ -147,7 +159,8 @@ const struct family torch_family = {
     .holder_words = PYTHON_TENSOR_WORDS,
     .is_held_by = is_held_by,
     .operator_of = torch_operator_of,
-    .is_device_name = torch_is_device_name,
+    .device_spelled = torch_device_spelled,
+    .has_live_holder = has_live_holder,
     .read = torch_tensor_read,
     .read_storage = read_storage,
     .count_storage_references = count_storage_references,

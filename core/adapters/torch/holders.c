@@ -1,7 +1,7 @@
 #include "adapters/torch/holders.h"
 
+#include "adapters/torch/devices.h"
 #include "adapters/torch/impl.h"
-#include "adapters/torch/names.h"
 #include "adapters/torch/small.h"
 
 enum { HANDLE_SIZE = 8, STRING_LIMIT = 4096 };

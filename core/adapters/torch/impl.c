@@ -1,6 +1,7 @@
 #include "adapters/torch/impl.h"
 
 #include "adapters/torch/autograd.h"
+#include "adapters/torch/devices.h"
 #include "adapters/torch/interned.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/names.h"
@@ -96,14 +97,18 @@ static bool read_basics(struct torch_impl *impl) {
       torch_enum_name(program, T_SCALAR_TYPE, torch_read(program, impl->address, F_IMPL_DTYPE));
   impl->keys = torch_read(program, impl->address, F_IMPL_KEYS);
   tensor->device = read_device(impl);
-  if (torch_read(program, impl->address, F_IMPL_SYMBOLIC))
-    read_symbolic_sizes(impl);
-  else
-    read_sizes_and_strides(impl);
   if (request_ok(program->request))
     tensor->dtype = torch_dtype_named(program, dtype);
   if (request_ok(program->request) && !tensor->dtype)
     torch_invalid(program, "its dtype, %s, is not one that tensorloupe knows", dtype);
+  if (torch_read(program, impl->address, F_IMPL_SYMBOLIC))
+    read_symbolic_sizes(impl);
+  else
+    read_sizes_and_strides(impl);
+  if (!request_ok(program->request)) { /* what stands in `sizes` may be anything */
+    tensor->shape_is_stale = true;
+    tensor->rank = 0;
+  }
   tensor->family = &torch_family;
   tensor->space = program->memory;
   tensor->object = impl->address;
@@ -118,7 +123,7 @@ static bool read_basics(struct torch_impl *impl) {
 static const char *device_of_backend(struct program *program, const char *backend) {
   size_t length = strlen(backend);
   length -= MIN(length, strlen("Bit"));
-  return torch_lower_case(program, arena_copy(program->request->arena, backend, length));
+  return torch_device_type_name(program, arena_copy(program->request->arena, backend, length));
 }
 
 /* If the tensor is a fake one, finishes its descriptor and returns true. A fake tensor is stored as

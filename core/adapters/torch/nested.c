@@ -2,8 +2,10 @@
 #include "adapters/torch/autograd.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/storage.h"
+#include "base/attempt.h"
 #include "base/numbers.h"
 #include "tensor/elements.h"
+#include "tensor/ragged.h"
 
 /* With more sizes than this, the header does not say which dimensions are regular. */
 enum { SIZES_COMPARED = 1 << 16 };
@@ -70,6 +72,19 @@ static struct tensor *read_buffer(struct torch_impl *impl) {
   return buffer;
 }
 
+/* The other components can still be read, so one that is damaged is no reason to show none. */
+static void check_components(struct request *request, struct tensor *tensor) {
+  struct error failure;
+  struct attempt attempt = attempt_begin(request);
+  for (int64_t i = 0; i < MIN(tensor->sizes[0], SIZES_COMPARED) && request_ok(request); i++) {
+    WITH_SCRATCH(request);
+    ragged_component(request, tensor, i);
+  }
+  attempt_end_keeping(attempt, ERRORS_OF_MEMORY, &failure);
+  if (failure.kind == ERROR_INVALID)
+    tensor->problem = arena_format(request->arena, "%s", failure.message);
+}
+
 void torch_read_nested(struct torch_impl *impl) {
   struct program *program = impl->program;
   struct tensor *tensor = impl->tensor;
@@ -95,4 +110,6 @@ void torch_read_nested(struct torch_impl *impl) {
   tensor->shape_only = buffer->shape_only;
   if (!tensor->reason)
     tensor->reason = buffer->reason;
+  if (!tensor->reason && !tensor->shape_only && tensor_is_direct(buffer))
+    check_components(program->request, tensor);
 }

@@ -1,5 +1,6 @@
 #include "adapters/torch/small.h"
 
+#include "adapters/torch/devices.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/names.h"
 #include "base/numbers.h"

@@ -2,35 +2,10 @@
 #include "adapters/torch/impl.h"
 #include "adapters/torch/names.h"
 #include "base/numbers.h"
-#include "tensor/elements.h"
-
-/* Indices are checked this far in from each end, which covers all that a repr shows by default. */
-enum { INDICES_CHECKED = 1024 };
+#include "tensor/sparse_indices.h"
 
 static bool can_read(const struct torch_impl *impl) {
   return request_ok(impl->program->request) && !impl->tensor->reason && !impl->tensor->shape_only;
-}
-
-/* `count` is at most INDICES_CHECKED. */
-static void check_run(const struct torch_impl *impl, const struct part *part, int64_t first,
-                      int64_t count, int64_t limit) {
-  if (!can_read(impl))
-    return;
-  union number numbers[INDICES_CHECKED];
-  elements_read_flat(impl->program->request, part->tensor, first, count, numbers);
-  for (int64_t i = 0; i < count && request_ok(impl->program->request); i++)
-    if (numbers[i].integer < 0 || numbers[i].integer >= limit)
-      torch_invalid(impl->program, "its %s hold %" PRId64 ", which is out of range 0 to %" PRId64,
-                    part->label, numbers[i].integer, limit - 1);
-}
-
-/* Of the `count` indices from the `first` in row-major order, checks that those near either end
- * are below `limit`. */
-static void check_indices(const struct torch_impl *impl, const struct part *part, int64_t first,
-                          int64_t count, int64_t limit) {
-  check_run(impl, part, first, MIN(count, INDICES_CHECKED), limit);
-  if (count > INDICES_CHECKED)
-    check_run(impl, part, first + (count - INDICES_CHECKED), INDICES_CHECKED, limit);
 }
 
 static struct tensor *add_part(struct torch_impl *impl, const char *label, enum torch_field field) {
@@ -49,17 +24,20 @@ static bool indices_are_integers(const struct tensor *tensor) {
   return true;
 }
 
-/* Makes the tensor a sparse one if its parts' shapes and dtypes agree. Otherwise, or after an
- * earlier error, returns false with the request's error set. */
+/* Makes the tensor a sparse one, and an invalid one unless its parts' shapes and dtypes agree.
+ * Returns whether they do. After an earlier error it only returns false. */
 static bool accept_parts(struct torch_impl *impl, const char *layout, bool shapes_agree) {
   struct program *program = impl->program;
   struct tensor *tensor = impl->tensor;
   if (!request_ok(program->request))
     return false;
   const struct tensor *values = tensor->parts[tensor->part_count - 1].tensor;
-  if (!shapes_agree || !indices_are_integers(tensor) || values->dtype != tensor->dtype)
-    return torch_invalid(program, "its indices and values do not agree on an nnz of %" PRId64,
-                         tensor->stored_count);
+  bool agrees = shapes_agree && indices_are_integers(tensor) && values->dtype == tensor->dtype;
+  if (!agrees)
+    tensor_set_invalid(program->request, tensor,
+                       arena_format(program->request->arena,
+                                    "its indices and values do not agree on an nnz of %" PRId64,
+                                    tensor->stored_count));
   tensor->form = FORM_SPARSE;
   tensor->kind = layout;
   tensor->shape_only = values->shape_only;
@@ -67,7 +45,7 @@ static bool accept_parts(struct torch_impl *impl, const char *layout, bool shape
                     arena_format(program->request->arena, "layout=torch.%s", layout));
   tensor_add_text_attribute(program->request, tensor, "layout", layout);
   tensor_add_attribute(program->request, tensor, "nnz", ATTRIBUTE_COUNT, tensor->stored_count);
-  return true;
+  return agrees;
 }
 
 static bool same_sizes(const int64_t *left, const int64_t *right, int count) {
@@ -97,8 +75,10 @@ void torch_read_coo(struct torch_impl *impl) {
     return;
   tensor_add_attribute(program->request, tensor, "coalesced", ATTRIBUTE_FLAG,
                        (int64_t)torch_read(program, impl->address, F_COO_COALESCED));
-  for (int d = 0; d < sparse_rank && can_read(impl); d++)
-    check_indices(impl, &tensor->parts[0], d * count, count, tensor->sizes[d]);
+  struct index_rules rules = {
+      .part = &tensor->parts[0], .row_length = count, .limits = tensor->sizes};
+  if (can_read(impl))
+    sparse_check_indices(program->request, tensor, &rules);
 }
 
 void torch_read_compressed(struct torch_impl *impl) {
@@ -132,7 +112,17 @@ void torch_read_compressed(struct torch_impl *impl) {
 
   int indexed_axis = by_column ? 0 : 1; /* `indices` holds rows if columns are compressed */
   int64_t block_size = blocked ? MAX(values->sizes[indices->rank + indexed_axis], 1) : 1;
-  check_indices(impl, &tensor->parts[0], 0, tensor_count(starts), MIN(count, INT64_MAX - 1) + 1);
-  check_indices(impl, &tensor->parts[1], 0, tensor_count(indices),
-                tensor->sizes[batch_rank + indexed_axis] / block_size);
+  int64_t start_limit = MIN(count, INT64_MAX - 1) + 1;
+  int64_t index_limit = tensor->sizes[batch_rank + indexed_axis] / block_size;
+  sparse_check_indices(program->request, tensor,
+                       &(struct index_rules){.part = &tensor->parts[0],
+                                             .row_length = starts->sizes[batch_rank],
+                                             .limits = &start_limit,
+                                             .has_one_limit = true,
+                                             .must_ascend = true});
+  sparse_check_indices(program->request, tensor,
+                       &(struct index_rules){.part = &tensor->parts[1],
+                                             .row_length = count,
+                                             .limits = &index_limit,
+                                             .has_one_limit = true});
 }

@@ -1,7 +1,7 @@
 #include "adapters/torch/storage.h"
 
+#include "adapters/torch/devices.h"
 #include "adapters/torch/keys.h"
-#include "adapters/torch/names.h"
 #include "base/numbers.h"
 #include "program/symbols.h"
 
@@ -16,7 +16,7 @@ static const char *wrapper_subclass_reason(const struct torch_impl *impl) {
                       impl->tensor->kind ? impl->tensor->kind : "unknown");
 }
 
-static const char *why_unreadable(const struct torch_impl *impl, const struct tensor *tensor,
+static const char *why_unreadable(const struct torch_impl *impl, struct tensor *tensor,
                                   uint64_t storage, uint64_t start, int64_t available) {
   struct program *program = impl->program;
   int64_t first, needed;
@@ -28,10 +28,10 @@ static const char *why_unreadable(const struct torch_impl *impl, const struct te
     return wrapper_subclass_reason(impl);
   if (tensor->shape_only || tensor->all_zeros || tensor_count(tensor) == 0)
     return NULL;
-  if (needed > available)
-    return arena_format(program->request->arena,
-                        "<storage too small: needs %" PRId64 " bytes, has %" PRId64 ">", needed,
-                        available);
+  if (needed > available) {
+    tensor_set_overrun(program->request, tensor, (uint64_t)needed, (uint64_t)available);
+    return tensor->reason;
+  }
   /* Three places name the device. Host memory is read only if they all say so. */
   if (!is_on(tensor->device, "cpu") ||
       !is_on(torch_device_in(program, storage, F_STORAGE_DEVICE), "cpu"))
@@ -63,11 +63,14 @@ static uint64_t copy_on_write_deleter(struct program *program) {
   return deleter.address;
 }
 
-static bool is_copy_on_write(struct program *program, uint64_t storage) {
+/* A storage's context is what keeps its bytes alive. from_blob with no deleter leaves it null. */
+static void read_ownership(struct program *program, uint64_t storage, struct tensor *tensor) {
   uint64_t deleter = copy_on_write_deleter(program);
   uint64_t context[2]; /* a pointer and a deleter, in either order */
   memory_read(program, torch_address(program, storage, F_STORAGE_CONTEXT), context, sizeof context);
-  return deleter && (context[0] == deleter || context[1] == deleter);
+  tensor->is_borrowed = tensor->data && (!context[0] || !context[1]);
+  if (deleter && (context[0] == deleter || context[1] == deleter))
+    tensor->why_read_only = "its storage is copy-on-write, so other tensors would change too";
 }
 
 int64_t torch_storage_bytes(struct program *program, uint64_t impl) {
@@ -98,8 +101,7 @@ void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, 
   if (!start)
     tensor->data = 0;
   tensor->storage_offset = offset;
-  if (is_copy_on_write(program, storage))
-    tensor->why_read_only = "its storage is copy-on-write, so other tensors would change too";
+  read_ownership(program, storage, tensor);
   tensor_add_attribute(program->request, impl->tensor, "storage", ATTRIBUTE_ADDRESS,
                        (int64_t)storage);
   tensor_add_attribute(program->request, impl->tensor, "storage_bytes", ATTRIBUTE_COUNT, available);
@@ -163,8 +165,27 @@ void torch_read_strided(struct torch_impl *impl, const char *expected_key) {
   torch_attach_storage(impl, tensor, (int64_t)torch_read(program, impl->address, F_IMPL_OFFSET));
 }
 
+/* A subclass may answer for its sizes or its device itself, and store only placeholders. Symbolic
+ * sizes have the same policy, but are the real ones. */
+static void discount_placeholders(const struct torch_impl *impl) {
+  enum { POLICY_CUSTOM_SIZES = 2 };
+  struct program *program = impl->program;
+  if (torch_read(program, impl->address, F_IMPL_SHAPE_POLICY) >= POLICY_CUSTOM_SIZES &&
+      !torch_read(program, impl->address, F_IMPL_SYMBOLIC))
+    impl->tensor->shape_is_stale = true;
+  if (torch_read(program, impl->address, F_IMPL_CUSTOM_DEVICE))
+    impl->tensor->device = "?";
+}
+
 void torch_read_dense(struct torch_impl *impl) {
+  struct program *program = impl->program;
   torch_read_strided(impl, NULL);
+  discount_placeholders(impl);
+  if (impl->tensor->kind && torch_keys_have(program, impl->keys, "Python"))
+    impl->tensor->note = arena_format(
+        program->request->arena,
+        "these are the stored values of a %s, whose __torch_dispatch__ may give others",
+        impl->tensor->kind);
   if (impl->tensor->dtype->is_quantized && !impl->tensor->reason)
     impl->tensor->reason = "<opaque: a quantized dtype with no quantizer>";
 }

@@ -88,6 +88,10 @@ static bool ends_with_call(const unsigned char *code) {
   return false;
 }
 
+static const char MOV_EAX[] = "\xb8";
+static const char MOVABS_RAX[] = "\x48\xb8";
+enum { RET = 0xc3 };
+
 /* Finds the first instruction with this opcode, and copies the operand that follows it. Returns
  * where the instruction starts, or null. */
 static const unsigned char *find_operand(struct machine_code function, const char *opcode,
@@ -102,7 +106,6 @@ static const unsigned char *find_operand(struct machine_code function, const cha
 }
 
 static bool find_returned_int32(struct machine_code function, uint32_t *constant) {
-  static const char MOV_EAX[] = "\xb8";
   static const char XOR_EAX_EAX[] = "\x31\xc0";
   *constant = 0;
   return find_operand(function, MOV_EAX, constant, sizeof *constant) ||
@@ -110,61 +113,61 @@ static bool find_returned_int32(struct machine_code function, uint32_t *constant
 }
 
 static bool find_returned_int64(struct machine_code function, uint64_t *constant) {
-  static const char MOVABS_RAX[] = "\x48\xb8";
   return find_operand(function, MOVABS_RAX, constant, sizeof *constant);
 }
 
-/* Returns the length of the instruction at `at` if it does nothing but set up a frame, or 0. */
-static size_t length_of_prologue(const unsigned char *at, size_t size) {
-  static const struct {
-    const char *opcode;
-    size_t operand_bytes;
-  } PROLOGUES[] = {
-      {.opcode = "\xf3\x0f\x1e\xfa"},                 /* endbr64 */
-      {.opcode = "\x55"},                             /* push rbp */
-      {.opcode = "\x48\x89\xe5"},                     /* mov rbp, rsp */
-      {.opcode = "\x48\x89\x7d", .operand_bytes = 1}, /* mov [rbp + N], rdi */
-  };
-  for (size_t i = 0; i < COUNT_OF(PROLOGUES); i++) {
-    size_t length = strlen(PROLOGUES[i].opcode);
-    if (length + PROLOGUES[i].operand_bytes <= size && memcmp(at, PROLOGUES[i].opcode, length) == 0)
-      return length + PROLOGUES[i].operand_bytes;
-  }
-  return 0;
-}
-
-/* Whether the code starts with `opcode` and an operand of `operand_size` bytes, and then returns.
+/* Whether the code has, at `at`, `opcode` and an operand of `operand_size` bytes, and then returns.
  * `operand` receives those bytes. */
-static bool loads_and_returns(struct machine_code code, const char *opcode, void *operand,
-                              size_t operand_size) {
-  enum { POP_RBP = 0x5d, RET = 0xc3 };
-  size_t length = strlen(opcode) + operand_size;
-  if (code.size < length + 2 || memcmp(code.bytes, opcode, strlen(opcode)) != 0)
+static bool loads_and_returns(struct machine_code code, size_t at, const char *opcode,
+                              void *operand, size_t operand_size) {
+  enum { POP_RBP = 0x5d, LEAVE = 0xc9 };
+  size_t end = at + strlen(opcode) + operand_size;
+  if (end + 2 > code.size || memcmp(code.bytes + at, opcode, strlen(opcode)) != 0)
     return false;
-  memcpy(operand, code.bytes + strlen(opcode), operand_size);
-  const unsigned char *next = code.bytes + length;
-  return next[0] == RET || (next[0] == POP_RBP && next[1] == RET);
+  memcpy(operand, code.bytes + at + strlen(opcode), operand_size);
+  bool ends_frame = code.bytes[end] == POP_RBP || code.bytes[end] == LEAVE;
+  return code.bytes[ends_frame ? end + 1 : end] == RET;
 }
 
-/* Code that can be loaded anywhere gives a distance. Other code gives the address itself. */
+/* Code that can be loaded anywhere gives a distance, and other code the address itself. What comes
+ * after a return belongs to the next function. */
 static bool find_returned_address(struct machine_code function, uint64_t *address) {
   static const char LEA_RAX_FROM_RIP[] = "\x48\x8d\x05";
-  static const char MOV_EAX[] = "\xb8";
-  static const char MOVABS_RAX[] = "\x48\xb8";
-  for (size_t skipped; (skipped = length_of_prologue(function.bytes, function.size)) > 0;) {
-    function.address += skipped;
-    function.bytes += skipped;
-    function.size -= skipped;
+  for (size_t at = 0; at < function.size && function.bytes[at] != RET; at++) {
+    int32_t distance;
+    uint32_t low_address;
+    if (loads_and_returns(function, at, LEA_RAX_FROM_RIP, &distance, sizeof distance)) {
+      uint64_t next_instruction =
+          function.address + at + strlen(LEA_RAX_FROM_RIP) + sizeof distance;
+      *address = next_instruction + (uint64_t)(int64_t)distance;
+      return true;
+    }
+    if (loads_and_returns(function, at, MOV_EAX, &low_address, sizeof low_address)) {
+      *address = low_address;
+      return true;
+    }
+    if (loads_and_returns(function, at, MOVABS_RAX, address, sizeof *address))
+      return true;
   }
-  int32_t distance;
-  if (loads_and_returns(function, LEA_RAX_FROM_RIP, &distance, sizeof distance)) {
-    uint64_t next_instruction = function.address + strlen(LEA_RAX_FROM_RIP) + sizeof distance;
-    *address = next_instruction + (uint64_t)(int64_t)distance;
-    return true;
+  return false;
+}
+
+/* Any byte may be an operand's, so this gives whatever could be a `mov` or a `lea` from a distance.
+ */
+static size_t find_data_addresses(struct machine_code function, uint64_t *addresses, size_t limit) {
+  enum { WIDE_MASK = 0xf8, WIDE = 0x48, MOV = 0x8b, LEA = 0x8d, MODE_MASK = 0xc7, FROM_RIP = 0x05 };
+  enum { DISTANCE_AT = 3, INSTRUCTION_BYTES = 7 };
+  size_t count = 0;
+  for (size_t at = 0; at + INSTRUCTION_BYTES <= function.size && count < limit; at++) {
+    const unsigned char *code = function.bytes + at;
+    if ((code[0] & WIDE_MASK) != WIDE || (code[1] != MOV && code[1] != LEA) ||
+        (code[2] & MODE_MASK) != FROM_RIP)
+      continue;
+    int32_t distance;
+    memcpy(&distance, code + DISTANCE_AT, sizeof distance);
+    addresses[count++] = function.address + at + INSTRUCTION_BYTES + (uint64_t)(int64_t)distance;
   }
-  *address = 0;
-  return loads_and_returns(function, MOV_EAX, address, sizeof(uint32_t)) ||
-         loads_and_returns(function, MOVABS_RAX, address, sizeof(uint64_t));
+  return count;
 }
 
 /* The size is the second argument. A large operand means that the opcode's byte was really a part
@@ -204,5 +207,6 @@ const struct architecture x86_64_architecture = {
     .find_returned_int32 = find_returned_int32,
     .find_returned_int64 = find_returned_int64,
     .find_returned_address = find_returned_address,
+    .find_data_addresses = find_data_addresses,
     .find_deleted_size = find_deleted_size,
 };

@@ -6,18 +6,22 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { BAR_WIDTH = 40 };
+enum { BAR_WIDTH = 40, LEAST_LABEL_WIDTH = 14 };
 
 static void add_histogram(struct text *text, const struct result *first_bin) {
   int64_t most = 1;
-  for (const struct result *bin = first_bin; bin; bin = bin->next)
+  int width = LEAST_LABEL_WIDTH;
+  for (const struct result *bin = first_bin; bin; bin = bin->next) {
     most = MAX(most, result_integer(bin, "count"));
+    width = MAX(width, (int)strlen(result_text(bin, "from")));
+  }
   int digits = snprintf(NULL, 0, "%" PRId64, most);
-  text_format(text, "\n\n%14s  %*s", "from", digits, "n");
+  text_format(text, "\n\n%*s  %*s", width, "from", digits, "n");
   for (const struct result *bin = first_bin; bin; bin = bin->next) {
     int64_t count = result_integer(bin, "count");
-    text_format(text, "\n%14s  %*" PRId64, fields_figure(text->arena, bin, "from"), digits, count);
+    text_format(text, "\n%*s  %*" PRId64, width, result_text(bin, "from"), digits, count);
     if (count == 0)
       continue;
     text_add(text, " #"); /* even one value gets a mark */

@@ -40,9 +40,13 @@ void fields_add_value(struct text *text, const struct result *value) {
 
 const char *fields_figure(struct arena *arena, const struct result *record, const char *key) {
   struct typed_number value = result_get(record, key)->number;
-  if (value.kind == NUMBER_REAL)
-    return arena_format(arena, "%g", value.number.real);
-  return number_text(arena, value.kind, value.number);
+  if (value.kind != NUMBER_REAL)
+    return number_text(arena, value.kind, value.number);
+  struct typed_number min = result_get(record, "min")->number;
+  struct typed_number max = result_get(record, "max")->number;
+  long double range = number_real(max.kind, max.number) - number_real(min.kind, min.number);
+  return arena_format(arena, "%.*g", digits_to_resolve(value.number.real, range / 2),
+                      value.number.real);
 }
 
 void form_fields(struct page *page, const struct result *result) {

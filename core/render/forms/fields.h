@@ -12,5 +12,6 @@ text_form form_message;
 /* Adds a number, an address, a text or a list of those, spelled much as JSON does. Null is `?`. */
 void fields_add_value(struct text *text, const struct result *value);
 
-/* Returns the number called `key` to six digits, or in full if it is an integer, in `arena`. */
+/* Returns one of a tensor's figures, in `arena`. An integer is in full. Any other has six digits,
+ * or as many as tell the record's `min` from its `max`. */
 const char *fields_figure(struct arena *arena, const struct result *record, const char *key);

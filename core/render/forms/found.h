@@ -1,13 +1,17 @@
-/* The forms of the commands that search memory. Their rows are those of search/rows.h. */
+/* What the forms of `tensor list`, `tensor stack` and `tensor whose` share. A row is a record that
+ * rows_describe_entry has filled in. */
 #pragma once
 
 #include "render/page.h"
 
-/* A line for each of the `tensors`, and then the totals of the `devices`. */
-text_form form_listing;
+/* Returns the ending of a noun that there are `count` of. */
+const char *found_plural(int64_t count);
 
-/* The `operators` in progress, and each of the `frames` that has one or refers to a tensor. */
-text_form form_stack;
+/* Adds a line such as `0x5581d0  float32[2, 3] cpu  parameter`, and any problem. */
+void found_add_row(struct text *text, const struct result *row);
 
-/* The `tensors` that hold a `pointer`, or else those `nearest` to it. */
-text_form form_owners;
+/* Adds only the roles from that. */
+void found_add_roles(struct text *text, const struct result *row);
+
+/* Ends the page with why the search may have missed tensors, if it may have. */
+void found_add_gaps(struct page *page, const struct result *result);

@@ -1,4 +1,4 @@
-#include "adapters/npy.h"
+#include "adapters/files/npy.h"
 
 #include "adapters/raw.h"
 #include "base/attempt.h"
@@ -43,12 +43,31 @@ static int parse_shape(const char *text, int64_t *sizes) {
   }
 }
 
-/* Parses a dtype such as `<f4`. Returns null if it is not one of plain numbers. */
+/* NumPy itself writes a kind and a size. Other writers may use any spelling that it reads. */
+static const struct {
+  const char *code;
+  const char *name;
+} TYPE_CODES[] = {
+    {"?", "bool"},    {"b", "int8"},    {"B", "uint8"},     {"h", "int16"},
+    {"H", "uint16"},  {"i", "int32"},   {"I", "uint32"},    {"l", "int64"},
+    {"L", "uint64"},  {"q", "int64"},   {"Q", "uint64"},    {"e", "float16"},
+    {"f", "float32"}, {"d", "float64"}, {"F", "complex64"}, {"D", "complex128"},
+};
+
+/* Parses a dtype such as `<f4`, `<f` or `float32`. Returns null if it is not one of plain numbers.
+ */
 static const struct dtype *parse_dtype(struct arena *arena, const char *text) {
-  const char *letter = text + strspn(text, "<>|=");
-  if (!*letter)
-    return NULL;
-  return raw_dtype_of_letter(arena, *letter, strtoul(letter + 1, NULL, 10));
+  text += strspn(text, "<>|=");
+  const char *spelling = arena_copy(arena, text, strcspn(text, "'\""));
+  for (size_t i = 0; i < COUNT_OF(TYPE_CODES); i++)
+    if (string_equals(spelling, TYPE_CODES[i].code))
+      return dtype_named(TYPE_CODES[i].name);
+  const struct dtype *named = dtype_named(spelling);
+  if (named || !*spelling)
+    return named && dtype_numpy_kind(named) ? named : NULL;
+  char *end;
+  uint64_t size = strtoul(spelling + 1, &end, 10);
+  return *end ? NULL : raw_dtype_of_letter(arena, *spelling, size);
 }
 
 /* Makes `*array` from `header` and the `size` bytes at `data` in `file`. Returns what is wrong, or
@@ -93,7 +112,7 @@ static const char *read_file(struct request *request, struct space *file, uint64
   return view_elements(request, header, file, data_at, size - data_at, array);
 }
 
-struct tensor *npy_open(struct request *request, const char *path) {
+struct tensor *npy_open(struct request *request, const char *path, const char *name) {
   uint64_t size;
   struct space *file = file_space_open(request, path, &size);
   if (!file)
@@ -101,6 +120,6 @@ struct tensor *npy_open(struct request *request, const char *path) {
   struct tensor *array = NULL;
   const char *fault = read_file(request, file, size, &array);
   if (fault)
-    error_set(&request->error, ERROR_REFUSED, "%s %s", path, fault);
+    error_set(&request->error, ERROR_REFUSED, "%s %s", name, fault);
   return request_ok(request) ? array : NULL;
 }

@@ -1,0 +1,82 @@
+#include "command/nonfinite.h"
+
+#include "analysis/stats.h"
+#include "base/attempt.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "tensor/doubts.h"
+
+#include <string.h>
+
+static const struct cause {
+  const char *clue; /* in the reason */
+  const char *remedy;
+  bool has_no_values; /* of its own, so nothing is missed */
+} CAUSES[] = {
+    {.clue = "--from-disk", .remedy = "add --from-disk to read the mapped files as they are now"},
+    {.clue = "cannot be read now", .remedy = "give a sysroot that has the mapped files"},
+    {.clue = "cut short", .remedy = "dump it again with more disk space and ulimit -c unlimited"},
+    {.clue = "minidump", .remedy = "save the minidump with --style full"},
+    {.clue = "<not in core",
+     .remedy = "dump it again with 0x3f in /proc/PID/coredump_filter, or look at the live process"},
+    {.clue = "<on device", .remedy = "a device's memory is not read: keep a copy on the CPU"},
+    {.clue = "<unknown layout", .remedy = "run \"tensor layout generate\""},
+    {.clue = "<wrapper subclass",
+     .remedy = "none is needed: the tensors inside are checked by themselves",
+     .has_no_values = true},
+    {.clue = "<pending",
+     .remedy = "let the program compute them, then look again",
+     .has_no_values = true},
+    {.clue = "bytes, has 0>",
+     .remedy = "none is needed if the storage was released on purpose, as FSDP does",
+     .has_no_values = true},
+    {.clue = "<storage too small", .remedy = "they are damaged: see \"tensor info ADDRESS\""},
+    {.clue = "<invalid", .remedy = "they are damaged: see \"tensor info ADDRESS\""},
+    {.clue = "", .remedy = "only their own library can read them: keep a plain copy"},
+};
+
+static struct nonfinite_count leave_unchecked(struct request *request, const char *reason) {
+  const struct cause *cause = CAUSES;
+  while (!strstr(reason, cause->clue))
+    cause++;
+  if (!cause->has_no_values)
+    request->is_partial = true;
+  return (struct nonfinite_count){.why_unchecked = arena_format(&request->results, "%s", reason),
+                                  .remedy = cause->remedy};
+}
+
+/* The compiler makes thousands of these. Like a meta tensor, one stands for no values. */
+static bool is_imaginary(const struct tensor *tensor) {
+  return tensor->shape_only || (tensor->reason && (string_starts_with(tensor->reason, "<fake") ||
+                                                   string_equals(tensor->reason, "<symbolic>")));
+}
+
+struct nonfinite_count nonfinite_count(const struct census *census,
+                                       const struct census_entry *entry, int threads) {
+  struct request *request = census->program->request;
+  if (number_is_integer(entry->dtype->kind) || entry->dtype->is_raw)
+    return (struct nonfinite_count){0};
+  WITH_SCRATCH(request);
+  const struct tensor *tensor = census_read(census, entry);
+  const struct tensor *inner = tensor_unwrap(tensor);
+  if (is_imaginary(inner))
+    return (struct nonfinite_count){0};
+  if (inner->reason)
+    return leave_unchecked(request, inner->reason);
+
+  struct stats stats;
+  struct error failure;
+  struct attempt attempt = attempt_begin(request);
+  stats_compute(request, tensor, threads, NULL, &stats);
+  const char *reason = reason_from_error(request);
+  if (!attempt_end_keeping(attempt, ERRORS_OF_ANY_KIND, &failure) && failure.kind != ERROR_NONE)
+    reason = failure.message;
+  if (reason)
+    return leave_unchecked(request, reason);
+  struct nonfinite_count count = {.nan = stats.moments.nan, .inf = stats.moments.inf};
+  if (tensor_find_doubts(request, tensor).count > 0) {
+    count.why_unchecked = "its values are in doubt";
+    count.remedy = "see the note below, and look at a live process if there is one";
+  }
+  return count;
+}
