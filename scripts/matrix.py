@@ -1,16 +1,19 @@
 #!/usr/bin/env python3
 """Runs the debugger scenarios on other PyTorch releases and debuggers, which it installs.
 
-conda-forge's packages need micromamba. A wheel takes about 6 GB with its CUDA libraries.
+conda-forge's packages need micromamba. A wheel takes about 6 GB with its CUDA libraries, so all the
+rows take over 100 GB unless --discard is given.
 """
 
 from __future__ import annotations
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from string import digits
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -28,18 +31,17 @@ class Environment(NamedTuple):
 
 class Row(NamedTuple):
     torch: Environment
-    new_debuggers: bool = False
+    gdb: Environment | None = None  # None for the system's
+    lldb: Environment | None = None
     with_libraries: bool = False
+    too_old: tuple[Environment, ...] = ()
 
     def environments(self) -> list[Environment]:
-        return [
-            self.torch,
-            *[GDB, LLDB] * self.new_debuggers,
-            *[PADDLE, LIBRARIES] * self.with_libraries,
-        ]
+        wanted = [self.torch, self.gdb, self.lldb, *self.too_old]
+        return [*filter(None, wanted), *[PADDLE, LIBRARIES] * self.with_libraries]
 
     def left_to_the_system(self) -> list[str]:
-        if self.new_debuggers:
+        if self.gdb or self.lldb:
             return [*SAME_FOR_EVERY_ROW]
         return [
             *SAME_FOR_EVERY_ROW,
@@ -53,12 +55,19 @@ def conda(release: str) -> Environment:
     return Environment(f"conda-{release}", "conda", (f"pytorch={release}=cpu*", numpy))
 
 
-def wheel(release: str, numpy: str = "numpy") -> Environment:
-    return Environment(f"pip-{release}", "pip", (f"torch=={release}", numpy))
+def wheel(release: str) -> Environment:
+    numpy = "numpy<2" if release.startswith(("1.", "2.0.", "2.1.", "2.2.")) else "numpy"
+    return Environment(f"pip-{release}", "pip", (f"torch=={release}", numpy, "setuptools"))
 
 
-GDB = Environment("gdb18", "conda", ("gdb=18.1",))
-LLDB = Environment("lldb21", "conda", ("lldb=21",))
+GDB_8 = Environment("gdb8", "conda", ("gdb=8.3.1=py27*",))
+GDB_11 = Environment("gdb11", "conda", ("gdb=11",))
+GDB_12 = Environment("gdb12", "conda", ("gdb=12",))  # Ubuntu 22.04's release
+GDB_18 = Environment("gdb18", "conda", ("gdb=18.1",))
+LLDB_13 = Environment("lldb13", "debian lldb", ("13",))
+LLDB_14 = Environment("lldb14", "debian lldb", ("14",))  # Ubuntu 22.04's
+LLDB_18 = Environment("lldb18", "conda", ("lldb=18",))  # Ubuntu 24.04's
+LLDB_21 = Environment("lldb21", "conda", ("lldb=21",))
 PADDLE = Environment("paddle", "pip", ("paddlepaddle==3.3.1", "setuptools"))
 LIBRARIES = Environment(
     "libraries", "conda", ("llama.cpp=9222=cpu*", "libopencv=5.0", "eigen=5.0", "dlpack")
@@ -67,28 +76,48 @@ XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
 # These run on the system's PyTorch, and another one does not change them.
 SAME_FOR_EVERY_ROW = ("install", "structure", "released_c", "released_commands", "released_types")
-ABOUT_THE_DEBUGGER = ("changing", "described", "hostile", "ides", "loading", "memory")
+ABOUT_THE_DEBUGGER = ("changing", "described", "doubts", "hostile", "ides", "loading", "memory")
 
-# One row for each minor release. conda-forge has no 2.2, 2.11, 2.15 or 2.16.
+# One row for each shipped table that a published build has. conda-forge's builds use the new string
+# ABI, and pip's used the old one up to 2.6. conda-forge has no 2.2, 2.11, 2.15 or 2.16.
+OLD_ABI_WHEELS = ("1.13.1", "2.0.1", "2.1.2", "2.2.2", "2.3.1", "2.4.1", "2.5.1", "2.6.0")
 ROWS = {
-    row.torch.name: row
-    for row in [
+    each.torch.name: each
+    for each in [
         Row(conda("1.13.1"), with_libraries=True),
-        *(Row(conda(release)) for release in ("2.0.0", "2.1.2")),
-        Row(wheel("2.2.2", "numpy<2")),  # with the old string ABI
-        *(
-            Row(conda(release))
-            for release in ("2.3.1", "2.4.1", "2.5.1", "2.6.0", "2.7.1", "2.8.0")
-        ),
+        *(Row(conda(release)) for release in ("2.0.0", "2.1.2", "2.3.1", "2.4.1", "2.5.1")),
+        *(Row(conda(release)) for release in ("2.6.0", "2.7.1", "2.8.0", "2.10.0")),
+        Row(conda("2.12.1"), lldb=LLDB_14, too_old=(GDB_8, GDB_11, LLDB_13)),
+        Row(conda("2.13.0"), gdb=GDB_12, lldb=LLDB_18),
+        Row(conda("2.14.1"), gdb=GDB_18, lldb=LLDB_21),
+        *(Row(wheel(release)) for release in OLD_ABI_WHEELS),
         Row(XLA),
-        Row(conda("2.10.0")),
-        Row(wheel("2.11.0")),
-        *(Row(conda(release)) for release in ("2.12.1", "2.13.0")),
-        Row(conda("2.14.1"), new_debuggers=True),
-        Row(wheel("2.15.0")),
-        Row(wheel("2.16.0"), new_debuggers=True),
+        *(Row(wheel(release)) for release in ("2.11.0", "2.15.0")),
+        Row(wheel("2.16.0"), gdb=GDB_18, lldb=LLDB_21),
     ]
 }
+
+
+def unpack_debian_lldb(folder: Path, version: str) -> None:
+    """conda-forge has none so old, and Debian lets only one release's Python be installed."""
+    names = ("lldb-", "liblldb-", "python3-lldb-", "libllvm", "libclang-cpp")
+    (folder / "bin").mkdir(parents=True, exist_ok=True)
+    download = ["apt-get", "download", "-qq", *(name + version for name in names)]
+    subprocess.run(download, cwd=folder, check=True)
+    for package in folder.glob("*.deb"):
+        subprocess.run(["dpkg-deb", "-x", package, folder], check=True)
+        package.unlink()
+    home, (library,) = folder / f"usr/lib/llvm-{version}", folder.glob("usr/lib/*/liblldb-*.so.1")
+    (home / "lib/liblldb.so").unlink(missing_ok=True)
+    (home / "lib/liblldb.so").symlink_to(library)
+    (module,) = home.glob("lib/*/dist-packages/lldb/__init__.py")
+    settings = (
+        f"LD_LIBRARY_PATH={library.parent} PYTHONPATH={module.parent.parent} "
+        f"LLDB_DEBUGSERVER_PATH={home}/bin/lldb-server"
+    )
+    for name in ("lldb", "lldb-vscode"):
+        (folder / "bin" / name).write_text(f'#!/bin/sh\n{settings} exec {home}/bin/{name} "$@"\n')
+        (folder / "bin" / name).chmod(0o755)
 
 
 def install(environment: Environment) -> None:
@@ -97,11 +126,14 @@ def install(environment: Environment) -> None:
         return
     print(f"installing {environment.name}", flush=True)
     if environment.installer == "conda":
-        installer = ["micromamba", "create", "-q", "-y", "-c", "conda-forge", "-p", str(folder)]
-    else:
+        create = ["micromamba", "create", "-q", "-y", "-c", "conda-forge", "-p", str(folder)]
+        subprocess.run([*create, *environment.packages], check=True)
+    elif environment.installer == "pip":
         subprocess.run([sys.executable, "-m", "venv", str(folder)], check=True)
-        installer = [environment.program("pip"), "install", "-q", "--no-cache-dir", "--no-compile"]
-    subprocess.run([*installer, *environment.packages], check=True)
+        pip = [environment.program("pip"), "install", "-q", "--no-cache-dir", "--no-compile"]
+        subprocess.run([*pip, *environment.packages], check=True)
+    else:
+        unpack_debian_lldb(folder, *environment.packages)
     (folder / "installed").touch()
 
 
@@ -123,8 +155,11 @@ def run_row(row: Row, lldb: str, system_python: str) -> bool:
     options = [f"--python={row.torch.program('python')}", f"--lldb={lldb}"]
     options.append(f"--other-python={system_python}")
     options += [f"--ignore=tests/debugger/test_{name}.py" for name in row.left_to_the_system()]
-    if row.new_debuggers:
-        options += [f"--gdb={GDB.program('gdb')}", f"--lldb={LLDB.program('lldb')}"]
+    if row.gdb:
+        options.append(f"--gdb={row.gdb.program('gdb')}")
+    if row.lldb:
+        options.append(f"--lldb={row.lldb.program('lldb')}")
+    options += [f"--too-old={old.program(old.name.rstrip(digits))}" for old in row.too_old]
     if row.with_libraries:
         options.append(f"--paddle={PADDLE.program('python')}")
         options.append(f"--libraries={ENVIRONMENTS / LIBRARIES.name}")
@@ -136,7 +171,8 @@ def run_row(row: Row, lldb: str, system_python: str) -> bool:
         pytest, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     report = done.stdout if done.returncode else done.stdout.splitlines()[-1]
-    print(f"{row.torch.name}{' with GDB 18 and LLDB 21' * row.new_debuggers}: {report}", flush=True)
+    debuggers = "".join(f", {each.name}" for each in (row.gdb, row.lldb) if each)
+    print(f"{row.torch.name}{debuggers}: {report}", flush=True)
     return done.returncode == 0
 
 
@@ -145,18 +181,22 @@ def main() -> int:
     parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(ROWS)}")
     parser.add_argument("--lldb", default="lldb", help="the system's LLDB")
     parser.add_argument("--python", required=True, help="one that has the system's PyTorch")
+    parser.add_argument("--discard", action="store_true", help="remove each PyTorch after its row")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"there is no row {', '.join(unknown)}")
     rows = [ROWS[name] for name in arguments.rows or ROWS]
-    try:
-        for row in rows:
+    passed = []
+    for row in rows:
+        try:
             for environment in row.environments():
                 install(environment)
                 compile_what_is_imported(environment)
-    except (OSError, subprocess.CalledProcessError) as error:
-        sys.exit(f"cannot install: {error}")
-    passed = [run_row(row, arguments.lldb, arguments.python) for row in rows]
+        except (OSError, subprocess.CalledProcessError) as error:
+            sys.exit(f"cannot install: {error}")
+        passed.append(run_row(row, arguments.lldb, arguments.python))
+        if arguments.discard:
+            shutil.rmtree(ENVIRONMENTS / row.torch.name)
     return int(not all(passed))
 
 

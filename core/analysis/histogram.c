@@ -51,6 +51,11 @@ static void merge_block(void *context, const void *result) {
     pass->histogram->counts[bin] += counts[bin] * pass->repeats;
 }
 
+/* A complex number's magnitude can be too large for a double, but not twice so. */
+static long double round_to_double_precision(long double real) {
+  return real > DBL_MAX ? 2.0L * (double)(real / 2) : (double)real;
+}
+
 static struct histogram choose_bins(const struct stats *stats) {
   const struct moments *moments = &stats->moments;
   long double range = moments->max - moments->min;
@@ -59,9 +64,9 @@ static struct histogram choose_bins(const struct stats *stats) {
                                     is_real ? range / BIN_LIMIT : ceill((range + 1) / BIN_LIMIT)};
   for (int i = 0; i < BIN_LIMIT; i++) {
     long double start = moments->min + i * histogram.width;
-    if (is_real && start <= DBL_MAX) /* between neighbouring doubles there is no room for a bin */
-      start = (double)start;
-    if (start <= moments->max && (i == 0 || start > histogram.starts[histogram.bins - 1]))
+    if (is_real) /* between neighbouring doubles there is no room for a bin */
+      start = round_to_double_precision(start);
+    if (i == 0 || (start <= moments->max && start > histogram.starts[histogram.bins - 1]))
       histogram.starts[histogram.bins++] = start;
   }
   return histogram;

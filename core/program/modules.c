@@ -157,8 +157,7 @@ struct module *modules_find(struct program *program, const char *prefix) {
   for (size_t i = 0; i < modules.count; i++) {
     if (!string_starts_with(basename(modules.items[i]->path), prefix))
       continue;
-    if (!found ||
-        (!symbols_were_loaded(program, found) && symbols_were_loaded(program, modules.items[i])))
+    if (!found || symbols_loading(program, modules.items[i]) > symbols_loading(program, found))
       found = modules.items[i];
   }
   return found;

@@ -222,8 +222,10 @@ struct code_info symbols_code(struct program *program, struct module *module) {
   return dynamic_info_of(program, module)->code;
 }
 
-bool symbols_were_loaded(struct program *program, struct module *module) {
+enum loading symbols_loading(struct program *program, struct module *module) {
   struct attempt attempt = attempt_begin(program->request);
   bool is_relocated = dynamic_info_of(program, module)->is_relocated;
-  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_relocated;
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND))
+    return LOADING_UNREADABLE;
+  return is_relocated ? LOADING_SEEN : LOADING_NOT_SEEN;
 }

@@ -32,9 +32,12 @@ struct address_range symbols_zeroed_data(struct program *program, struct module 
 /* The address of the dynamic loader's `struct r_debug` if the module is the executable; else 0. */
 uint64_t symbols_loader_state(struct program *program, struct module *module);
 
-/* Whether the loader is seen to have worked on the module, as it has not on a library that was only
- * mapped as data. Sets no error. */
-bool symbols_were_loaded(struct program *program, struct module *module);
+/* Whether the loader is seen to have worked on a module. It has not on a library that was only
+ * mapped as data. Each is better evidence than the one before. */
+enum loading { LOADING_UNREADABLE, LOADING_NOT_SEEN, LOADING_SEEN };
+
+/* Sets no error. */
+enum loading symbols_loading(struct program *program, struct module *module);
 
 struct code_info {
   struct address_range range;

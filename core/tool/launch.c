@@ -51,7 +51,11 @@ static bool lldb_lacks_python(const char *program, struct arena *arena) {
   if (!child_run((const char *[]){program, "--python-path", NULL}, &answer))
     return false;
   const char *folder = string_trim(arena, answer.data, answer.length);
-  return access(arena_format(arena, "%s/lldb/__init__.py", folder), R_OK) != 0;
+  if (access(arena_format(arena, "%s/lldb/__init__.py", folder), R_OK) == 0)
+    return false;
+  /* Debian's LLDB 14 names the wrong folder, and works all the same. Trying takes longer. */
+  child_run((const char *[]){program, "-x", "-b", "-o", "script lldb.SBDebugger", NULL}, &answer);
+  return !strstr(answer.data, "<class 'lldb.SBDebugger'>");
 }
 
 /* No debugger opens a packed core, so it is given the unpacked one, which it inherits. */

@@ -25,6 +25,7 @@ def pytest_addoption(parser):
     parser.addoption("--other-python", help="one with another release, to debug beside it")
     parser.addoption("--gdb", default="gdb")
     parser.addoption("--lldb", default="lldb")
+    parser.addoption("--too-old", action="append", help="a GDB or LLDB that must be told so")
     parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")
     parser.addoption("--libraries", help="a prefix with ggml, and newer Eigen, DLPack and OpenCV")
     parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
@@ -61,6 +62,7 @@ def pytest_ignore_collect(collection_path, config):
         "test_paddle.py": option.paddle,
         "test_ggml.py": option.libraries,
         "test_xla.py": option.xla,
+        "test_too_old.py": option.too_old,
     }
     return None if wanted.get(collection_path.name, True) else True
 
@@ -75,6 +77,8 @@ def pytest_generate_tests(metafunc):
         banner = subprocess.check_output([metafunc.config.option.gdb, "--version"], text=True)
         has_dap = int(re.search(r"(\d+)\.\d\S*\n", banner)[1]) >= 14
         metafunc.parametrize("protocol", ["mi", "lldb-dap", *["gdb-dap"] * has_dap])
+    if "old_debugger" in metafunc.fixturenames:
+        metafunc.parametrize("old_debugger", metafunc.config.option.too_old)
     if "back_end" in metafunc.fixturenames:
         metafunc.parametrize(
             "back_end", ["lazy", "xla"] if metafunc.config.option.xla else ["lazy"]
@@ -165,7 +169,7 @@ class Zoo:
         self.debugger = debugger
         self.folder = folder
         expected = json.loads((folder / "expected.json").read_text())
-        self.groups, self.index, self.analysis, self.accessors = expected.values()
+        self.groups, self.index, self.analysis, self.accessors, self.extremes = expected.values()
         debugger.select("hold")
 
     def __getitem__(self, name):

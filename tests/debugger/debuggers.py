@@ -179,6 +179,9 @@ class Lldb(Debugger):
         script = f"script exec(open({str(HERE / 'server.py')!r}).read())"
         return [executable, "-x", "-b", "-o", script]
 
+    def version(self):
+        return int(re.search(r"version (\d+)", self.run("version"))[1])
+
     def load_plugin(self, root=ROOT):
         return self.run(f"command script import '{root}/plugin/tensorloupe_lldb.py'")
 

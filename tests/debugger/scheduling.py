@@ -5,7 +5,16 @@ in a row on one worker, where pytest's own order would start it several times.
 """
 
 # Fixtures that keep a process for many tests, or that are slow to make and belong to one worker.
-SHARED_FIXTURES = ("zoo", "operator", "crashed", "stopped", "hung", "without_table", "packages")
+SHARED_FIXTURES = (
+    "zoo",
+    "operator",
+    "crashed",
+    "troubled",
+    "stopped",
+    "hung",
+    "without_table",
+    "packages",
+)
 # What those fixtures depend on.
 SHARED_PARAMETERS = ("start", "mode", "operator", "compiler", "release")
 

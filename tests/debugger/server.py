@@ -21,7 +21,8 @@ def lldb_execute(command):
     if frame.IsValid():
         interpreter.HandleCommand(command, lldb.SBExecutionContext(frame), result)
     elif target.IsValid():  # LLDB 14 would keep the context in which this script began
-        interpreter.HandleCommand(command, lldb.SBExecutionContext(target), result)
+        context = lldb.SBExecutionContext(target.GetProcess() or target)
+        interpreter.HandleCommand(command, context, result)
     else:
         interpreter.HandleCommand(command, result)
     return result.GetOutput() or "", None if result.Succeeded() else result.GetError()

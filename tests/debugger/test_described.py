@@ -67,8 +67,10 @@ def load(stopped, scratch):
         "# größe\n---\n" + IMAGE.replace("\n", "  # note\n\n") + "...\n",
         '{"types": [{"match": "Image<*>", "data": "pixels", "shape": ["height", "width"]}]}',
         "types:\n- match: 'const Image< * >'\n  data: pixels\n  shape:\n  - height\n  - width",
+        f"```yaml\n{IMAGE}```\n",
+        IMAGE.replace(" ", "\N{NO-BREAK SPACE}"),
     ],
-    ids=["BOM and CRLF", "UTF-16", "comments", "flow", "block"],
+    ids=["BOM and CRLF", "UTF-16", "comments", "flow", "block", "fenced", "no-break spaces"],
 )
 def test_files_as_editors_save_them(stopped, load, content):
     assert stopped.run(load(content)).startswith("added 1 type from")
@@ -108,10 +110,11 @@ def test_a_templates_mistake_shows_where_it_is_used(stopped, load):
         ("types: " + "[" * 100000, ":1: it nests more than 16 deep"),
         ("types:\n" + "- {}\n" * 1001, "over 1000 entries"),
         ("types:\n\t- match: Blob\n", ":2: found character that cannot start any token; indent"),
+        ("types:\n  - match: `Blob`\n", "cannot start any token; quote text that starts with `"),
         ("types: &a [*a]", "there is no anchor a"),
         (b"types:\n  - match: \xff\n", ":2: invalid leading UTF-8 octet"),
     ],
-    ids=["large", "deep", "long", "tab", "cycle", "not text"],
+    ids=["large", "deep", "long", "tab", "backtick", "cycle", "not text"],
 )
 def test_files_that_are_refused(stopped, load, content, cause):
     assert cause in stopped.error(load(content))

@@ -86,6 +86,25 @@ def test_traces_print_and_go_on(loop, tmp_path):
     assert "finish" in loop.run("bt")
 
 
+def test_a_trace_of_no_passes_prints_none(loop, tmp_path):
+    loop.run(f"tensor trace step state --first-n 0 --log {tmp_path}/log")
+    loop.run("run")
+    assert (tmp_path / "log").read_text() == ""
+    assert enabled_breakpoints(loop) == []
+
+
+def test_a_call_through_a_stub_is_traced_once(start, torch, tmp_path):
+    """pip's libraries call their own functions through the PLT."""
+    source = "import os, torch; a = torch.ones(2, 2); torch.addmm(a, a, a); os._exit(0)"
+    (tmp_path / "once.py").write_text(source)
+    with start() as debugger:
+        debugger.load_program([torch.python, tmp_path / "once.py"])
+        debugger.run(f"tensor trace at::_ops::addmm::call $rsi --stats --log {tmp_path}/log")
+        debugger.run("run")
+    (entry,) = (tmp_path / "log").read_text().splitlines()
+    assert entry.startswith("#1 $rsi = float32[2, 2] cpu")
+
+
 def test_a_trace_can_stop_at_the_first_nan(loop):
     assert "not a test" in loop.error("tensor trace step state --stop-if sometimes")
     assert "cannot write" in loop.error("tensor trace step state --log /nonexistent/log")

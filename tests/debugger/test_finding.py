@@ -67,7 +67,15 @@ def test_stack_shows_the_weight_and_the_indices(crashed):
     assert f"{run.named['indices']}  int64[3] cpu [3, 41, 999]" in text and "may be stale" in text
 
 
-def test_whose(crashed, mode):
+def test_stack_gives_the_element_that_a_pointer_is_at(crashed):
+    debugger, run = crashed
+    innermost = debugger.json("tensor stack")["frames"][0]["tensors"]
+    places = [row["index"] for row in innermost if row["address"] == run.named["weight"]]
+    assert [41, 0] in places
+    assert f" [41, 0] of {run.named['weight']}  " in debugger.run("tensor stack")
+
+
+def test_whose(crashed):
     debugger, run = crashed
     table, named = run.facts["table"], run.named
 
@@ -91,10 +99,9 @@ def test_whose(crashed, mode):
         1,
     )
     assert debugger.run("tensor whose 0x10") == "0x10 is in no tensor"
-    if mode == "core":
-        assert debugger.run("tensor whose") == text
-    else:
-        assert "give a POINTER" in debugger.error("tensor whose")
+    at_fault = debugger.json("tensor whose")
+    assert int(at_fault["pointer"], 16) == run.facts["fault"]
+    assert debugger.run("tensor whose") == text
 
 
 @pytest.mark.slow

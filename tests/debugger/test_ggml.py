@@ -15,5 +15,8 @@ def test_ggml(scene_of, compiler, mode, request, tmp_path):
         assert scene.alone("planned").endswith("\n<no data: it is not allocated>")
         assert scene.alone("repacked").endswith(" buffer>")
         assert scene.debugger.json("tensor info in_buffer")["buffer"] == "CPU"
+        for name in ("doubled", "doubled_row"):
+            assert "ggml_set_output" in scene.debugger.json(f"tensor stats {name}")["notes"][0]
+            assert scene.debugger.inline(name).endswith(" (?)")
         if mode == "live":
             assert "quantized" in scene.debugger.error("tensor set q8 = 0")

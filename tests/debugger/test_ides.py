@@ -25,7 +25,8 @@ def open_ide(protocol, options):
         return Dap(
             [options.gdb, "-nx", "-iex", f"source {ROOT}/plugin/tensorloupe_gdb.py", "-i", "dap"]
         )
-    adapter = Path(shutil.which(options.lldb)).resolve().with_name("lldb-dap")
+    folder = Path(shutil.which(options.lldb)).resolve().parent
+    adapter = next(filter(Path.exists, (folder / "lldb-dap", folder / "lldb-vscode")))
     return Dap([adapter], initCommands=settings["lldb-dap"]["initCommands"])
 
 

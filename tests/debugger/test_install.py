@@ -197,6 +197,20 @@ def test_a_debugger_that_is_missing_or_has_no_python(tmp_path):
     assert re.fullmatch("tensorloupe: lldb-19 has no Python: .*python3-lldb-19.*\n", said)
 
 
+@pytest.mark.slow
+def test_clang_builds_it_even_where_there_are_no_archives(tmp_path):
+    """Fedora has no libjson-c.a. A new compiler's warning is stood in for by a broad one."""
+    compiler = tmp_path / "cc"
+    compiler.write_text(
+        '#!/bin/sh\ncase "$*" in *-print-file-name=*) echo "${*#*=}" ;; *) exec clang "$@" ;; esac\n'
+    )
+    compiler.chmod(0o755)
+    options = [f"CC={compiler}", f"BUILD={tmp_path}", "CFLAGS=-O0 -Wdeclaration-after-statement"]
+    assert "warning: " in run("make", "-s", "-C", ROOT, *options)
+    assert "libjson-c.so" in run("readelf", "-d", tmp_path / "libtensorloupe.so")
+    assert "--nonfinite" in run(tmp_path / "tensorloupe", "help", "list")
+
+
 def test_help_and_version():
     assert "tensorloupe core FILE" in tool("--help").stdout == tool(status=2).stderr
     assert "--nonfinite" in tool("help", "list").stdout

@@ -43,12 +43,19 @@ def test_the_header_gives_the_range_of_what_the_repr_leaves_out(kernel):
     assert re.fullmatch(r"float32\[64, 32\] cpu .* data=0x\w+ min=0 max=2047 nan=1 inf=2", header)
 
 
+def test_only_memory_from_a_blob_is_borrowed(kernel):
+    assert kernel.json("tensor info cuda")["borrowed"] is True
+    assert kernel.json("tensor info cuda[0]")["borrowed"] is True
+    assert kernel.json("tensor info local")["borrowed"] is None
+
+
 def test_a_result_that_has_no_address(kernel):
     if kernel.name == "gdb":
         kernel.run("set $copy = bias")
         assert kernel.alone("$copy").endswith(SQUARE)
     else:
-        assert kernel.run("expr --persistent-result true -- local").endswith(SQUARE)
+        keeping = "--persistent-result true" if kernel.version() >= 17 else ""
+        assert kernel.run(f"expr {keeping} -- local").endswith(SQUARE)
         assert kernel.run("tensor print $0") == SQUARE
 
 
@@ -205,9 +212,9 @@ def test_mistakes_get_one_line_and_change_nothing(kernel, line, pattern):
     }.items(),
 )
 def test_device_memory_is_never_read_as_host_memory(kernel, name, device):
-    pattern = rf"float32\[2, 2\] {device} strides=\(2, 1\) data=0x\w+\n<on device>"
+    pattern = rf"float32\[2, 2\] {device} borrowed strides=\(2, 1\) data=0x\w+\n<on device>"
     assert re.fullmatch(pattern, kernel.alone(name))
-    assert kernel.inline(name) == f"float32[2, 2] {device} <on device>"
+    assert kernel.inline(name) == f"float32[2, 2] {device} borrowed <on device>"
     assert kernel.json(f"tensor info {name}")["data"].startswith("0x")
 
 

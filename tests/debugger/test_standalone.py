@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from cores import cut_short
 from debuggers import ROOT
-from programs import SOURCES, dump_core, wait_until
+from programs import SOURCES, build, dump_core, wait_until
 from runs import TOOL, Run, tool, tool_json
 
 
@@ -202,6 +202,53 @@ def test_being_interrupted_lets_the_process_go(hung, number):
         assert reader.wait() == (-number if number == signal.SIGKILL else 128 + number)
     assert evaluate(process, "globals().pop('endless').dim()") == "2"
     wait_until(lambda: evaluate(process, "len(heard)") == "1")
+
+
+def test_a_process_is_released_before_the_pager_reads():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([build("stuck.cpp", "g++")], **pipes) as process:
+        words = [
+            process.stdout.readline().strip(),
+            "--dtype=i32",
+            "--shape=20000,1",
+            "--profile=full",
+        ]
+        wait_until(lambda: states(process) == {"D"})
+        with subprocess.Popen([TOOL, "pid", str(process.pid), "print", *words], **pipes) as reader:
+            assert reader.stdout.read(1) == "["  # the rest is more than a pipe holds
+            try:
+                assert process.communicate("\n", timeout=30)[0] == "it went on\n"
+                assert reader.poll() is None
+            finally:
+                reader.stdout.read()
+
+
+@pytest.mark.parametrize("limit", ["--fsize=100000", "--as=MEMORY", "SIGKILL"])
+def test_a_save_that_runs_out_of_something_leaves_nothing(hung, limit, tmp_path):
+    process, _ = hung
+    rows = 2**8 if limit == "SIGKILL" else 1
+    address = evaluate(process, f"hex((large := torch.ones(2**22).expand({rows}, -1))._cdata)")
+    line = [TOOL, "pid", str(process.pid), "save", address, tmp_path / "large.npy"]
+    if limit == "SIGKILL":
+        with subprocess.Popen(line) as saver:
+            wait_until(lambda: any(str(tmp_path) in path for path in open_files(saver)))
+            saver.kill()
+    elif "MEMORY" in limit:
+        said = ""
+        for mebibytes in range(400, 0, -8):  # down to where only the buffer for the values is short
+            (tmp_path / "large.npy").unlink(missing_ok=True)
+            limited = ["prlimit", f"--as={mebibytes << 20}", *line]
+            if said := subprocess.run(limited, capture_output=True, text=True).stderr:
+                break
+        assert "out of memory" in said
+    else:
+        done = subprocess.run(["prlimit", limit, *line], capture_output=True, text=True)
+        assert done.returncode == 1 and "ulimit -f" in done.stderr
+    assert os.listdir(tmp_path) == []
+
+
+def open_files(process):
+    return [os.path.realpath(path) for path in Path(f"/proc/{process.pid}/fd").iterdir()]
 
 
 def test_the_guide(torch, tmp_path):

@@ -98,6 +98,31 @@ def npy(header, payload):
     return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + payload
 
 
+def safetensors(header, payload):
+    return struct.pack("<Q", len(header)) + header + payload
+
+
+def small_minidump():
+    """One thread, a mapped file, and a page of each kind of list of memory."""
+    maps = b"400000-402000 r-xp 0 0:0 1 /bin/sh\n500000-503000 rw-p 0 0:0 0\n"
+    start = 16 + 6 * 12
+    streams = {
+        7: struct.pack("<H18xI", 9, 0x8201),
+        3: struct.pack("<II36xII", 1, 7, 256, 0),
+        6: struct.pack("<I4xI", 7, 11),
+        5: struct.pack("<IQII", 1, 0x400000, 300, 0),
+        9: struct.pack("<4Q", 1, 16, 0x501000, 200),
+        0x47670009: maps,
+    }
+    directory = b""
+    for kind, stream in streams.items():
+        directory += struct.pack("<3I", kind, len(stream), start)
+        start += len(stream)
+    return b"".join(
+        [b"MDMP", struct.pack("<3I", 0, len(streams), 16), directory, *streams.values()]
+    )
+
+
 def seeds():
     generator = random.Random(1)
     return {
@@ -106,7 +131,7 @@ def seeds():
         ],
         "commands": (HERE / "commands.txt").read_bytes().splitlines(),
         "expressions": (HERE / "expressions.txt").read_bytes().splitlines(),
-        "cores": [small_core()],
+        "cores": [small_core(), small_minidump()],
         "tables": [path.read_bytes() for path in sorted(ROOT.glob("core/layout/tables/torch-*"))],
         "descriptions": [
             (SOURCES / "described.yaml").read_bytes(),
@@ -116,6 +141,7 @@ def seeds():
         "npy": [
             npy(b"{'descr': '>f4', 'fortran_order': True, 'shape': (2, 3), }", bytes(range(24))),
             npy(b"{'descr': '|b1', 'shape': ()}", b"\1"),
+            safetensors(b'{"a":{"dtype":"F4","shape":[2,4],"data_offsets":[0,4]}}', bytes(4)),
         ],
     }
 

@@ -4,7 +4,7 @@
 #include "fuzz.h"
 #include "layout/catalog.h"
 #include "memory/core_open.h"
-#include "program/frames.h"
+#include "program/frame_names.h"
 #include "program/lifecycle.h"
 #include "search/sweep.h"
 #include "snapshot.h"
@@ -111,6 +111,8 @@ void fuzz_descriptions(const uint8_t *data, size_t size) {
 void fuzz_npy(const uint8_t *data, size_t size) {
   write_input("input.npy", data, size);
   fuzz_run(session_on("snapshot-described"), "diff input.npy, input.npy --json");
+  write_input("input.safetensors", data, size);
+  fuzz_run(session_on("snapshot-described"), "diff input.safetensors, input.safetensors --json");
 }
 
 static bool is_anything(const void *context, const unsigned char *object) {
@@ -143,7 +145,7 @@ void fuzz_cores(const uint8_t *data, size_t size) {
   write_input("input.core", data, size);
   struct core_file *core = core_file_open(&arena, "input.core", 0, &(struct error){0});
   core_file_close(core);
-  struct plain_host plain = {{TL_TARGET_CORE, .core_path = "input.core"},
+  struct plain_host plain = {.identity = {.kind = TL_TARGET_CORE, .core_path = "input.core"},
                              .architecture = core ? core->architecture : architecture_default(),
                              .thread = core ? core->threads : NULL};
   struct tl_host host = plain_host_callbacks(&plain);

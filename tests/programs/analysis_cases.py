@@ -177,6 +177,7 @@ def build(add, _tensors):
         "tiny": torch.tensor([1e-200, 3e-200] * 16, dtype=torch.float64),
         "huge": torch.tensor([1e308, 1.5e308] * 16, dtype=torch.float64),
         "lone nan": lone_nan,
+        "nearly constant": torch.tensor([2e6, 2e6 + 1] * 1000),
         "image": torch.stack([rows, columns, torch.zeros(60, 90)]),
         "ragged": torch.nested.nested_tensor([ramp(2, 2), torch.tensor([[7.0, NAN]])]),
     }

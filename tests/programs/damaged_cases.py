@@ -80,12 +80,14 @@ def damaged():
             shrunk, says=r"float32\[8\] cpu .*\n<storage too small: needs 40 bytes, has 12>"
         ),
         "cycle of wrappers": Case(cycle, says=r"<invalid: its wrappers form a cycle.*>"),
-        "absurd nnz": Case(absurd_nnz, says=r"<invalid: .*nnz of 1000000000000>"),
+        "absurd nnz": Case(
+            absurd_nnz, says=r"float32\[3, 3\] cpu .*\n<invalid: .*nnz of 1000000000000>"
+        ),
         "coo index out of range": Case(
-            lambda: bad_index("coo"), says=r"<invalid: its indices hold 99, .*>"
+            lambda: bad_index("coo"), says=r".*\n<invalid: its indices hold 99, at \[1, 2\], .*>"
         ),
         "csr index out of range": Case(
-            lambda: bad_index("csr"), says=r"<invalid: its col_indices hold 99, .*>"
+            lambda: bad_index("csr"), says=r".*\n<invalid: its col_indices hold 99, at \[2\], .*>"
         ),
         "component too long": Case(
             bad_component,

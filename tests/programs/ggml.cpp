@@ -57,6 +57,21 @@ static void scene() {
           ggml_backend_dev_backend_reg(cpu), "ggml_backend_dev_get_extra_bufts"));
   ggml_backend_alloc_ctx_tensors_from_buft(planning, *others(cpu));
   ggml_tensor *planned = ggml_add(planning, in_buffer, in_buffer);
+
+  // The allocator gives the first three of these one place, and keeps the outputs apart.
+  ggml_context *graphing = ggml_init({1 << 22, nullptr, true});
+  ggml_tensor *doubled = ggml_scale(graphing, in_buffer, 2);
+  ggml_tensor *doubled_row = ggml_view_1d(graphing, doubled, 4, 0);
+  ggml_tensor *kept = ggml_scale(graphing, ggml_scale(graphing, doubled, 3), 5);
+  ggml_tensor *result = ggml_scale(graphing, kept, 7);
+  ggml_set_output(kept), ggml_set_output(result);
+  ggml_cgraph *graph = ggml_new_graph(graphing);
+  ggml_build_forward_expand(graph, result);
+  ggml_gallocr_alloc_graph(ggml_gallocr_new(ggml_backend_cpu_buffer_type()), graph);
+  ggml_backend_view_init(doubled_row);
+  ggml_backend_graph_compute(ggml_backend_dev_init(cpu, nullptr), graph);
+  expect("kept", {2, 4}, [&](auto i) { return wave[4 * i[0] + i[1]] * 2 * 3 * 5; });
+  expect("result", {2, 4}, [&](auto i) { return wave[4 * i[0] + i[1]] * 2 * 3 * 5 * 7; });
   auto &unconstructed = garbage<ggml_tensor>();
   std::raise(SIGABRT);
 }

@@ -263,7 +263,13 @@ def valueless():
         "jagged": Case(
             jagged,
             says=r"float32\[2, \?, 3\] cpu NestedTensor\n<wrapper subclass: NestedTensor>",
+            since=(2, 4),
+        ),
+        "jagged, with its sizes in Python": Case(
+            jagged,
+            says=r"float32\[\?\] cpu stale_shape=\[0\] NestedTensor\n<wrapper subclass: .*>",
             since=(2, 3),
+            until=(2, 3),
         ),
         "dtensor": Case(
             distributed,

@@ -10,6 +10,7 @@ import accessor_cases
 import analysis_cases
 import damaged_cases
 import dense_cases
+import extreme_cases
 import index_cases
 import kind_cases
 import torch
@@ -69,6 +70,7 @@ def main():
         "index": index_cases.build(add, tensors),
         "analysis": analysis_cases.build(add, tensors),
         "accessors": accessor_cases.build(add, tensors),
+        "extremes": extreme_cases.build(add),
     }
 
     def stop(argument):

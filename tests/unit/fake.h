@@ -67,3 +67,4 @@ void add_expression_tests(TCase *tests);
 void add_sweep_tests(TCase *tests);
 void add_census_tests(TCase *tests);
 void add_unwinding_tests(TCase *tests);
+void add_machine_code_tests(TCase *tests);

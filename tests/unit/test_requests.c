@@ -136,7 +136,7 @@ START_TEST(one_request_compares_the_tensors_of_two_programs) {
   ck_assert_int_eq(difference.count, 6);
   ck_assert_int_eq(difference.mismatched, 1);
   ck_assert_int_eq(difference.first_mismatch, 4);
-  ck_assert_double_eq(difference.largest, 2.5);
+  ck_assert_ldouble_eq(difference.largest, 2.5);
 
   memory_word(&other, WILD);
   ck_assert_msg(!request_ok(test_program->request), "they share the request's error");

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "fake.h"
 #include "memory/proc.h"
+#include "program/dwarf_expression.h"
 #include "program/frame_names.h"
 #include "program/lifecycle.h"
 #include "program/unwind.h"
@@ -20,12 +21,12 @@
 enum { DEPTH = 5 };
 
 /* It is shared with the child. Both arrays start from the innermost call. */
-struct notes {
+struct descent {
   uint64_t return_addresses[DEPTH];
   uint64_t stack_addresses[DEPTH]; /* one inside each frame */
 };
 
-static struct notes *notes;
+static struct descent *descent;
 static volatile char *forbidden;
 static int ready[2];
 static struct plain_host host;
@@ -41,8 +42,8 @@ static void wait_for_ever(int signal_number) {
 /* Frames of different sizes can be unwound only through a register that callees have saved. */
 __attribute__((noinline)) static void descend(int level, bool faults) {
   volatile char *room = alloca((size_t)(level + 1) * 100);
-  notes->return_addresses[level] = (uintptr_t)__builtin_return_address(0);
-  notes->stack_addresses[level] = (uintptr_t)room;
+  descent->return_addresses[level] = (uintptr_t)__builtin_return_address(0);
+  descent->stack_addresses[level] = (uintptr_t)room;
   if (level > 0)
     descend(level - 1, faults);
   else if (faults)
@@ -52,15 +53,23 @@ __attribute__((noinline)) static void descend(int level, bool faults) {
   *room = 0; /* so that none of those is a tail call */
 }
 
-static void start_child(bool faults) {
-  notes = mmap(NULL, sizeof *notes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+static void descend_and_wait(void) {
+  descend(DEPTH - 1, false);
+}
+
+static void descend_and_fault(void) {
+  descend(DEPTH - 1, true);
+}
+
+static void start_child(void (*work)(void)) {
+  descent = mmap(NULL, sizeof *descent, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   forbidden = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   ck_assert_int_eq(pipe(ready), 0);
   int pid = fork();
   if (pid == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGSEGV, wait_for_ever);
-    descend(DEPTH - 1, faults);
+    work();
     _exit(1);
   }
   ck_assert_int_gt(pid, 0);
@@ -100,20 +109,20 @@ static struct frames list_frames(void) {
 static const struct frame *assert_has_descent(const struct frames *frames) {
   int caller = 1;
   while (caller < frames->count &&
-         frame_pc(test_program, &frames->items[caller]) != notes->return_addresses[0])
+         frame_pc(test_program, &frames->items[caller]) != descent->return_addresses[0])
     caller++;
   ck_assert_int_le(caller + DEPTH, frames->count);
   const struct frame *innermost = &frames->items[caller - 1];
   for (int level = 0; level < DEPTH; level++) {
     ck_assert_uint_eq(frame_pc(test_program, &innermost[level + 1]),
-                      notes->return_addresses[level]);
-    ck_assert(range_contains(innermost[level].slots, notes->stack_addresses[level]));
+                      descent->return_addresses[level]);
+    ck_assert(range_contains(innermost[level].slots, descent->stack_addresses[level]));
   }
   return innermost;
 }
 
 START_TEST(a_real_stack_is_unwound_to_its_end_by_the_tables) {
-  start_child(false);
+  start_child(descend_and_wait);
   hold_child();
   struct frames frames = list_frames();
   ck_assert(!assert_has_descent(&frames)->was_interrupted);
@@ -126,7 +135,7 @@ START_TEST(a_real_stack_is_unwound_to_its_end_by_the_tables) {
 END_TEST
 
 START_TEST(a_signal_handler_is_crossed_and_gives_the_fault) {
-  start_child(true);
+  start_child(descend_and_fault);
   hold_child();
   struct frames frames = list_frames();
   const struct frame *faulted = assert_has_descent(&frames);
@@ -139,7 +148,7 @@ START_TEST(a_signal_handler_is_crossed_and_gives_the_fault) {
 END_TEST
 
 START_TEST(callers_of_code_with_no_tables_are_guessed) {
-  start_child(false);
+  start_child(descend_and_wait);
   hold_child();
   struct frames real = list_frames();
   /* As if the innermost call of descend had been made by generated code. */
@@ -168,9 +177,67 @@ START_TEST(unreadable_or_senseless_tables_are_no_error) {
 }
 END_TEST
 
+/* An aligned variable beside one of unknown size makes the compiler find the caller's frame with an
+ * expression. */
+__attribute__((noinline, no_sanitize("address"))) static void realign(void) {
+  _Alignas(64) volatile char aligned[64];
+  volatile char *room = alloca((size_t)getpid() % 64 + 1);
+  descent->return_addresses[0] = (uintptr_t)__builtin_return_address(0);
+  *room = aligned[0] = 0;
+  wait_for_ever(0);
+}
+
+START_TEST(a_frame_that_an_expression_describes_is_unwound) {
+  start_child(realign);
+  hold_child();
+  struct frames frames = list_frames();
+  frames_name(test_program, &frames);
+  int level = 0;
+  while (level + 1 < frames.count && !strstr(frames.items[level].function, "realign"))
+    level++;
+  ck_assert_int_lt(level + 1, frames.count); /* only .symtab names a static function */
+  ck_assert_uint_eq(frame_pc(test_program, &frames.items[level + 1]), descent->return_addresses[0]);
+  ck_assert(!frames.items[frames.count - 1].is_guess);
+  end_child();
+}
+END_TEST
+
+static const struct {
+  const char *code;
+  size_t size;
+  bool succeeds;
+  uint64_t result;
+} EXPRESSIONS[] = {
+    /* What linkers write for a PLT: sp + 8, and 8 more once the stub has pushed its number. */
+    {"\x77\x08\x80\x00\x3f\x1a\x3b\x2a\x33\x24\x22", 11, true, 0x1000 + 16},
+    {"\x09\xfe\x23\x05", 4, true, 3},         /* -2 + 5 */
+    {"\x31\x28\x01\x00\x32\x33", 6, true, 3}, /* a branch that is taken */
+    {"\x31\x32\x16\x1c", 4, true, 1},         /* swapped, then subtracted */
+    {"\x2f\xfd\xff", 3, false, 0},            /* an endless loop */
+    {"\x2f\x10\x00", 3, false, 0},            /* a jump out of the code */
+    {"\x22", 1, false, 0},                    /* nothing to add */
+    {"\x70\x00", 2, false, 0},                /* a register that is not known */
+    {"\x31\x31\x9c", 3, false, 0},            /* not for unwind tables */
+};
+
+START_TEST(an_expression_gives_its_value_or_fails) {
+  struct registers registers = {.values = {[7] = 0x1000, [16] = 0x40c},
+                                .known = register_bit(7) | register_bit(16)};
+  const unsigned char *code = (const unsigned char *)EXPRESSIONS[_i].code;
+  uint64_t result = 0;
+  bool succeeded = dwarf_expression_run(
+      test_program, (struct cursor){code, code + EXPRESSIONS[_i].size}, &registers, NULL, &result);
+  ck_assert_int_eq(succeeded, EXPRESSIONS[_i].succeeds);
+  if (succeeded)
+    ck_assert_uint_eq(result, EXPRESSIONS[_i].result);
+}
+END_TEST
+
 void add_unwinding_tests(TCase *tests) {
   tcase_add_test(tests, a_real_stack_is_unwound_to_its_end_by_the_tables);
   tcase_add_test(tests, a_signal_handler_is_crossed_and_gives_the_fault);
   tcase_add_test(tests, callers_of_code_with_no_tables_are_guessed);
+  tcase_add_test(tests, a_frame_that_an_expression_describes_is_unwound);
+  tcase_add_loop_test(tests, an_expression_gives_its_value_or_fails, 0, COUNT_OF(EXPRESSIONS));
   tcase_add_test(tests, unreadable_or_senseless_tables_are_no_error);
 }

@@ -71,7 +71,7 @@ static uint64_t find_singleton(struct program *program, struct module *c10) {
     return 0;
   struct modules modules = modules_list(program);
   for (size_t i = 0; i < modules.count && !singleton; i++) {
-    if (!symbols_were_loaded(program, modules.items[i]))
+    if (symbols_loading(program, modules.items[i]) != LOADING_SEEN)
       continue;
     attempt = attempt_begin(program->request);
     singleton = singleton_in(program, modules.items[i]);
