@@ -22,6 +22,8 @@ KINDS = {
 }
 STOPPED = (lldb.eStateStopped, lldb.eStateCrashed, lldb.eStateSuspended)
 RUNNING = (lldb.eStateRunning, lldb.eStateStepping)
+# LLDB sizes such an array as one element. It also drops some lengths that GCC has given.
+UNKNOWN_LENGTH = re.compile(r"\[\](\[\d+\])*$")
 SIGNED_BY_SIZE = {
     1: lldb.eBasicTypeSignedChar,
     2: lldb.eBasicTypeShort,
@@ -227,6 +229,8 @@ class LldbHost(Host[lldb.SBType]):
         members = _members(bare, kind)
         # LLDB gives an incomplete class one byte and no members, so that it can lay out others.
         size = bare.GetByteSize() if members or kind != TypeKind.STRUCT else 0
+        if kind == TypeKind.ARRAY and UNKNOWN_LENGTH.search(name):
+            size = 0
         return Description(kind, name, size, target, members)
 
     def is_interrupted(self) -> bool:

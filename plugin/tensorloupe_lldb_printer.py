@@ -54,7 +54,7 @@ def _is_alone(value: lldb.SBValue) -> bool:
     if value.GetValueType() != lldb.eValueTypeVariableArgument:
         return True
     # A backtrace makes fresh values of the arguments.
-    own = value.GetFrame().FindVariable(name, lldb.eNoDynamicValues)
+    own = value.GetFrame().FindVariable(name, lldb.eNoDynamicValues).GetNonSyntheticValue()
     return bool(own.GetID() == value.GetNonSyntheticValue().GetStaticValue().GetID())
 
 

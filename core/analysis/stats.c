@@ -147,11 +147,12 @@ static void settle_large_integers(kernel *run, const struct chunk *chunk, double
     values[i] = (double)((words[i] ^ flip) - min);
   struct moments distances;
   describe_finite(run, values, chunk->count, &distances);
-  uint64_t whole_mean = (uint64_t)(sum / chunk->count);
+  size_t count = MAX(chunk->count, 1);
+  uint64_t whole_mean = (uint64_t)(sum / count);
   moments->min = (long double)min - (long double)flip;
   moments->max = (long double)max - (long double)flip;
   moments->origin = (long double)whole_mean - (long double)flip;
-  moments->mean_offset = (long double)(sum % chunk->count) / (long double)chunk->count;
+  moments->mean_offset = (long double)(sum % count) / (long double)count;
   moments->squared_deviations = distances.squared_deviations;
 }
 

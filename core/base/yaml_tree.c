@@ -43,7 +43,7 @@ static char problem_character(const struct parsing *parsing) {
   }
   for (size_t column = 0; at && *at && column < parsing->parser.problem_mark.column; column++)
     at += MAX(mblen(at, MB_CUR_MAX), 1);
-  return at ? *at : 0;
+  return *(at ? at : "");
 }
 
 static const char *hint_for(const struct parsing *parsing, const char *problem) {

@@ -18,8 +18,10 @@ bool command_parse(struct invocation *invocation, const struct command *command,
   invocation->line = line;
   invocation->form = command->form;
   const char *after_name = line + strcspn(line, " \t");
-  invocation->arguments = options_parse(invocation->request, command->name, after_name,
-                                        command->options, &invocation->options);
+  /* Any answer can be cut, and the line that says so advises this option. */
+  option_set allowed = command->options | OPTION(MAX_OUTPUT);
+  invocation->arguments =
+      options_parse(invocation->request, command->name, after_name, allowed, &invocation->options);
   if (!invocation->arguments)
     return false;
   if (!has_fitting_arguments(invocation))

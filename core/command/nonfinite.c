@@ -8,6 +8,9 @@
 
 #include <string.h>
 
+static const char IS_DAMAGED[] =
+    "they are damaged, which may be the real fault; a sparse one's .values can still be searched";
+
 static const struct cause {
   const char *clue; /* in the reason */
   const char *remedy;
@@ -30,8 +33,8 @@ static const struct cause {
     {.clue = "bytes, has 0>",
      .remedy = "none is needed if the storage was released on purpose, as FSDP does",
      .has_no_values = true},
-    {.clue = "<storage too small", .remedy = "they are damaged: see \"tensor info ADDRESS\""},
-    {.clue = "<invalid", .remedy = "they are damaged: see \"tensor info ADDRESS\""},
+    {.clue = "<storage too small", .remedy = IS_DAMAGED},
+    {.clue = "<invalid", .remedy = IS_DAMAGED},
     {.clue = "", .remedy = "only their own library can read them: keep a plain copy"},
 };
 

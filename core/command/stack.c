@@ -97,7 +97,7 @@ const struct command stack_command = {
     .details = "It needs no debug information. A word counts if it points to a live tensor, to an "
                "at::Tensor or\n"
                "Python object that holds one, or into one's data. Any of them may be stale.",
-    .options = OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS),
+    .options = OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
     .run = run,
     .form = form_stack,
 };

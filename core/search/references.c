@@ -56,11 +56,16 @@ static bool find_by_data(const struct finder *finder, uint64_t pointer, struct o
 /* A released storage is left out: it starts at 0, so any small number would seem to be in it. */
 static bool find_by_overrun(const struct finder *finder, uint64_t pointer, struct owner *owner) {
   const struct census *census = finder->census;
-  for (size_t i = 0; i < census->count; i++)
-    if (census->entries[i].has_problem && census->entries[i].storage.start &&
-        owners_relate(census, &census->entries[i], pointer, owner))
-      return true;
-  return false;
+  *owner = (struct owner){0};
+  for (const struct census_entry *entry = census->entries; entry < census->entries + census->count;
+       entry++) {
+    struct owner found;
+    if (entry->has_problem && entry->storage.start &&
+        (!owner->entry || census_compare_claims(entry, owner->entry) < 0) &&
+        owners_relate(census, entry, pointer, &found))
+      *owner = found;
+  }
+  return owner->entry != NULL;
 }
 
 /* The tensor that the handle or Python object at `holder` keeps, if that is what is there. */

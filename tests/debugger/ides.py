@@ -158,7 +158,11 @@ class Dap(Ide):
         if not variable.handle:
             return {}
         found = self.ask("variables", variablesReference=variable.handle)["variables"]
-        return {each["name"]: Variable(each["value"], each["variablesReference"]) for each in found}
+        # LLDB 14 puts a space before a summary.
+        return {
+            each["name"]: Variable(each["value"].lstrip(" "), each["variablesReference"])
+            for each in found
+        }
 
     def console(self, line):
         line = "`" * ("initCommands" in self._settings) + line

@@ -60,8 +60,8 @@ def loop(start, torch):
 def enabled_breakpoints(debugger):
     if debugger.name == "gdb":
         return debugger.python("[found.number for found in gdb.breakpoints() if found.enabled]")
-    every = "lldb.debugger.GetSelectedTarget().breakpoints"
-    return debugger.python(f"[found.id for found in {every} if found.enabled]")
+    every = "lldb.debugger.GetSelectedTarget().breakpoint_iter()"
+    return debugger.python(f"[found.GetID() for found in {every} if found.IsEnabled()]")
 
 
 def test_traces_print_and_go_on(loop, tmp_path):

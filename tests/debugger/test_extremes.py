@@ -53,9 +53,12 @@ def test_diff(zoo):
         assert {key: found[key] for key in expected} == expected, arguments
 
 
-def test_a_header_tells_the_extremes_apart(zoo):
-    header = zoo.debugger.alone(zoo.analysis["nearly constant"]).split("\n")[0]
-    assert header.endswith(" min=2000000 max=2000001")
+def test_a_header_and_a_plot_tell_the_extremes_apart(zoo):
+    plot = zoo.debugger.run(f"tensor plot {zoo.analysis['nearly constant']}")
+    assert plot.endswith("\n2000000 ..::--==++**##%%@@ 2000001")
+    if zoo.debugger.name == "gdb":  # LLDB gives an element of an array only one line
+        header = zoo.debugger.alone(zoo.analysis["nearly constant"]).split("\n")[0]
+        assert header.endswith(" min=2000000 max=2000001")
 
 
 def test_find_takes_the_option_that_its_message_advises(zoo):

@@ -202,7 +202,7 @@ def test_clang_builds_it_even_where_there_are_no_archives(tmp_path):
     """Fedora has no libjson-c.a. A new compiler's warning is stood in for by a broad one."""
     compiler = tmp_path / "cc"
     compiler.write_text(
-        '#!/bin/sh\ncase "$*" in *-print-file-name=*) echo "${*#*=}" ;; *) exec clang "$@" ;; esac\n'
+        '#!/bin/sh\ncase "$*" in *-print-file-name=*) echo "${*#*=}" ;;\n*) exec clang "$@" ;; esac'
     )
     compiler.chmod(0o755)
     options = [f"CC={compiler}", f"BUILD={tmp_path}", "CFLAGS=-O0 -Wdeclaration-after-statement"]

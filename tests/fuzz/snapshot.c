@@ -74,8 +74,8 @@ static void evaluate(struct tl_call *call, const char *name, struct tl_value *va
 }
 
 static void find_type(struct tl_call *call, const char *name, tl_type *type) {
-  answer(call, *type = json_object_get_uint64(
-                   json_object_object_get(FACT(call->context, "names"), name)));
+  *type = json_object_get_uint64(json_object_object_get(FACT(call->context, "names"), name));
+  answer(call, *type != 0);
 }
 
 static json_object *type_of(const struct tl_call *call, tl_type type) {
@@ -107,8 +107,8 @@ static void describe_argument(struct tl_call *call, tl_type type, uint32_t index
                               tl_type *argument) {
   char key[48];
   snprintf(key, sizeof key, "%" PRIu64 ",%" PRIu32, type, index);
-  answer(call, *argument = json_object_get_uint64(
-                   json_object_object_get(FACT(call->context, "arguments"), key)));
+  *argument = json_object_get_uint64(json_object_object_get(FACT(call->context, "arguments"), key));
+  answer(call, *argument != 0);
 }
 
 /* Only the first pages, where the heap is, which keeps `list` quick. */

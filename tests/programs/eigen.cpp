@@ -27,6 +27,8 @@ static void scene() {
   VectorXf column = Map<VectorXf>(ramp + 3, 5);
   RowVector3f lying(7, 8, 9);
   MatrixXf empty, one_column = column;
+  Matrix2f aligned = fixed.topLeftCorner(2, 2); // LLDB can lose the length of its array
+  MATRIX(aligned);
   MATRIX(fixed), MATRIX(dynamic), MATRIX(row_major), MATRIX(half_fixed), MATRIX(bounded);
   MATRIX(halves), MATRIX(bfloats), MATRIX(mask), MATRIX(array), MATRIX(empty), MATRIX(one_column);
   VECTOR(column), VECTOR(lying);

@@ -67,7 +67,7 @@ def unchanged_file():
 def overrunning():
     """Its storage is cut to one page, and what follows that is forbidden."""
     pages = keep(mmap.mmap(-1, 100 * 4096, flags=mmap.MAP_PRIVATE))
-    tensor = torch.frombuffer(pages, dtype=torch.float32).view(100, 1024)
+    tensor = torch.frombuffer(pages, dtype=torch.float32).view(100, 1024).data
     overwrite(storage_of(tensor)._cdata, len(pages), 4096)
     ctypes.CDLL(None).mprotect(ctypes.c_void_p(tensor.data_ptr() + 4096), len(pages) - 4096, 0)
     return tensor

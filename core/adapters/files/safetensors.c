@@ -69,7 +69,7 @@ static const char *view_entry(const struct stored_file *file, json_object *entry
   static const char DAMAGED[] = "has a damaged header";
   struct request *request = file->request;
   struct raw_shape shape = {.order = STRIDES_ROW_MAJOR};
-  int64_t offsets[2];
+  int64_t offsets[2] = {0};
   shape.rank = read_counts(entry, "shape", shape.sizes, RANK_LIMIT);
   const char *name = json_object_get_string(json_object_object_get(entry, "dtype"));
   if (!name || shape.rank < 0 || read_counts(entry, "data_offsets", offsets, 2) != 2)

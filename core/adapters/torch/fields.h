@@ -21,10 +21,10 @@
   build_read(program, &torch_framework, object, (int)(field))
 #define torch_address(program, object, field)                                                      \
   build_address(program, &torch_framework, object, (int)(field))
-#define torch_type(program, type) build_type(program, &torch_framework, type)
+#define torch_type(program, type) build_type(program, &torch_framework, (int)(type))
 #define torch_size_of(program, type) (torch_type(program, type)->size)
 #define torch_enum_name(program, type, value)                                                      \
-  build_enumerator(program, &torch_framework, type, value)
+  build_enumerator(program, &torch_framework, (int)(type), value)
 
 /* torch_read and torch_address for a value, in its own space. If the value's type has the field,
  * its offset is taken from there, and no layout is needed. The member is untyped. */
