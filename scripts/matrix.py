@@ -144,8 +144,9 @@ def compile_what_is_imported(environment: Environment) -> None:
     """
     if environment.installer != "pip":
         return
-    # An optimizer's first step imports PyTorch's compiler.
-    code = "import paddle" if environment == PADDLE else "import numpy, torch._dynamo"
+    # From 2.0 on, making an optimizer imports PyTorch's compiler.
+    optimize = "import numpy, torch; torch.optim.SGD([torch.ones(1)], lr=1).step()"
+    code = "import paddle" if environment == PADDLE else optimize
     writing_bytecode = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
     line = [environment.program("python"), "-W", "ignore", "-c", code]
     subprocess.run(line, env=writing_bytecode, check=True)

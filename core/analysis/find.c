@@ -5,6 +5,7 @@
 #include "tensor/blocks.h"
 #include "tensor/encode.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,10 @@ static size_t mark_chunk(const struct element_test *test, const struct chunk *ch
     for (size_t i = 0; i < chunk->count; i++)
       values[i] = (double)(number_real(kind, chunk_element(chunk, 0, i)) - test->bound);
     bound = 0;
+  } else if (kind == NUMBER_COMPLEX && bound == DBL_MAX) {
+    /* Decoding would give this very value to the magnitudes beyond it. */
+    for (size_t i = 0; i < chunk->count; i++)
+      values[i] = (double)number_real(kind, chunk_element(chunk, 0, i));
   } else {
     dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
   }

@@ -134,7 +134,9 @@ def test_it_serves_the_types_around_a_tensor(release, gdb, torch, core_of, name,
     gdb.open_core(program, core_of(program.name, program))
     gdb.select("kernel")
     assert str(stored) in gdb.json("tensor layout")["source"]
-    assert {variable: gdb.inline(variable) for variable in expected} == expected
+    # Whether a tensor owns its memory is a fact that this release did not show.
+    shown = {variable: gdb.inline(variable).replace(" borrowed", "") for variable in expected}
+    assert shown == expected
 
 
 def test_opencvs_table(release, gdb, tmp_path):

@@ -4,6 +4,7 @@ import cmath
 import math
 import operator
 import random
+import sys
 from decimal import Decimal
 from fractions import Fraction
 
@@ -138,8 +139,7 @@ def findings(tensor, name, generator):
     own = generator.choice([value for value in values if cmath.isfinite(value)] or [1])
     own = int(own) if isinstance(own, int) else own.real
     bounds = [own, own - 1 if isinstance(own, int) and own > 0 else own * 0.9999999, 0, 0.3, -1]
-    # A complex128's magnitude can pass the largest double, so no bound lies beyond that.
-    for bound in [*bounds, 65519.0, 70000.0, 1e39, 1e-60, -1e39]:
+    for bound in [*bounds, 65519.0, 70000.0, 1e39, 1e-60, -1e39, sys.float_info.max]:
         for sign in generator.sample(sorted(COMPARISONS), 2):
             verdicts[f"{sign} {bound!r}"] = passing(tensor, name, sign, bound)
     return {

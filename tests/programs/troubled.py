@@ -17,7 +17,7 @@ warnings.simplefilter("ignore")
 torch.set_num_threads(1)
 folder = Path(sys.argv[1])
 NNZ = 6000
-PRIVATE_USE = 20 if RELEASE >= (2, 1) else 19  # its number in c10::DeviceType
+CPU, META, PRIVATE_USE = 0, 14, 20  # their numbers in c10::DeviceType
 
 
 def storage_of(tensor):
@@ -73,6 +73,16 @@ def overrunning():
     return tensor
 
 
+def on_private_device():
+    """A device is stored as its type and its index, which is -1 for these two."""
+    tensors = torch.ones(3), torch.ones(3, device="meta")
+    on_cpu, on_meta = ((ctypes.c_char * 208).from_address(each._cdata) for each in tensors)
+    both = bytes([CPU, 0xFF, META, 0xFF])
+    at = next(i for i in range(len(on_cpu)) if on_cpu[i : i + 2] + on_meta[i : i + 2] == both)
+    on_cpu[at : at + 2] = bytes([PRIVATE_USE, 0])
+    return tensors[0]
+
+
 class Dispatching(torch.Tensor):
     __torch_function__ = torch._C._disabled_torch_function_impl
 
@@ -102,11 +112,7 @@ named = {
 }
 if RELEASE >= (2, 0):
     torch._C._rename_privateuse1_backend("npu")
-    named["on npu"] = torch.ones(3)
-    # The device is stored as its type, its index, and a flag that says that there is one.
-    impl = (ctypes.c_char * 200).from_address(named["on npu"]._cdata)
-    at = impl.raw.rindex(b"\x00\xff\x01")
-    impl[at : at + 2] = bytes([PRIVATE_USE, 0])
+    named["on npu"] = on_private_device()
     assert str(named["on npu"].device) == "npu:0"
 larger = [torch.ones(1 << 12) for _ in range(25)]
 masked = numpy.ma.masked_invalid([1.0, numpy.nan])
