@@ -91,7 +91,8 @@ static size_t read_stand_in(struct request *request, enum read_purpose purpose,
   return 0;
 }
 
-static void explain_gap(struct request *request, enum read_purpose purpose, const struct gap *gap) {
+static void explain_gap(const struct core_file *core, struct request *request,
+                        enum read_purpose purpose, const struct gap *gap) {
   struct error *error = &request->error;
   bool is_unknown = !gap->segment && !gap->mapping;
   /* A tensor that has passed its checks has sound data, so that was left out and is not wild. */
@@ -107,6 +108,12 @@ static void explain_gap(struct request *request, enum read_purpose purpose, cons
   else if (gap->mapping)
     error_set(error, ERROR_ONLY_IN_FILE, "mapped from %s; --from-disk reads the file as it is now",
               string_printable(request->arena, gap->mapping->path));
+  /* A stray pointer into one of the files that such a core omits must not pass for a lost object.
+   */
+  else if (!core->lists_every_file && purpose == READ_OBJECT)
+    error_set(error, ERROR_ONLY_IN_FILE,
+              "the pages at 0x%" PRIx64 " were not dumped, and may be those of a mapped file",
+              gap->address);
   else
     error_set(error, ERROR_NOT_IN_CORE, "the pages at 0x%" PRIx64 " were not dumped", gap->address);
 }
@@ -126,7 +133,7 @@ static bool read_around_gaps(struct space *space, struct request *request,
       if (path)
         count = read_stand_in(request, purpose, &gap, path, rest, size - done);
       else
-        explain_gap(request, purpose, &gap);
+        explain_gap(self->core, request, purpose, &gap);
     }
     done += count;
   }

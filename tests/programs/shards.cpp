@@ -1,12 +1,15 @@
 // shards HOW FILE: has one tensor, [0, 1, 2], maps files in the given way, and aborts.
 #include <ATen/ops/arange.h>
 #include <csignal>
+#include <cstring>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 const float *mapped;
+// What a freed tensor may leave: its fields, after a word that happens to point into a file.
+const void *leftover[sizeof(c10::TensorImpl) / sizeof(void *)];
 
 static const float *map_whole(const char *path, int flags) {
   int file = open(path, O_RDONLY);
@@ -27,5 +30,7 @@ int main(int, char **arguments) {
   else
     for (int i = 0; i < (how == "many" ? 20000 : 1); i++)
       mapped = map_whole(arguments[2], MAP_SHARED);
+  std::memcpy(leftover, static_cast<void *>(tensor.unsafeGetTensorImpl()), sizeof leftover);
+  leftover[0] = mapped ? mapped + 4 : nullptr;
   std::raise(SIGABRT);
 }
