@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from debuggers import Gdb, Lldb
+from debuggers import Gdb, Lldb, is_lldb_14
 from programs import SOURCES, Torch, digest, dump_core_once
 from runs import Run
 from scenes import open_scene
@@ -114,8 +114,16 @@ def torch(request):
 def start(request, shared_scratch):
     """Starts a debugger."""
     debugger = request.param
-    settings = debugger.caching_symbols_in(shared_scratch("symbols"))
-    return functools.partial(debugger, request.config.getoption(debugger.name), settings=settings)
+    executable = request.config.getoption(debugger.name)
+    # LLDB 14 misses some of the names in an index that it has read back from its cache.
+    can_cache = not is_lldb_14(executable)
+    settings = debugger.caching_symbols_in(shared_scratch("symbols")) if can_cache else []
+    return functools.partial(debugger, executable, settings=settings)
+
+
+@pytest.fixture(scope="session")
+def in_lldb_14(start):
+    return is_lldb_14(*start.args)
 
 
 @pytest.fixture(scope="session", params=["live", "core"])

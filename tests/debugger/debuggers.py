@@ -19,6 +19,10 @@ class CommandError(Exception):
     """The debugger reported an error."""
 
 
+def is_lldb_14(executable):
+    return "lldb version 14." in subprocess.check_output([executable, "--version"], text=True)
+
+
 class Debugger:
     def __init__(self, executable, root=ROOT, env=None, settings=()):
         requests, self._requests = os.pipe()

@@ -12,8 +12,8 @@ def described(compiler):
     return [build("described.cpp", compiler, "-std=c++17")]
 
 
-def eigen(compiler, prefix):
-    return [build("eigen.cpp", compiler, "-std=c++17", f"-I{prefix}/include/eigen3")]
+def eigen(compiler, prefix, *flags):
+    return [build("eigen.cpp", compiler, "-std=c++17", f"-I{prefix}/include/eigen3", *flags)]
 
 
 def dlpack(compiler, prefix):

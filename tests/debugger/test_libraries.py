@@ -3,8 +3,10 @@
 from scenes import dlpack, eigen, numpy, opencv
 
 
-def test_eigen(scene_of, compiler, prefix, mode, tmp_path):
-    with scene_of(*eigen(compiler, prefix)) as scene:
+def test_eigen(scene_of, compiler, prefix, mode, in_lldb_14, tmp_path):
+    # LLDB 14 loses the template arguments of a class that clang has only declared.
+    flags = ["-fstandalone-debug"] if in_lldb_14 and compiler == "clang++" else []
+    with scene_of(*eigen(compiler, prefix, *flags)) as scene:
         debugger = scene.debugger
         scene.check_values()
         scene.check_printing()
