@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from typing import Any, Callable
 
@@ -295,8 +296,11 @@ class LldbHost(Host[lldb.SBType]):
         details = thread.GetSiginfo()
         if thread.GetStopReason() != lldb.eStopReasonSignal or not details.GetError().Success():
             raise LoupeError("no signal")
+        # LLDB 18 follows no expression path into this value.
         number, code, address = (
-            details.GetValueForExpressionPath(path)
-            for path in (".si_signo", ".si_code", "._sifields._sigfault.si_addr")
+            functools.reduce(lldb.SBValue.GetChildMemberWithName, path.split("."), details)
+            for path in ("si_signo", "si_code", "_sifields._sigfault.si_addr")
         )
+        if not address.IsValid():
+            raise LoupeError("no address")
         return number.signed, code.signed, address.unsigned

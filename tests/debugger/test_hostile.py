@@ -110,15 +110,15 @@ def test_text_from_the_target_stays_text(start, torch, shared_scratch, core_of):
 
 
 @pytest.mark.slow
-def test_ten_thousand_prints_leak_nothing(start, torch, in_lldb_14):
+def test_ten_thousand_prints_leak_nothing(start, torch):
     with start() as debugger:
         debugger.launch([torch.build("minimal.cpp")])
+        keeps_transcript = debugger.name == "lldb" and debugger.version() < 19  # of all output
         own = {"gdb": "output ones", "lldb": "frame variable ones"}[debugger.name]
         debugger.python(f"exec({MEASURE_GROWTH!r}, globals())")
         lines = [own, "tensor print ones", "tensor info ones --json"]
         before, after = (debugger.python(f"holdings({lines!r}, {count})") for count in (500, 10000))
     heap, objects, files = (late - early for early, late in zip(before, after))
     assert objects < 1000 and files == 0, (objects, files)
-    # The smallest allocation is 32 bytes, so one for each print would be 320,000. LLDB 14 itself
-    # leaks more than that, even for "version".
-    assert heap < (20_000_000 if in_lldb_14 else 160_000)
+    # The smallest allocation is 32 bytes, so one for each print would be 320,000.
+    assert heap < (20_000_000 if keeps_transcript else 160_000)
