@@ -75,6 +75,10 @@ class Torch:
             line += linking(self.libraries, "-ltorch_cpu", "-lc10")
         return build(name, compiler, *line)
 
+    def preloading(self, copy):
+        """Starts a command line that uses a copy of a library, which may need its old neighbours."""
+        return ["env", f"LD_PRELOAD={copy}", f"LD_LIBRARY_PATH={self.libraries}"]
+
     def script(self, name, *arguments):
         hold = self.build("hold.cpp", flags=("-shared", "-fPIC"))
         return [self.python, SOURCES / name, hold, *arguments]

@@ -56,7 +56,7 @@ def test_a_library_that_was_reinstalled_unchanged(start, torch, tmp_path):
     library = (torch.libraries / "libc10.so").resolve()
     loaded, new = shutil.copy(library, tmp_path), shutil.copy(library, tmp_path / "new")
     program = torch.build("shards.cpp")
-    core = dump_core(["env", f"LD_PRELOAD={loaded}", program, "replace", new], tmp_path)
+    core = dump_core([*torch.preloading(loaded), program, "replace", new], tmp_path)
     check_alone(core)
     check_in_debugger(start, program, core)
     core.unlink()

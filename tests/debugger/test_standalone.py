@@ -110,9 +110,9 @@ def test_a_core_that_is_cut_short_gives_what_is_left(dead_run, tmp_path):
 @pytest.mark.parametrize("coredump_filter", ["0x33", "0x3"], ids=["with ELF headers", "without"])
 def test_a_core_from_elsewhere(torch, tmp_path, coredump_filter):
     copy = Path(shutil.copy((torch.libraries / "libc10.so").resolve(), tmp_path))
-    script = f'echo {coredump_filter} > /proc/$$/coredump_filter; LD_PRELOAD={copy} exec "$0"'
+    script = f'echo {coredump_filter} > /proc/$$/coredump_filter; exec "$@"'
     program = torch.build("minimal.cpp")
-    core = dump_core(["sh", "-c", script, program], tmp_path)
+    core = dump_core(["sh", "-c", script, "sh", *torch.preloading(copy), program], tmp_path)
     listing = tool_json("core", core, "list")
     assert [row["shape"] for row in listing["tensors"]] == [[2]]
 
