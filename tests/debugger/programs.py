@@ -76,7 +76,7 @@ class Torch:
         return build(name, compiler, *line)
 
     def preloading(self, copy):
-        """Starts a command line that uses a copy of a library, which may need its old neighbours."""
+        """Starts a command line that uses a copy of a library, which may need its neighbours."""
         return ["env", f"LD_PRELOAD={copy}", f"LD_LIBRARY_PATH={self.libraries}"]
 
     def script(self, name, *arguments):
