@@ -30,7 +30,9 @@ int main(int, char **arguments) {
   else
     for (int i = 0; i < (how == "many" ? 20000 : 1); i++)
       mapped = map_whole(arguments[2], MAP_SHARED);
-  std::memcpy(leftover, static_cast<void *>(tensor.unsafeGetTensorImpl()), sizeof leftover);
+  // The vtable pointer is not copied: a whole copy could reach the stack through vector registers.
+  auto *words = reinterpret_cast<const void **>(tensor.unsafeGetTensorImpl());
+  std::memcpy(leftover + 1, words + 1, sizeof leftover - sizeof *leftover);
   leftover[0] = mapped ? mapped + 4 : nullptr;
   std::raise(SIGABRT);
 }
