@@ -59,7 +59,7 @@ static struct tensor *read_even_if_damaged(struct program *program, const struct
 
 /* Fills in `entry->storage`, and returns whether the tensor is live. A freed one makes no sense
  * either, so one that makes none needs a live storage or a live holder. */
-static bool confirm_live(struct census *census, struct census_entry *entry, bool is_senseless) {
+static bool confirm_live(struct census *census, struct census_entry *entry) {
   struct program *program = census->program;
   const struct family *family = family_of(census, entry);
   struct attempt attempt = attempt_begin(program->request);
@@ -67,9 +67,9 @@ static bool confirm_live(struct census *census, struct census_entry *entry, bool
   bool has_sound_parts = end_reading(census, attempt);
   if (!has_sound_parts)
     entry->storage = (struct storage_facts){0};
-  if (has_sound_parts && (!is_senseless || entry->storage.object))
+  if (has_sound_parts && (!entry->is_senseless || entry->storage.object))
     return true;
-  return is_senseless && family->has_live_holder &&
+  return entry->is_senseless && family->has_live_holder &&
          family->has_live_holder(program, entry->address);
 }
 
@@ -78,13 +78,12 @@ static bool read_entry(struct census *census, struct census_entry *entry, uint64
   struct program *program = census->program;
   const struct family *family = family_of(census, entry);
   WITH_SCRATCH(program->request);
-  bool is_senseless;
   struct attempt attempt = attempt_begin(program->request);
   const struct tensor *tensor =
-      read_even_if_damaged(program, family, entry->address, &is_senseless);
+      read_even_if_damaged(program, family, entry->address, &entry->is_senseless);
   if (!tensor->dtype) /* it may never have been one, so it may point anywhere */
     attempt_end(attempt, ERRORS_OF_A_WILD_POINTER);
-  if (!end_reading(census, attempt) || !tensor->dtype || !confirm_live(census, entry, is_senseless))
+  if (!end_reading(census, attempt) || !tensor->dtype || !confirm_live(census, entry))
     return false;
 
   struct roles roles = {0};
@@ -128,9 +127,14 @@ static void add_family(struct census *census, uint8_t family, const struct objec
   }
 }
 
-/* Whether it claims a storage as its own that was made for another size. */
+/* Whether it uses a storage although it makes no sense, or claims one as its own that was made for
+ * another size. */
 static bool is_misfit(const struct census_entry *entry) {
-  return entry->storage.object && !entry->is_view &&
+  if (!entry->storage.object)
+    return false;
+  if (entry->is_senseless)
+    return true;
+  return !entry->is_view &&
          (uint64_t)entry->count * (uint64_t)entry->dtype->size != entry->storage.bytes;
 }
 

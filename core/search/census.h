@@ -15,6 +15,7 @@ struct census_entry {
   const char *device;
   uint8_t family; /* its place in the census's `families` */
   bool is_parameter, is_view, has_problem;
+  bool is_senseless; /* its object could not be read as a tensor, which is then its problem */
 };
 
 /* It lives in the request's arena. */

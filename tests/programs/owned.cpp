@@ -6,8 +6,21 @@
 #include <cstdlib>
 #include <vector>
 
+// Whether a freed tensor's parts are reused, and for what, depends on the allocator. This leaves
+// the worst case for certain: all its parts are a live tensor's, but for one that holds other data.
+static void leave_remains(const at::Tensor &tensor, const void *reused_part) {
+  static const std::vector<uintptr_t> other_data(64, 1);
+  const size_t count = sizeof(c10::TensorImpl) / sizeof(void *);
+  auto *words = reinterpret_cast<const void **>(tensor.unsafeGetTensorImpl());
+  const void *volatile *remains = new const void *[count];
+  for (size_t i = 0; i < count; i++)
+    remains[i] = words[i] == reused_part ? other_data.data() : words[i];
+}
+
 int main() {
   at::Tensor weight = at::ones({3}).requires_grad_();
+  leave_remains(weight, weight.storage().unsafeGetStorageImpl());
+  leave_remains(weight, weight.unsafeGetTensorImpl()->autograd_meta());
   std::vector<at::Tensor> live;
   std::vector<c10::ExclusivelyOwned<at::Tensor>> freed;
   for (int i = 0; i < 6000; i++) {
