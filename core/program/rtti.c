@@ -2,6 +2,7 @@
 
 #include "base/attempt.h"
 #include "base/text.h"
+#include "memory/core_file.h"
 #include "program/memory.h"
 #include "program/modules.h"
 #include "program/symbols.h"
@@ -35,8 +36,18 @@ static bool add_to_lineage(struct program *program, struct class_info *info, con
   return true;
 }
 
+/* Type information is part of a library. So if a core lacks `address` and no file was mapped there,
+ * nothing is lost: the pointer was a stray one. */
+static void require_place_for_types(struct program *program, uint64_t address) {
+  unsigned char byte;
+  if (program->core && !core_file_mapping(program->core, address) &&
+      core_file_read(program->core, address, &byte, sizeof byte) == 0)
+    error_set(&program->request->error, ERROR_INVALID, "0x%" PRIx64 " is in no library", address);
+}
+
 /* A page that was left out of a core has not been relocated, so its file has the same bytes. */
 static uint64_t read_pointer(struct program *program, uint64_t address) {
+  require_place_for_types(program, address);
   struct error left_out;
   struct attempt in_core = attempt_begin(program->request);
   uint64_t word = memory_word(program, address);
@@ -65,6 +76,7 @@ static void walk_typeinfo(struct program *program, struct class_info *info) {
   uint64_t typeinfo = read_pointer(program, info->vtable - TYPEINFO_BEFORE_VTABLE);
   while (info->depth < LINEAGE_LIMIT) {
     uint64_t name = read_pointer(program, typeinfo + NAME_AT);
+    require_place_for_types(program, name);
     if (!add_to_lineage(program, info, memory_string(program, name, TL_NAME_MAX)))
       return;
     typeinfo = first_base_of(program, typeinfo);

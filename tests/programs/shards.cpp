@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 const float *mapped;
-// What a freed tensor may leave: its fields, after a word that happens to point into a file.
+// What a freed tensor may leave: its fields, after a word that happens to point at what a core
+// leaves out, which is a file or memory that was never written.
 const void *leftover[sizeof(c10::TensorImpl) / sizeof(void *)];
 
 static const float *map_whole(const char *path, int flags) {
@@ -33,6 +34,7 @@ int main(int, char **arguments) {
   // The vtable pointer is not copied: a whole copy could reach the stack through vector registers.
   auto *words = reinterpret_cast<const void **>(tensor.unsafeGetTensorImpl());
   std::memcpy(leftover + 1, words + 1, sizeof leftover - sizeof *leftover);
-  leftover[0] = mapped ? mapped + 4 : nullptr;
+  void *unwritten = mmap(nullptr, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  leftover[0] = (mapped ? mapped : static_cast<float *>(unwritten)) + 4;
   std::raise(SIGABRT);
 }
