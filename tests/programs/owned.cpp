@@ -12,6 +12,7 @@ static void leave_remains(const at::Tensor &tensor, const void *reused_part) {
   static const std::vector<uintptr_t> other_data(64, 1);
   const size_t count = sizeof(c10::TensorImpl) / sizeof(void *);
   auto *words = reinterpret_cast<const void **>(tensor.unsafeGetTensorImpl());
+  // Nothing reads them, so only volatile keeps a compiler from dropping the stores.
   const void *volatile *remains = new const void *[count];
   for (size_t i = 0; i < count; i++)
     remains[i] = words[i] == reused_part ? other_data.data() : words[i];

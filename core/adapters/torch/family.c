@@ -93,8 +93,7 @@ static void read_storage(struct program *program, uint64_t impl, struct storage_
   storage->object = torch_read(program, impl, F_IMPL_STORAGE);
   if (!storage->object)
     return;
-  rtti_require(program, storage->object, "c10::StorageImpl");
-  torch_require_live(program, storage->object, "storage");
+  torch_require_storage(program, storage->object);
   storage->start = torch_read(program, storage->object, F_STORAGE_DATA);
   if (storage->start)
     storage->bytes = (uint64_t)torch_storage_bytes(program, impl);

@@ -73,6 +73,11 @@ static void read_ownership(struct program *program, uint64_t storage, struct ten
     tensor->why_read_only = "its storage is copy-on-write, so other tensors would change too";
 }
 
+void torch_require_storage(struct program *program, uint64_t storage) {
+  rtti_require(program, storage, "c10::StorageImpl");
+  torch_require_live(program, storage, "storage");
+}
+
 int64_t torch_storage_bytes(struct program *program, uint64_t impl) {
   uint64_t storage = torch_read(program, impl, F_IMPL_STORAGE);
   int64_t bytes = storage ? (int64_t)torch_read(program, storage, F_STORAGE_BYTES) : 0;
@@ -89,8 +94,7 @@ void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, 
     tensor->reason = is_on(tensor->device, "cpu") ? "<opaque: it has no storage>" : "<on device>";
     return;
   }
-  rtti_require(program, storage, "c10::StorageImpl");
-  torch_require_live(program, storage, "storage");
+  torch_require_storage(program, storage);
   uint64_t start = torch_read(program, storage, F_STORAGE_DATA);
   int64_t available = torch_storage_bytes(program, impl->address);
   int64_t skipped = 0;

@@ -4,6 +4,10 @@
 
 #include "adapters/torch/impl.h"
 
+/* Fails unless there is a live StorageImpl at `storage`. Reused memory may hold what looks like a
+ * reference count, so its class is checked too. */
+void torch_require_storage(struct program *program, uint64_t storage);
+
 /* Returns the size in bytes of the storage of the TensorImpl at `impl`; 0 if it has none, or the
  * size is symbolic. */
 int64_t torch_storage_bytes(struct program *program, uint64_t impl);
