@@ -2,10 +2,15 @@
  * their gradients and their graphs. search/, expr/ and the commands use these operations, and know
  * no framework. A tensor of a family names it, and its `object` is the address that they take.
  *
+ * A family that cannot be searched for is found only through Python's objects. It has no more than
+ * the operations on those, `read`, `read_storage` and `read_roles`. Its `object` is the Python object, and its
+ * descriptors name no family.
+ *
  * An operation that cannot read what it needs sets the request's error. */
 #pragma once
 
 #include "program/program.h"
+#include "python/types.h"
 #include "tensor/tensor.h"
 
 /* A quick test, on raw bytes, that every live object passes and little else does. */
@@ -24,6 +29,8 @@ struct storage_facts {
 /* What a tensor is to the program's training. */
 struct roles {
   uint64_t gradient; /* the object that is its gradient, or 0 */
+  uint64_t node;     /* the graph's node that made it, or 0 */
+  uint64_t python_object; /* 0 if it has none */
   bool is_parameter, is_view;
 };
 
@@ -40,7 +47,22 @@ struct graph_node {
   size_t input_count;
 };
 
+/* What a node keeps for the backward pass, in the request's arena. */
+struct saved_tensors {
+  const uint64_t *objects;
+  size_t count;
+  uint64_t context; /* the Python object of a node that the user has defined, or 0 */
+};
+
 struct family {
+  const char *title; /* the library's name */
+
+  /* Python. The first is a quick test of a class. The second is given an instance of such a class,
+   * and returns its tensor, or 0 if it is none after all. The third is the reverse. */
+  bool (*has_python_type)(const struct python_type *type);
+  uint64_t (*object_of_python)(struct python *python, uint64_t python_object);
+  uint64_t (*python_object_of)(struct program *program, uint64_t object);
+
   /* Recognising. `recognise` returns false if this program cannot hold any, and then `why_absent`
    * receives the reason and no error is set. */
   bool (*recognise)(struct program *program, struct object_filter *filter, const char **why_absent);
@@ -67,6 +89,7 @@ struct family {
   uint64_t (*gradient_of)(struct program *program, uint64_t object);
   struct history (*history_of)(struct program *program, uint64_t object);
   void (*read_node)(struct program *program, uint64_t node, struct graph_node *facts);
+  struct saved_tensors (*read_saved)(struct program *program, uint64_t node);
 };
 
 /* Ends with null. */

@@ -98,6 +98,7 @@ struct item numpy_item(struct program *program, struct value value) {
     tensor->form = FORM_OPAQUE;
     tensor->reason = arena_format(program->request->arena, "<opaque: %s elements>", name);
   }
+  tensor->object = address;
   tensor->byte_swapped = descriptor.byte_order == '>';
   if (!(array.flags & FLAG_WRITEABLE))
     tensor->why_read_only = "the array is not writeable";
@@ -108,3 +109,58 @@ struct item numpy_item(struct program *program, struct value value) {
                    "and counted like the others";
   return item_from_tensor(raw_on_host(program->request, tensor));
 }
+
+/* ---- As a family */
+
+static bool has_python_type(const struct python_type *type) {
+  return python_type_is_a(type, "numpy.ndarray");
+}
+
+static uint64_t object_of_python(struct python *python, uint64_t object) {
+  (void)python;
+  return object;
+}
+
+static struct tensor *read_array(struct program *program, uint64_t array) {
+  return numpy_item(program, value_untyped(program, array)).tensor;
+}
+
+/* Returns the array that a view keeps alive, or else the array itself. */
+static uint64_t outermost_base(struct program *program, uint64_t array) {
+  enum { BASE_LIMIT = 16 };
+  struct python_object object;
+  for (int i = 0; i < BASE_LIMIT && python_object_at(program, array, &object); i++) {
+    uint64_t base = memory_word(program, object.body + offsetof(struct numpy_array, base));
+    if (!base || !numpy_is_array(program, base))
+      break;
+    array = base;
+  }
+  return array;
+}
+
+static void read_storage(struct program *program, uint64_t array, struct storage_facts *storage) {
+  storage->object = outermost_base(program, array);
+  const struct tensor *whole = read_array(program, storage->object);
+  int64_t start;
+  int64_t end;
+  if (whole->form != FORM_DENSE || !tensor_extent(whole, &start, &end))
+    return;
+  storage->start = whole->data + (uint64_t)start;
+  storage->bytes = (uint64_t)(end - start);
+}
+
+static void read_roles(struct program *program, uint64_t array, uint64_t *memo,
+                       struct roles *roles) {
+  (void)memo;
+  roles->python_object = array;
+  roles->is_view = outermost_base(program, array) != array;
+}
+
+const struct family numpy_family = {
+    .title = "NumPy",
+    .has_python_type = has_python_type,
+    .object_of_python = object_of_python,
+    .read = read_array,
+    .read_storage = read_storage,
+    .read_roles = read_roles,
+};

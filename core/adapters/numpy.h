@@ -1,7 +1,10 @@
 /* NumPy's arrays, read by its C ABI, so with no debug information. */
 #pragma once
 
+#include "adapters/family.h"
 #include "tensor/item.h"
+
+extern const struct family numpy_family;
 
 /* Reads the ndarray at the value's address as a tensor in the request's arena. The value's type is
  * not used. Sets the request's error if there is no live array there. */

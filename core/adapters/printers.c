@@ -128,7 +128,7 @@ static item_reader *reader_for(struct program *program, uint64_t *address) {
     return numpy_item;
   if (python_object_at(program, *address, &python) && python_is_a(program, &python, "Tensor") &&
       paddle_is_tensor(program, memory_word(program, python.body)))
-    *address = python.body; /* Paddle's Python tensor starts with a handle */
+    return paddle_item_python;
   if (paddle_is_tensor(program, memory_word(program, *address)))
     return paddle_item_handle;
   *address = torch_impl_at(program, *address);

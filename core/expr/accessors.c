@@ -111,7 +111,7 @@ static void get_key_set(struct access *access) {
 static void get_grad(struct access *access) {
   const struct tensor *tensor = access->tensor;
   struct program *program = access->scope->program;
-  if (!tensor->object) {
+  if (!tensor->object || !tensor->family) {
     error_set(&access->request->error, ERROR_REFUSED,
               "only a whole PyTorch tensor has a .grad: put it before any index");
     return;

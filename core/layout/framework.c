@@ -6,6 +6,8 @@
 #include <string.h>
 
 struct module *framework_library(struct program *program, const struct framework *framework) {
+  if (framework->find_library)
+    return framework->find_library(program);
   struct module *library =
       modules_find(program, arena_format(program->request->arena, "%s.so", framework->stem));
   if (library)
@@ -91,6 +93,8 @@ uint32_t framework_survey(struct program *program, struct build_identity *identi
 }
 
 const char *framework_fingerprint(struct arena *arena, const struct build_identity *identity) {
+  if (identity->is_plain_c)
+    return arena_format(arena, "%s", identity->traits);
   return arena_format(arena, "%s strings=%s", identity->traits,
                       identity->new_strings ? "new" : "old");
 }

@@ -10,6 +10,7 @@ struct build_identity {
   struct module *library; /* the framework's main library */
   const char *traits;     /* text that is the same for all builds of one release */
   bool new_strings;       /* whether it was built with _GLIBCXX_USE_CXX11_ABI */
+  bool is_plain_c;        /* so that `new_strings` does not apply */
   uint64_t build;         /* a hash that differs even between builds of one release */
   uint64_t root_size;     /* the size of the schema's first type; 0 if the symbols do not say */
   int major, minor;       /* the release; 0 if the symbols do not say */
@@ -23,6 +24,7 @@ struct framework_files {
   const char *release_files;   /* files that state the release, relative to the include folder */
   const char *major, *minor;   /* the text that comes before each number in those files */
   const char *compiler_flag;   /* what compiling the headers needs; may be null */
+  const char *preamble;        /* source that must come before the headers; may be null */
 };
 
 struct framework {
@@ -31,12 +33,15 @@ struct framework {
   struct schema schema;
   struct framework_files files;
 
+  /* Finds a main library that its file name does not give away; may be null. */
+  struct module *(*find_library)(struct program *program);
+
   /* Given `identity->library`, fills in the other members. Returns false if the library only has
    * the framework's file name, and is something else. */
   bool (*identify)(struct program *program, struct build_identity *identity);
 
   /* Whether `layout` agrees with what is known about the framework in advance. `library` is null
-   * if the framework is linked statically. */
+   * if the framework is linked statically. Only layout/build.h calls this. */
   bool (*fits)(struct program *program, const struct layout *layout, struct module *library);
 };
 

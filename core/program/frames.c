@@ -233,6 +233,22 @@ struct frames frames_list(struct program *program, const struct regions *regions
   return frames;
 }
 
+struct address_range frames_stack_in_use(struct program *program, const struct regions *regions,
+                                         bool past_handlers) {
+  struct frame innermost;
+  struct frames frames = {.items = &innermost};
+  if (past_handlers)
+    frames = frames_list(program, regions);
+  else if (ask_host_for_frame(program, 0, NULL, &innermost))
+    frames.count = 1;
+  const struct address_range *stack =
+      frames.count ? regions_find(regions, frame_sp(program, &frames.items[frames.count - 1])) : NULL;
+  for (int level = 0; stack && level < frames.count; level++)
+    if (range_contains(*stack, frame_sp(program, &frames.items[level])))
+      return (struct address_range){frame_sp(program, &frames.items[level]), stack->end};
+  return (struct address_range){0};
+}
+
 bool frames_find_fault(struct program *program, const struct regions *regions, uint64_t *fault) {
   struct request *request = program->request;
   struct tl_call call;

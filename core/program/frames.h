@@ -24,6 +24,12 @@ struct frames {
  * thread's registers cannot be read. */
 struct frames frames_list(struct program *program, const struct regions *regions);
 
+/* Returns the part of the thread's stack that its calls have, from the innermost up. A signal
+ * handler may run on a stack of its own: `past_handlers` gives the one that the thread began on,
+ * which takes unwinding. The range is empty if the thread's registers cannot be read. */
+struct address_range frames_stack_in_use(struct program *program, const struct regions *regions,
+                                         bool past_handlers);
+
 /* Returns an address inside the frame's current instruction. */
 uint64_t frame_instruction(const struct program *program, const struct frame *frame);
 

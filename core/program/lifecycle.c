@@ -86,6 +86,7 @@ static struct space *open_memory(struct program *program) {
 void program_join_request(struct program *program, struct request *request) {
   program->request = request;
   program->types = NULL;
+  program->request_memos = NULL;
   if (program->modules_may_grow)
     program->modules_are_current = false;
 

@@ -14,16 +14,23 @@ bool program_require_stopped(struct program *program) {
   return request_ok(program->request);
 }
 
-void **program_memo(struct program *program, const void *key) {
+static void **find_memo(struct memo **link, struct arena *arena, const void *key) {
   /* New ones go last. The oldest is a framework's layout, which every read of a field asks for. */
-  struct memo **link = &program->memos;
   while (*link && (*link)->key != key)
     link = &(*link)->next;
   if (!*link) {
-    *link = ARENA_NEW(&program->lasting, struct memo, 1);
+    *link = ARENA_NEW(arena, struct memo, 1);
     (*link)->key = key;
   }
   return &(*link)->value;
+}
+
+void **program_memo(struct program *program, const void *key) {
+  return find_memo(&program->memos, &program->lasting, key);
+}
+
+void **program_request_memo(struct program *program, const void *key) {
+  return find_memo(&program->request_memos, &program->request->results, key);
 }
 
 void program_invalidate(struct program *program) {

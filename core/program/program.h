@@ -12,6 +12,7 @@ struct program {
    * request's arena, and reports failure as this request's error. */
   struct request *request;
   struct type *types; /* those that the host has described during this request */
+  struct memo *request_memos;
 
   struct tl_host host;
   int last_direct_pid; /* of the last process that was read without the host */
@@ -36,6 +37,10 @@ bool program_require_stopped(struct program *program);
 /* A slot for something that is worked out once for each process, and allocated in `lasting`. `key`
  * is any address that is the caller's own. The slot starts out null. */
 void **program_memo(struct program *program, const void *key);
+
+/* The same for something that holds only until the program runs again. It is worked out once for
+ * each request, and allocated in that request's `results`. */
+void **program_request_memo(struct program *program, const void *key);
 
 /* Makes the next request learn about the process afresh. */
 void program_invalidate(struct program *program);

@@ -30,6 +30,13 @@ void header_add_sizes(struct text *text, const struct tensor *tensor, const char
     add_size_list(text, tensor, separator, room);
 }
 
+static void add_attribute_if_present(struct text *text, const struct tensor *tensor,
+                                     const char *key) {
+  const char *value = tensor_attribute_text(tensor, key, NULL);
+  if (value)
+    text_format(text, " %s=%s", key, value);
+}
+
 void header_add_start(struct text *text, const struct tensor *tensor, size_t room_for_sizes) {
   text_add(text, tensor->dtype->name);
   header_add_sizes(text, tensor, ", ", room_for_sizes);
@@ -40,6 +47,10 @@ void header_add_start(struct text *text, const struct tensor *tensor, size_t roo
   }
   if (tensor->kind)
     text_format(text, " %s", tensor->kind);
+  if (tensor->form == FORM_WRAPPER) {
+    add_attribute_if_present(text, tensor, "placements");
+    add_attribute_if_present(text, tensor, "local");
+  }
   if (tensor->form == FORM_SPARSE && !tensor->shape_only)
     text_format(text, " nnz=%" PRId64, tensor->stored_count);
   if (tensor->dtype->is_raw)
@@ -63,16 +74,10 @@ static void add_placement(struct text *text, const struct tensor *tensor) {
     text_format(text, " data=0x%" PRIx64, tensor_first_address(tensor));
 }
 
-static void add_attribute_if_present(struct text *text, const struct tensor *tensor,
-                                     const char *key) {
-  const char *value = tensor_attribute_text(tensor, key, NULL);
-  if (value)
-    text_format(text, " %s=%s", key, value);
-}
-
 void header_add(struct text *text, const struct tensor *tensor) {
   header_add_start(text, tensor, SIZE_MAX);
   add_placement(text, tensor);
   add_attribute_if_present(text, tensor, "name");
   add_attribute_if_present(text, tensor, "lod");
+  add_attribute_if_present(text, tensor, "inner");
 }

@@ -45,7 +45,7 @@ static void read_node(const struct walk *walk, struct walked_node *node) {
 bool graph_walk(struct program *program, const struct tensor *tensor, int64_t depth_limit,
                 struct graph *graph) {
   struct request *request = program->request;
-  if (!tensor->object)
+  if (!tensor->object || !tensor->family)
     return request_refuse(request, "only a whole PyTorch tensor has a graph");
   struct walk walk = {
       .program = program, .family = tensor->family, .depth_limit = depth_limit, .graph = graph};

@@ -114,7 +114,7 @@ struct tensor {
   struct wrapper wrapper;
 
   const struct family *family; /* see adapters/family.h; null if it belongs to none */
-  uint64_t object;             /* the family's own object; 0 for a slice */
+  uint64_t object;             /* the family's own object, or Python's; 0 for a slice */
   struct suffix *suffixes;
   struct attribute *attributes;
 };

@@ -100,6 +100,7 @@ static bool fill_table(const struct installation *installation,
       .schema = &framework->schema,
       .compiler = compiler && *compiler ? compiler : "c++",
       .include_folder = installation->include_folder,
+      .preamble = framework->files.preamble,
       .flags = flags,
   };
   if (!probe_run(&probe, table, arena, error))

@@ -3,6 +3,7 @@
 #include "adapters/frameworks.h"
 #include "base/child.h"
 #include "base/files.h"
+#include "python/framework.h"
 
 #include <glob.h>
 #include <limits.h>
@@ -33,6 +34,9 @@ static const char *ask_python(struct arena *arena) {
 }
 
 static const struct framework *framework_of_library(const char *path) {
+  if (string_starts_with(basename(path), "python") ||
+      string_starts_with(basename(path), python_framework.stem))
+    return &python_framework;
   for (const struct framework *const *each = FRAMEWORKS; *each; each++)
     if (string_starts_with(basename(path), (*each)->stem))
       return *each;
@@ -77,6 +81,19 @@ static const char *read_release(struct arena *arena, const struct installation *
                    : arena_format(arena, "%ld.%ld", major, number_after(source, files->minor));
 }
 
+/* Several Pythons may share a prefix. Each has a folder of headers that is named as its library is,
+ * such as python3.13t for libpython3.13t.so. */
+static const char *include_folders_of(struct arena *arena,
+                                      const struct installation *installation) {
+  if (installation->framework != &python_framework)
+    return installation->framework->files.include_folders;
+  const char *name = basename(installation->library);
+  const char *version = name + strcspn(name, "3");
+  const char *ending = strstr(version, ".so");
+  return arena_format(arena, "{..,../..}/include/python%.*s{,t}",
+                      (int)(ending ? (size_t)(ending - version) : strlen(version)), version);
+}
+
 /* An include folder is recognised by the header of the schema's first type. */
 static bool find_headers(struct arena *arena, const char *library_folder,
                          const char *include_folder, struct installation *installation,
@@ -88,7 +105,7 @@ static bool find_headers(struct arena *arena, const char *library_folder,
     header = find_under(arena, include_folder, marker);
   else
     header = find_under(arena, library_folder,
-                        arena_format(arena, "%s/%s", framework->files.include_folders, marker));
+                        arena_format(arena, "%s/%s", include_folders_of(arena, installation), marker));
   if (!header)
     return error_set(error, ERROR_REFUSED,
                      "there are no %s headers %s %s: install them (on Debian, the -dev package), "

@@ -26,6 +26,8 @@ static const char *write_source(const struct probing *probing, const char *group
   const struct schema *schema = probing->probe->schema;
   struct text includes = text_create(probing->arena);
   struct text uses = text_create(probing->arena);
+  if (probing->probe->preamble)
+    text_add(&includes, probing->probe->preamble);
   for (size_t i = 0; i < schema->type_count; i++) {
     const struct schema_type *type = &schema->types[i];
     /* Not __has_include, which would find another installation's header under /usr/include. */

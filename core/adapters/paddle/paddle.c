@@ -6,6 +6,7 @@
 #include "layout/build.h"
 #include "program/memory.h"
 #include "program/rtti.h"
+#include "python/object.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -174,3 +175,58 @@ struct item paddle_item_handle(struct program *program, struct value value) {
   tensor_add_text_attribute(program->request, tensor, "name", *name ? name : NULL);
   return item_from_tensor(tensor);
 }
+
+/* ---- As a family. A Python tensor starts with a handle. */
+
+static uint64_t handle_in(struct program *program, uint64_t python_object) {
+  struct python_object found = {0};
+  python_object_at(program, python_object, &found);
+  return found.body;
+}
+
+struct item paddle_item_python(struct program *program, struct value value) {
+  struct item item =
+      paddle_item_handle(program, value_untyped(program, handle_in(program, value.address)));
+  item.tensor->object = value.address;
+  return item;
+}
+
+static bool has_python_type(const struct python_type *type) {
+  return python_type_is_a(type, "Tensor");
+}
+
+static uint64_t object_of_python(struct python *python, uint64_t object) {
+  uint64_t impl = memory_word(python->program, python_body_of(python, object));
+  return paddle_is_tensor(python->program, impl) ? object : 0;
+}
+
+static struct tensor *read_python(struct program *program, uint64_t object) {
+  return paddle_item_python(program, value_untyped(program, object)).tensor;
+}
+
+static void read_storage(struct program *program, uint64_t object, struct storage_facts *storage) {
+  uint64_t dense = memory_word(program, handle_in(program, object));
+  storage->object = read_field(program, dense, F_HOLDER);
+  if (!storage->object)
+    return;
+  storage->start = read_field(program, storage->object, F_DATA);
+  storage->bytes = read_field(program, storage->object, F_BYTES);
+}
+
+static void read_roles(struct program *program, uint64_t object, uint64_t *memo,
+                       struct roles *roles) {
+  (void)memo;
+  struct python_object found;
+  roles->python_object = object;
+  roles->is_parameter =
+      python_object_at(program, object, &found) && python_is_a(program, &found, "EagerParamBase");
+}
+
+const struct family paddle_family = {
+    .title = "Paddle",
+    .has_python_type = has_python_type,
+    .object_of_python = object_of_python,
+    .read = read_python,
+    .read_storage = read_storage,
+    .read_roles = read_roles,
+};

@@ -1,10 +1,15 @@
 /* Paddle's tensors. */
 #pragma once
 
+#include "adapters/family.h"
 #include "layout/framework.h"
 #include "tensor/item.h"
 
 extern const struct framework paddle_framework;
+extern const struct family paddle_family;
+
+/* Reads the Python tensor at the value's address. */
+item_reader paddle_item_python;
 
 /* Both readers ignore the value's type, and return a tensor in the request's arena. They set
  * the request's error if there is no layout, or if the object is freed or makes no sense. */

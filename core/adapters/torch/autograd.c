@@ -128,15 +128,19 @@ struct torch_tangent torch_tangent_of(struct program *program, uint64_t impl) {
   return tangent;
 }
 
+uint64_t torch_node_python_object(struct program *program, uint64_t node) {
+  const uint64_t tag_bits = 7;
+  if (!class_is_a(rtti_class_of(program, node), "torch::autograd::PyNode"))
+    return 0;
+  /* Newer releases keep the Python object in the Node; older ones leave that null. */
+  uint64_t object = torch_read(program, node, F_NODE_PYTHON);
+  return (object ? object : torch_read(program, node, F_PY_NODE_OBJECT)) & ~tag_bits;
+}
+
 const char *torch_node_name(struct program *program, uint64_t node) {
   const struct class_info *class_info = rtti_class_of(program, node);
-  if (class_is_a(class_info, "torch::autograd::PyNode")) {
-    /* Newer releases keep the Python object in the Node; older ones leave that null. */
-    uint64_t object = torch_read(program, node, F_NODE_PYTHON);
-    if (!object)
-      object = torch_read(program, node, F_PY_NODE_OBJECT);
-    return python_class_name(program, object);
-  }
+  if (class_is_a(class_info, "torch::autograd::PyNode"))
+    return python_class_name(program, torch_node_python_object(program, node));
   if (class_info->depth > 1)
     rtti_require(program, node, "torch::autograd::Node");
   const char *name = class_name(class_info);

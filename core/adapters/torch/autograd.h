@@ -30,6 +30,9 @@ struct torch_tangent {
  * layout lacks what this needs. */
 struct torch_tangent torch_tangent_of(struct program *program, uint64_t impl);
 
+/* Returns the `ctx` of a node that is defined in Python, or 0 for any other node. */
+uint64_t torch_node_python_object(struct program *program, uint64_t node);
+
 /* Returns the node's name as a repr has it, `AddBackward0`. It is valid for this request. */
 const char *torch_node_name(struct program *program, uint64_t node);
 

@@ -4,15 +4,18 @@
 #include "adapters/torch/impl.h"
 #include "adapters/torch/interned.h"
 #include "adapters/torch/names.h"
+#include "adapters/torch/saved.h"
 #include "adapters/torch/storage.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
+#include "python/attributes.h"
+#include "python/interpreter.h"
+#include "python/numbers.h"
 #include "python/object.h"
 
 #include <string.h>
 
 enum { EDGE_LIMIT = 1 << 16 };
-static const uint64_t TAG_BITS = 7; /* of the pointer to a Python object */
 
 /* A field of every live TensorImpl, and the range that it lies in. */
 struct bound {
@@ -72,7 +75,7 @@ static bool is_held_by(struct program *program, uint64_t impl, uint64_t holder, 
 /* Its Python object, if the two point at each other. */
 static bool has_live_holder(struct program *program, uint64_t impl) {
   struct attempt attempt = attempt_begin(program->request);
-  uint64_t object = torch_read(program, impl, F_IMPL_PYTHON) & ~TAG_BITS;
+  uint64_t object = torch_python_object_of(program, impl);
   struct python_object found;
   bool is_held =
       python_object_at(program, object, &found) && torch_impl_at(program, object) == impl;
@@ -99,16 +102,21 @@ static void read_storage(struct program *program, uint64_t impl, struct storage_
     storage->bytes = (uint64_t)torch_storage_bytes(program, impl);
 }
 
-/* Walking a class's bases is slow, and nearly every Python tensor is of one class that is not a
- * parameter's. So the last such class is remembered, in `plain_class`. */
+/* Walking a class's bases is slow, and nearly every Python tensor is of the plain class.
+ * So that is remembered, in `plain_class`. */
 static bool is_python_parameter(struct program *program, uint64_t address, uint64_t *plain_class) {
   struct python_object object;
   if (!python_object_at(program, address, &object) || object.type == *plain_class)
     return false;
   if (python_is_a(program, &object, "Parameter"))
     return true;
-  *plain_class = object.type;
-  return false;
+  if (string_equals(python_type_name(program, object.type, object.head), "Tensor")) {
+    *plain_class = object.type;
+    return false;
+  }
+  /* nn.Parameter leaves a subclass such as DTensor in its own class, and marks it. */
+  struct python *python = python_of(program);
+  return python && python_is_true(python, python_stored(python, address, "_is_param"));
 }
 
 static void read_roles(struct program *program, uint64_t impl, uint64_t *memo,
@@ -117,7 +125,9 @@ static void read_roles(struct program *program, uint64_t impl, uint64_t *memo,
   roles->gradient = history.grad;
   roles->is_view = history.is_view;
   /* Python has a class for parameters. In C++ one is any leaf that requires grad. */
-  uint64_t python = torch_read(program, impl, F_IMPL_PYTHON) & ~TAG_BITS;
+  uint64_t python = torch_python_object_of(program, impl);
+  roles->python_object = python;
+  roles->node = history.node;
   if (python)
     roles->is_parameter = is_python_parameter(program, python, memo);
   else
@@ -154,7 +164,20 @@ static void read_node(struct program *program, uint64_t node, struct graph_node 
   }
 }
 
+static bool has_python_type(const struct python_type *type) {
+  return python_type_is_a(type, "torch._C.TensorBase") ||
+         python_type_is_a(type, "torch._C._TensorBase");
+}
+
+static uint64_t object_of_python(struct python *python, uint64_t object) {
+  return torch_impl_at(python->program, object);
+}
+
 const struct family torch_family = {
+    .title = "PyTorch",
+    .has_python_type = has_python_type,
+    .object_of_python = object_of_python,
+    .python_object_of = torch_python_object_of,
     .recognise = recognise,
     .holder_words = PYTHON_TENSOR_WORDS,
     .is_held_by = is_held_by,
@@ -168,4 +191,5 @@ const struct family torch_family = {
     .gradient_of = gradient_of,
     .history_of = history_of,
     .read_node = read_node,
+    .read_saved = torch_saved_by,
 };

@@ -41,6 +41,12 @@ uint64_t torch_impl_at(struct program *program, uint64_t address);
  * object's head and, in some releases, a flag. */
 enum { PYTHON_TENSOR_WORDS = 6 };
 
+/* Returns the Python object of the TensorImpl at `impl`, or 0 if it has none. */
+static inline uint64_t torch_python_object_of(struct program *program, uint64_t impl) {
+  const uint64_t tag_bits = 7;
+  return torch_read(program, impl, F_IMPL_PYTHON) & ~tag_bits;
+}
+
 /* Whether the TensorImpl at `impl` points back at `object` as its Python object. A failed read sets
  * the request's error. */
 bool torch_is_python_object_of(struct program *program, uint64_t impl, uint64_t object);

@@ -2,6 +2,7 @@
 
 #include "adapters/torch/devices.h"
 #include "adapters/torch/keys.h"
+#include "adapters/torch/subclass.h"
 #include "base/numbers.h"
 #include "program/symbols.h"
 
@@ -190,6 +191,8 @@ void torch_read_dense(struct torch_impl *impl) {
         program->request->arena,
         "these are the stored values of a %s, whose __torch_dispatch__ may give others",
         impl->tensor->kind);
+  if (impl->tensor->kind && string_equals(impl->tensor->reason, wrapper_subclass_reason(impl)))
+    torch_read_subclass(impl);
   if (impl->tensor->dtype->is_quantized && !impl->tensor->reason)
     impl->tensor->reason = "<opaque: a quantized dtype with no quantizer>";
 }

@@ -1,0 +1,112 @@
+/* There are some hundreds of classes of node, each with members of its own, and no table has them.
+ * But a saved tensor is easy to tell among a node's words: see `is_saved_variable`. */
+#include "adapters/torch/saved.h"
+
+#include "adapters/torch/autograd.h"
+#include "adapters/torch/impl.h"
+#include "base/attempt.h"
+#include "base/numbers.h"
+#include "python/interpreter.h"
+
+enum { WORD = 8, OBJECT_LIMIT = 4096, VECTOR_LIMIT = 1 << 22 };
+
+/* The deleting destructor follows the plain one in the vtable. 0 if it names no size. */
+static uint64_t size_from_destructor(struct program *program, uint64_t node) {
+  enum { CODE_LIMIT = 96 };
+  static const char MEMO_KEY;
+  void **memo = program_memo(program, &MEMO_KEY);
+  if (!*memo) {
+    *memo = ARENA_NEW(&program->lasting, struct address_map, 1);
+    *(struct address_map *)*memo = address_map_create(&program->lasting);
+  }
+  uint64_t vtable = memory_word(program, node);
+  uint64_t known = address_map_get(*memo, vtable); /* one more than the size */
+  if (known)
+    return known - 1;
+  unsigned char code[CODE_LIMIT];
+  uint64_t destructor;
+  uint32_t size;
+  struct attempt attempt = attempt_begin(program->request);
+  memory_read_constant(program, vtable + WORD, &destructor, sizeof destructor);
+  memory_read_constant(program, destructor, code, sizeof code);
+  struct machine_code function = {.address = destructor, .bytes = code, .size = sizeof code};
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) ||
+      !program->architecture->find_deleted_size(function, &size))
+    size = 0;
+  address_map_put(*memo, vtable, size + UINT64_C(1));
+  return size;
+}
+
+/* glibc puts a block's size before it, and says in the next block's that this one is in use. Other
+ * allocators do not, and then this is 0 but for a coincidence. */
+static uint64_t size_from_allocator(struct program *program, uint64_t node) {
+  enum { FLAGS = 7, PREVIOUS_IN_USE = 1, ALIGNMENT = 16 };
+  struct attempt attempt = attempt_begin(program->request);
+  uint64_t size = memory_word(program, node - WORD) & ~(uint64_t)FLAGS;
+  bool is_block = size > 0 && size <= OBJECT_LIMIT && size % ALIGNMENT == 0 &&
+                  (memory_word(program, node + size - WORD) & PREVIOUS_IN_USE);
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_block ? size - WORD : 0;
+}
+
+/* Reading past the end would credit the node with its neighbour's tensors, so the smaller answer
+ * counts. 0 if there is none. */
+static uint64_t size_of_node(struct program *program, uint64_t node) {
+  uint64_t least = torch_size_of(program, T_NODE);
+  uint64_t answers[] = {size_from_destructor(program, node), size_from_allocator(program, node)};
+  uint64_t size = 0;
+  for (size_t i = 0; i < COUNT_OF(answers); i++)
+    if (answers[i] >= least && answers[i] <= OBJECT_LIMIT && (!size || answers[i] < size))
+      size = answers[i];
+  return size;
+}
+
+/* A SavedVariable starts with its tensor. Two words follow that are null unless forward-mode
+ * differentiation is in use. */
+enum { SAVED_WORDS = 3 };
+
+static bool is_saved_variable(struct program *program, const uint64_t *words) {
+  if (!words[0] || words[0] % WORD != 0 || words[1] || words[2])
+    return false;
+  struct attempt attempt = attempt_begin(program->request);
+  bool is_tensor = torch_is_impl(program, words[0]) && !torch_is_undefined(program, words[0]) &&
+                   torch_require_live(program, words[0], "tensor");
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_tensor;
+}
+
+static bool is_vector(const uint64_t *words) {
+  return words[0] && words[0] % WORD == 0 && words[0] < words[1] && words[1] <= words[2] &&
+         words[2] - words[0] <= VECTOR_LIMIT;
+}
+
+static void search(struct program *program, struct address_range range, bool in_vectors_too,
+                   struct array *found) {
+  size_t count = (range.end - range.start) / WORD;
+  uint64_t *words = ARENA_NEW(program->request->arena, uint64_t, count);
+  struct attempt attempt = attempt_begin(program->request);
+  memory_read(program, range.start, words, count * WORD);
+  attempt_end(attempt, ERRORS_OF_ANY_KIND);
+  for (size_t i = 0; i + SAVED_WORDS <= count; i++) {
+    if (is_saved_variable(program, &words[i])) {
+      array_append(found, &words[i], 1);
+    } else if (in_vectors_too && is_vector(&words[i])) {
+      search(program, (struct address_range){.start = words[i], .end = words[i + 1]}, false, found);
+      i += 2;
+    }
+  }
+}
+
+struct saved_tensors torch_saved_by(struct program *program, uint64_t node) {
+  struct array found = array_create(program->request->arena, sizeof(uint64_t));
+  uint64_t context = torch_node_python_object(program, node);
+  struct python *python = context ? python_of(program) : NULL;
+  if (python) {
+    uint64_t size = MIN(python_type_of(python, context)->instance_size, OBJECT_LIMIT);
+    search(program, (struct address_range){.start = context, .end = context + size}, true, &found);
+  } else if (!context && !torch_node_leaf(program, node)) {
+    uint64_t size = size_of_node(program, node);
+    uint64_t own_start = MIN(torch_size_of(program, T_NODE), size);
+    search(program, (struct address_range){.start = node + own_start, .end = node + size}, true,
+           &found);
+  }
+  return (struct saved_tensors){.objects = found.items, .count = found.count, .context = context};
+}

@@ -1,0 +1,159 @@
+#include "python/scopes.h"
+
+#include "base/array.h"
+#include "python/attributes.h"
+#include "python/containers.h"
+#include "python/interpreter.h"
+#include "python/strings.h"
+#include "python/threads.h"
+#include "python/types.h"
+
+#include <string.h>
+
+struct listing {
+  struct python *python;
+  struct array scopes;
+  struct address_map listed; /* frames, and modules' dicts */
+};
+
+static struct listing start_listing(struct python *python) {
+  return (struct listing){
+      .python = python,
+      .scopes = array_create(&python->request->results, sizeof(struct python_scope)),
+      .listed = address_map_create(&python->request->results)};
+}
+
+static bool list_once(struct listing *listing, uint64_t address) {
+  bool is_new = address && !address_map_get(&listing->listed, address);
+  address_map_put(&listing->listed, address, true);
+  return is_new;
+}
+
+static const char *replace_all(struct arena *arena, const char *string, const char *old,
+                               const char *new) {
+  struct text text = text_create(arena);
+  for (const char *found = strstr(string, old); found; found = strstr(string, old)) {
+    text_add_span(&text, string, (size_t)(found - string));
+    text_add(&text, new);
+    string = found + strlen(old);
+  }
+  text_add(&text, string);
+  return text.data;
+}
+
+static void add_module(struct listing *listing, uint64_t globals) {
+  struct python *python = listing->python;
+  if (!list_once(listing, globals))
+    return;
+  struct arena *arena = &python->request->results;
+  const char *name = python_text(python, python_dict_get(python, globals, "__name__"));
+  struct python_scope scope = {
+      .qualifier = replace_all(arena, string_printable(arena, name ? name : "?"), ".", "::"),
+      .variables = python_variables_in(python, globals)};
+  array_append(&listing->scopes, &scope, 1);
+}
+
+static void add_frames(struct listing *listing, struct python_frames frames) {
+  for (const struct python_frame *frame = frames.items; frame < frames.items + frames.count;
+       frame++) {
+    if (frame->is_module_level) {
+      add_module(listing, frame->globals);
+    } else if (list_once(listing, frame->address)) {
+      uint64_t self = python_variables_find(frame->variables, "self");
+      struct python_scope scope = {
+          .qualifier = frame->function,
+          .class_name = self ? python_type_of(listing->python, self)->name : NULL,
+          .frame = frame,
+          .variables = frame->variables};
+      array_append(&listing->scopes, &scope, 1);
+    }
+  }
+}
+
+static void add_thread(struct listing *listing, const struct python_thread *thread) {
+  add_frames(listing, thread->frames);
+  add_frames(listing, thread->exception.frames);
+}
+
+struct python_scopes python_scopes_of(struct python *python) {
+  static const char MEMO_KEY;
+  void **memo = program_request_memo(python->program, &MEMO_KEY);
+  if (*memo)
+    return *(struct python_scopes *)*memo;
+  const struct python_threads *threads = python_threads_of(python);
+  struct listing listing = start_listing(python);
+  if (threads->selected)
+    add_thread(&listing, threads->selected);
+  add_module(&listing, python_module_globals(python, "__main__"));
+  for (size_t i = 0; i < threads->count; i++)
+    add_thread(&listing, &threads->items[i]);
+  add_frames(&listing, threads->uncaught.frames);
+  for (size_t i = 0, count = listing.scopes.count; i < count; i++) {
+    const struct python_frame *frame = ((struct python_scope *)listing.scopes.items)[i].frame;
+    if (frame && !frame->is_library)
+      add_module(&listing, frame->globals);
+  }
+  struct python_scopes *scopes = ARENA_NEW(&python->request->results, struct python_scopes, 1);
+  *scopes = (struct python_scopes){.items = listing.scopes.items, .count = listing.scopes.count};
+  *memo = scopes;
+  return *scopes;
+}
+
+bool python_is_user_module(struct python *python, uint64_t object) {
+  if (python_kind_of(python, object) != PYTHON_MODULE)
+    return false;
+  const char *file = python_text(python, python_stored(python, object, "__file__"));
+  return file && string_ends_with(file, ".py") && !python_is_library_file(file);
+}
+
+static bool add_if_users(void *context, uint64_t name, uint64_t module) {
+  (void)name;
+  struct listing *listing = context;
+  if (python_is_user_module(listing->python, module))
+    add_module(listing, python_instance_dict(listing->python, module));
+  return request_ok(listing->python->request);
+}
+
+struct python_scopes python_scopes_of_user_modules(struct python *python) {
+  struct listing listing = start_listing(python);
+  python_each_item(python, python_dict_get(python, python->sys, "modules"), add_if_users, &listing);
+  return (struct python_scopes){.items = listing.scopes.items, .count = listing.scopes.count};
+}
+
+static bool is_meant_by(const struct python_scope *scope, const char *qualifier) {
+  if (string_equals(scope->qualifier, qualifier))
+    return true;
+  if (!scope->class_name || !string_starts_with(qualifier, scope->class_name))
+    return false;
+  const char *rest = qualifier + strlen(scope->class_name);
+  return string_starts_with(rest, "::") && string_equals(rest + strlen("::"), scope->qualifier);
+}
+
+static uint64_t find_qualified(struct python *python, const char *qualifier, const char *name,
+                               const struct python_scope **searched) {
+  struct python_scopes scopes = python_scopes_of(python);
+  for (size_t i = 0; i < scopes.count && !*searched; i++)
+    if (is_meant_by(&scopes.items[i], qualifier))
+      *searched = &scopes.items[i];
+  uint64_t value = *searched ? python_variables_find((*searched)->variables, name) : 0;
+  if (value)
+    return value;
+  /* A module may be named like a function in it, as train.py often is. */
+  const char *module = replace_all(python->request->arena, qualifier, "::", ".");
+  return python_dict_get(python, python_module_globals(python, module), name);
+}
+
+uint64_t python_find_variable(struct python *python, const char *name,
+                              const struct python_scope **searched) {
+  *searched = NULL;
+  const char *colon = strrchr(name, ':');
+  if (colon && colon - name >= (ptrdiff_t)strlen("f:")) {
+    const char *qualifier = arena_copy(python->request->arena, name, (size_t)(colon - 1 - name));
+    return find_qualified(python, qualifier, colon + 1, searched);
+  }
+  struct python_scopes scopes = python_scopes_of(python);
+  uint64_t value = 0;
+  for (size_t i = 0; i < scopes.count && !value; i++)
+    value = python_variables_find(scopes.items[i].variables, name);
+  return value;
+}
