@@ -3,8 +3,8 @@
  * no framework. A tensor of a family names it, and its `object` is the address that they take.
  *
  * A family that cannot be searched for is found only through Python's objects. It has no more than
- * the operations on those, `read`, `read_storage` and `read_roles`. Its `object` is the Python object, and its
- * descriptors name no family.
+ * the operations on those, `read`, `read_storage` and `read_roles`. Its `object` is the Python
+ * object, and its descriptors name no family.
  *
  * An operation that cannot read what it needs sets the request's error. */
 #pragma once
@@ -28,8 +28,8 @@ struct storage_facts {
 
 /* What a tensor is to the program's training. */
 struct roles {
-  uint64_t gradient; /* the object that is its gradient, or 0 */
-  uint64_t node;     /* the graph's node that made it, or 0 */
+  uint64_t gradient;      /* the object that is its gradient, or 0 */
+  uint64_t node;          /* the graph's node that made it, or 0 */
   uint64_t python_object; /* 0 if it has none */
   bool is_parameter, is_view;
 };
@@ -45,6 +45,7 @@ struct graph_node {
   uint64_t leaf;    /* the tensor whose gradient it accumulates, or 0 */
   uint64_t *inputs; /* the nodes that gradients flow on to */
   size_t input_count;
+  bool only_converts; /* it transposes or casts its one input, as is done to a weight */
 };
 
 /* What a node keeps for the backward pass, in the request's arena. */
@@ -56,6 +57,8 @@ struct saved_tensors {
 
 struct family {
   const char *title; /* the library's name */
+  const char *const
+      *libraries; /* how the names of its own files start; ends with null, or is null */
 
   /* Python. The first is a quick test of a class. The second is given an instance of such a class,
    * and returns its tensor, or 0 if it is none after all. The third is the reverse. */

@@ -29,6 +29,11 @@ bool models_is_module(const struct python_type *type) {
   return module_class_of(type) != NULL;
 }
 
+const char *const *models_tables_of(const struct python_type *type) {
+  const struct module_class *class = module_class_of(type);
+  return class ? class->tables : NULL;
+}
+
 bool models_is_optimizer(const struct python_type *type) {
   return python_type_is_a(type, "Optimizer");
 }
@@ -51,7 +56,6 @@ struct listing {
 static bool add_member(void *context, uint64_t key, uint64_t value) {
   struct listing *listing = context;
   listing->next.key = key;
-  listing->next.stored = value;
   listing->next.value = real_member(listing->python, listing->next.kind, value);
   if (python_text(listing->python, key))
     array_append(&listing->members, &listing->next, 1);
@@ -60,9 +64,9 @@ static bool add_member(void *context, uint64_t key, uint64_t value) {
 
 struct array models_list_members(struct python *python, uint64_t module) {
   const struct module_class *class = module_class_of(python_type_of(python, module));
-  struct listing listing = {
-      .python = python,
-      .members = array_create(python->request->arena, sizeof(struct module_member))};
+  struct listing listing = {.python = python,
+                            .members =
+                                array_create(python->request->arena, sizeof(struct module_member))};
   for (enum member_kind kind = 0; class && kind < MEMBER_KIND_COUNT; kind++) {
     listing.next = (struct module_member){.kind = kind, .table = class->tables[kind]};
     python_each_item(python, python_stored(python, module, class->tables[kind]), add_member,
@@ -98,8 +102,8 @@ uint64_t models_item_at(struct python *python, uint64_t module, int64_t position
   if (!class || !(has_parameters || python_type_is_a(type, "Sequential") ||
                   python_type_is_a(type, "ModuleList") || python_type_is_a(type, "LayerList")))
     return 0;
-  uint64_t table =
-      python_stored(python, module, class->tables[has_parameters ? MEMBER_PARAMETER : MEMBER_MODULE]);
+  uint64_t table = python_stored(python, module,
+                                 class->tables[has_parameters ? MEMBER_PARAMETER : MEMBER_MODULE]);
   int64_t length = (int64_t)python_length(python, table);
   if (has_parameters) /* which may also hold what are not parameters */
     python_integer(python, python_stored(python, module, "_size"), &length);
@@ -108,7 +112,8 @@ uint64_t models_item_at(struct python *python, uint64_t module, int64_t position
   if (python_type_is_a(type, "Sequential")) /* its modules may have any names */
     return python_item_at(python, table, (uint64_t)position);
   uint64_t value = 0;
-  models_look_up(python, module, arena_format(python->request->arena, "%" PRId64, position), &value);
+  models_look_up(python, module, arena_format(python->request->arena, "%" PRId64, position),
+                 &value);
   return value;
 }
 

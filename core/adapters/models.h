@@ -14,15 +14,15 @@ bool models_is_optimizer(const struct python_type *type);
 
 enum member_kind { MEMBER_PARAMETER, MEMBER_BUFFER, MEMBER_MODULE, MEMBER_KIND_COUNT };
 
+/* Returns the attributes in which such modules keep each kind of member; null for another class. */
+const char *const *models_tables_of(const struct python_type *type);
+
 /* One of the things that a module has registered. */
 struct module_member {
   enum member_kind kind;
   const char *table; /* the attribute whose dict has it, such as `_parameters` */
   uint64_t key;      /* the string that it is under */
-  uint64_t value;
-  /* While FSDP gathers a parameter, a copy takes its place in the dict. Then `value` is the
-   * parameter all the same, and this is the copy. Otherwise it is `value`. */
-  uint64_t stored;
+  uint64_t value; /* the parameter itself, even while FSDP has put a gathered copy in its place */
 };
 
 /* Returns a module's parameters, buffers and submodules, in that order and in the request's arena.

@@ -32,6 +32,7 @@ struct stats_pass {
 static void add_moments(struct moments *total, const struct moments *more) {
   total->nan += more->nan;
   total->inf += more->inf;
+  total->negative_inf += more->negative_inf;
   total->zeros += more->zeros;
   if (more->finite == 0)
     return;
@@ -176,11 +177,14 @@ static struct partial describe_generally(const struct stats_pass *pass, const st
   dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
   bool is_integer = number_is_integer(chunk->dtypes[0]->kind);
   size_t finite = chunk->count;
+  int64_t negative_infinities = 0;
   size_t nans = 0;
   if (!is_integer) {
     nans = count_nans(values, chunk->count);
     if (nans > 0)
       partial.first_nan = first_nan_in(chunk, values);
+    for (size_t i = 0; i < chunk->count; i++)
+      negative_infinities += values[i] == -INFINITY;
     finite = keep_finite(values, chunk->count);
   }
   if (finite > 0)
@@ -190,6 +194,7 @@ static struct partial describe_generally(const struct stats_pass *pass, const st
   else if (chunk->dtypes[0]->kind == NUMBER_COMPLEX && moments->max == DBL_MAX)
     settle_large_magnitudes(chunk, moments);
   moments->nan = (int64_t)nans;
+  moments->negative_inf = negative_infinities;
   moments->inf = (int64_t)(chunk->count - finite - nans);
   return partial;
 }
@@ -241,6 +246,7 @@ static void repeat_moments(struct moments *moments, int64_t times) {
   moments->finite *= times;
   moments->nan *= times;
   moments->inf *= times;
+  moments->negative_inf *= times;
   moments->zeros *= times;
   moments->squared_deviations *= (long double)times;
 }

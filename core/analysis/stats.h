@@ -6,6 +6,7 @@
 
 struct moments {
   int64_t finite, nan, inf, zeros; /* how many elements are of each sort; zeros are also finite */
+  int64_t negative_inf;            /* how many of `inf` are below zero */
   /* These cover only the finite values, and mean nothing if there are none. */
   long double min, max;
   /* The mean is their sum. It is kept in two parts, so that a large one hides no small spread. */

@@ -1,5 +1,7 @@
 #include "command/command.h"
 
+#include "command/python_text.h"
+#include "python/interpreter.h"
 #include "render/forms/fields.h"
 #include "render/json.h"
 #include "result/describe.h"
@@ -104,6 +106,11 @@ bool command_item(struct invocation *invocation, const char *expression, struct 
       !operand_to_item(&invocation->scope, &operand))
     return false;
   *item = operand.item;
+  if (operand.python && item->kind == ITEM_TEXT) {
+    struct print_options options = options_for_printing(&invocation->options);
+    item->text = python_text_whole(python_of(invocation->program), operand.python,
+                                   operand.means_attributes, &options);
+  }
   return true;
 }
 

@@ -22,6 +22,8 @@ struct invocation {
 
   struct result *result; /* starts as an empty record */
   text_form *form;       /* starts as the command's own */
+  /* The same text for all threads that are in one place, if the answer is about that; or null. */
+  const char *place;
 };
 
 struct command {

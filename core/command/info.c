@@ -1,4 +1,4 @@
-#include "command/command.h"
+#include "command/naming.h"
 #include "render/forms/fields.h"
 #include "result/describe.h"
 #include "tensor/doubts.h"
@@ -7,9 +7,14 @@ static bool run(struct invocation *invocation) {
   const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
   if (!tensor)
     return false;
+  struct label label = names_label(naming_find_for(invocation, &tensor, 1), tensor->object);
+  result_add_text(invocation->result, "name", label.name);
+  result_add_text(invocation->result, "holder", label.holder);
   describe_tensor(invocation->result, tensor);
+  if (tensor_attribute(tensor, "name")) /* Paddle gives a tensor a name of its own */
+    result_add_text(invocation->result, "python_name", label.name);
   tensor_report_doubts(invocation->request, tensor);
-  return true;
+  return request_ok(invocation->request);
 }
 
 const struct command info_command = {
@@ -19,7 +24,7 @@ const struct command info_command = {
     .details = "Always gives dtype, shape, strides, offset, device and data, which are null where "
                "they do not\n"
                "apply. Strides and the offset count elements.",
-    .options = OPTION(JSON) | RAW_OPTIONS,
+    .options = OPTION(JSON) | OPTION(NO_NAMES) | RAW_OPTIONS,
     .run = run,
     .form = form_fields,
 };

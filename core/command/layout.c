@@ -3,6 +3,7 @@
 #include "command/command.h"
 #include "layout/build.h"
 #include "memory/proc.h"
+#include "python/interpreter.h"
 #include "render/forms/fields.h"
 
 static bool has_layout(struct program *program, const struct framework *framework) {
@@ -35,14 +36,20 @@ static bool generate(struct invocation *invocation) {
   struct arena *arena = request->arena;
   const struct framework *framework = first_without_layout(invocation->program);
   const struct build *build = build_of(invocation->program, framework);
+  const char *library = build->library;
+  const char *title = framework->title;
+  const char *python = python_status_of(invocation->program).lacks_table;
+  if (python && (build->layout || !library)) {
+    library = python;
+    title = "Python";
+  }
   if (!request_ok(request))
     return false;
-  if (!build->library)
+  if (!library)
     return request_refuse(request, "%s", build->origin);
 
-  request_show(request,
-               arena_format(arena, "Compiling a probe against %s's headers...", framework->title));
-  const char *arguments[] = {generator_path(arena), "layout", "generate", build->library, NULL};
+  request_show(request, arena_format(arena, "Compiling a probe against %s's headers...", title));
+  const char *arguments[] = {generator_path(arena), "layout", "generate", library, NULL};
   struct text output = text_create(arena);
   bool is_generated = child_run(arguments, &output);
   const char *said = string_trim(arena, output.data, output.length);
@@ -82,6 +89,9 @@ static bool show(struct invocation *invocation) {
   result_add_text(result, "remedy", can_generate ? "run \"tensor layout generate\"" : NULL);
   result_add_text(result, "memory", program->memory->name);
   result_add_text(result, "also_loaded", list_others(program, framework));
+  struct python_status python = python_status_of(program);
+  result_add_text(result, "python", python.release);
+  result_add_text(result, "python_source", python.why_unread ? python.why_unread : python.origin);
   return request_ok(invocation->request);
 }
 

@@ -1,15 +1,17 @@
 #include "base/numbers.h"
-#include "command/command.h"
+#include "command/naming.h"
 #include "command/nonfinite.h"
+#include "command/summing.h"
 #include "render/forms/listing.h"
 #include "search/rows.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct row {
   const struct census_entry *entry;
-  int64_t nan, inf; /* counted only for --nonfinite */
+  int64_t nan, inf, negative_inf; /* counted only for --nonfinite */
 };
 
 struct unchecked {
@@ -21,6 +23,7 @@ struct unchecked {
 struct listing {
   struct request *request;
   struct census census;
+  const char *pattern;       /* null for any name, or none */
   const char *device;        /* null for any */
   const struct dtype *dtype; /* null for any */
   bool wants_nonfinite, wants_damaged;
@@ -45,6 +48,7 @@ static bool holds_nonfinite(struct listing *listing, struct row *row) {
   struct nonfinite_count count = nonfinite_count(&listing->census, row->entry, listing->threads);
   row->nan = count.nan;
   row->inf = count.inf;
+  row->negative_inf = count.negative_inf;
   if (row->nan > 0 || row->inf > 0)
     return true;
   if (count.why_unchecked)
@@ -55,12 +59,39 @@ static bool holds_nonfinite(struct listing *listing, struct row *row) {
   return false;
 }
 
+/* Returns a pattern for fnmatch. A name is full of brackets, so only `*` and `?` are special. With
+ * neither, it may be any part of the name. */
+static const char *read_pattern(struct arena *arena, const char *typed) {
+  size_t length = strlen(typed);
+  if (length >= 2 && strchr("'\"", *typed) && typed[length - 1] == *typed)
+    typed = arena_copy(arena, typed + 1, length - 2);
+  const char *margin = strpbrk(typed, "*?") ? "" : "*";
+  struct text pattern = text_create(arena);
+  text_add(&pattern, margin);
+  for (const char *at = typed; *at; at++) {
+    if (*at == '\'' || *at == '"')
+      text_add(&pattern, "['\"]");
+    else
+      text_format(&pattern, "%s%c", strchr("[]\\", *at) ? "\\" : "", *at);
+  }
+  text_add(&pattern, margin);
+  return pattern.data;
+}
+
+static bool has_wanted_name(const struct listing *listing, const struct census_entry *entry) {
+  WITH_SCRATCH(listing->request);
+  const char *name = names_label(listing->census.names, entry->address).name;
+  return name && fnmatch(listing->pattern, name, 0) == 0;
+}
+
 static bool matches(struct listing *listing, struct row *row) {
   if (listing->dtype && row->entry->dtype != listing->dtype)
     return false;
   if (listing->device && !is_on(row->entry->device, listing->device))
     return false;
   if (listing->wants_damaged && !row->entry->has_problem)
+    return false;
+  if (listing->pattern && !has_wanted_name(listing, row->entry))
     return false;
   return !listing->wants_nonfinite || holds_nonfinite(listing, row);
 }
@@ -71,7 +102,9 @@ static bool resolve_device(struct listing *listing) {
   if (!listing->device)
     return true;
   for (const struct family *const *family = census->families; *family; family++) {
-    const char *name = (*family)->device_spelled(census->program, listing->device);
+    const char *name = (*family)->device_spelled
+                           ? (*family)->device_spelled(census->program, listing->device)
+                           : NULL;
     if (name) {
       listing->device = name;
       return true;
@@ -95,14 +128,6 @@ static bool choose_rows(struct listing *listing) {
   return request_ok(request);
 }
 
-static int by_place(const void *left, const void *right) {
-  const struct census_entry *a = ((const struct row *)left)->entry;
-  const struct census_entry *b = ((const struct row *)right)->entry;
-  if (!string_equals(a->device, b->device))
-    return strverscmp(a->device, b->device);
-  return COMPARE(a->storage.start, b->storage.start);
-}
-
 /* The largest first. Tensors that share a storage stay together, with the views last. */
 static int by_size(const void *left, const void *right) {
   const struct census_entry *a = ((const struct row *)left)->entry;
@@ -114,41 +139,6 @@ static int by_size(const void *left, const void *right) {
   return census_compare_claims(a, b);
 }
 
-/* For rows of one device, in order of place. Each byte counts once, even if two storages wrap it.
- */
-static uint64_t count_bytes(const struct row *rows, size_t count) {
-  uint64_t bytes = 0;
-  uint64_t counted_until = 0;
-  for (size_t i = 0; i < count; i++) {
-    struct storage_facts storage = rows[i].entry->storage;
-    uint64_t start = MAX(storage.start, counted_until);
-    counted_until = MAX(storage.start + storage.bytes, start);
-    bytes += counted_until - start;
-  }
-  return bytes;
-}
-
-/* This sorts the rows by place. */
-static void describe_totals(struct result *result, struct listing *listing) {
-  struct row *rows = listing->rows;
-  qsort(rows, listing->count, sizeof *rows, by_place);
-  result_add_unsigned(result, "count", listing->count);
-  result_add_null(result, "total_bytes"); /* keeps its place, ahead of the devices */
-  struct result *devices = result_add_record(result, "devices");
-  uint64_t total_bytes = 0;
-  for (size_t first = 0, end = 0; first < listing->count; first = end) {
-    const char *name = rows[first].entry->device;
-    while (end < listing->count && string_equals(rows[end].entry->device, name))
-      end++;
-    uint64_t bytes = count_bytes(&rows[first], end - first);
-    struct result *device = result_add_record(devices, name);
-    result_add_unsigned(device, "count", end - first);
-    result_add_unsigned(device, "bytes", bytes);
-    total_bytes += bytes;
-  }
-  result_add_unsigned(result, "total_bytes", total_bytes);
-}
-
 static bool describe_row(const void *context, size_t number, struct result *record) {
   const struct listing *listing = context;
   const struct row *row = &listing->rows[number];
@@ -158,6 +148,7 @@ static bool describe_row(const void *context, size_t number, struct result *reco
   if (listing->wants_nonfinite) {
     result_add_integer(record, "nan", row->nan);
     result_add_integer(record, "inf", row->inf);
+    result_add_integer(record, "negative_inf", row->negative_inf);
   }
   return true;
 }
@@ -208,17 +199,41 @@ static void describe_hidden_damage(struct result *details, const struct listing 
   result_add_integer(details, "hidden_damaged_count", count);
 }
 
+/* Takes the compiler's fakes out of the rows, and returns how many there were. */
+static size_t fold_fakes(struct listing *listing) {
+  size_t kept = 0;
+  for (size_t i = 0; i < listing->count; i++)
+    if (!names_is_fake(listing->census.names, listing->rows[i].entry))
+      listing->rows[kept++] = listing->rows[i];
+  size_t folded = listing->count - kept;
+  listing->count = kept;
+  return folded;
+}
+
 static void describe_listing(struct invocation *invocation, struct listing *listing) {
   struct result *result = invocation->result;
-  bool has_limit = command_has(invocation, OPTION(LIMIT)) || !command_has(invocation, OPTION(JSON));
+  bool is_json = command_has(invocation, OPTION(JSON));
+  bool is_grouped = command_has(invocation, OPTION(GROUP));
+  bool has_limit = command_has(invocation, OPTION(LIMIT)) || !is_json;
   size_t limit = has_limit ? (size_t)invocation->options.numbers[OPTION_LIMIT] : SIZE_MAX;
-  listing->shown = MIN(listing->count, limit);
-  result_add_rows(result, "tensors",
-                  (struct row_source){.request = listing->request,
-                                      .count = listing->shown,
-                                      .make = describe_row,
-                                      .context = listing});
-  describe_totals(result, listing);
+  if (!is_json && !listing->pattern && !listing->wants_damaged)
+    result_add_unsigned(result_details(result), "fakes", fold_fakes(listing));
+  const struct census_entry **entries =
+      ARENA_NEW(listing->request->arena, const struct census_entry *, listing->count);
+  for (size_t i = 0; i < listing->count; i++)
+    entries[i] = listing->rows[i].entry;
+
+  listing->shown = is_grouped ? 0 : MIN(listing->count, limit);
+  if (is_grouped)
+    summing_describe_groups(result, &listing->census, entries, listing->count,
+                            (enum group_by)invocation->options.numbers[OPTION_GROUP], limit);
+  else
+    result_add_rows(result, "tensors",
+                    (struct row_source){.request = listing->request,
+                                        .count = listing->shown,
+                                        .make = describe_row,
+                                        .context = listing});
+  summing_describe_totals(result, entries, listing->count);
   qsort(listing->rows, listing->count, sizeof *listing->rows, by_size);
   if (listing->wants_nonfinite)
     describe_all_unchecked(result, listing);
@@ -240,23 +255,29 @@ static bool run(struct invocation *invocation) {
                               .threads = command_threads(invocation)};
   if (dtype && !listing->dtype)
     return request_refuse(request, "\"%s\" is not a dtype: try float32, bf16 or int64", dtype);
-  if (!census_take(invocation->program, FAMILIES, listing->threads, &listing->census) ||
-      !resolve_device(listing) || !choose_rows(listing))
+  if (*invocation->arguments)
+    listing->pattern = read_pattern(request->arena, invocation->arguments);
+  if (listing->pattern && command_has(invocation, OPTION(NO_NAMES)))
+    return request_refuse(request, "a PATTERN is matched with names, so leave out --no-names");
+  if (!naming_take_census(invocation, &listing->census) || !resolve_device(listing) ||
+      !choose_rows(listing))
     return false;
   describe_listing(invocation, listing);
-  return true;
+  return request_ok(request);
 }
 
 const struct command list_command = {
     .name = "list",
-    .arguments = "",
-    .summary = "List every live PyTorch tensor, largest storage first",
-    .details = "It reads all of the program's writable memory. Each address is an EXPR. Totals "
-               "cover every\n"
-               "match, and count shared storage once. JSON has no limit unless one is given.",
+    .arguments = "[PATTERN]",
+    .summary = "List every live tensor with its name or holder, largest storage first",
+    .details = "It reads all of the program's writable memory. Each address and name is an EXPR. "
+               "PATTERN is a part\n"
+               "of a name, or with * or ? the whole of one. Totals cover every match, and count "
+               "shared storage\n"
+               "once. JSON has no limit unless one is given.",
     .options = OPTION(NONFINITE) | OPTION(DAMAGED) | OPTION(DEVICE) | OPTION(ONLY_DTYPE) |
-               OPTION(LIMIT) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) |
-               OPTION(FROM_DISK),
+               OPTION(GROUP) | OPTION(NO_NAMES) | OPTION(LIMIT) | OPTION(MAX_OUTPUT) |
+               OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
     .run = run,
     .form = form_listing,
 };

@@ -48,12 +48,6 @@ static struct nonfinite_count leave_unchecked(struct request *request, const cha
                                   .remedy = cause->remedy};
 }
 
-/* The compiler makes thousands of these. Like a meta tensor, one stands for no values. */
-static bool is_imaginary(const struct tensor *tensor) {
-  return tensor->shape_only || (tensor->reason && (string_starts_with(tensor->reason, "<fake") ||
-                                                   string_equals(tensor->reason, "<symbolic>")));
-}
-
 struct nonfinite_count nonfinite_count(const struct census *census,
                                        const struct census_entry *entry, int threads) {
   struct request *request = census->program->request;
@@ -62,7 +56,7 @@ struct nonfinite_count nonfinite_count(const struct census *census,
   WITH_SCRATCH(request);
   const struct tensor *tensor = census_read(census, entry);
   const struct tensor *inner = tensor_unwrap(tensor);
-  if (is_imaginary(inner))
+  if (inner->shape_only || tensor_is_fake(inner))
     return (struct nonfinite_count){0};
   if (inner->reason)
     return leave_unchecked(request, inner->reason);
@@ -76,8 +70,11 @@ struct nonfinite_count nonfinite_count(const struct census *census,
     reason = failure.message;
   if (reason)
     return leave_unchecked(request, reason);
-  struct nonfinite_count count = {.nan = stats.moments.nan, .inf = stats.moments.inf};
-  if (tensor_find_doubts(request, tensor).count > 0) {
+  struct nonfinite_count count = {.nan = stats.moments.nan,
+                                  .inf = stats.moments.inf,
+                                  .negative_inf = stats.moments.negative_inf};
+  /* What a wrapper holds is checked by itself too. */
+  if (inner == tensor && tensor_find_doubts(request, tensor).count > 0) {
     count.why_unchecked = "its values are in doubt";
     count.remedy = "see the note below, and look at a live process if there is one";
   }

@@ -5,6 +5,7 @@
 
 struct nonfinite_count {
   int64_t nan, inf;
+  int64_t negative_inf; /* how many of `inf` are below zero */
   /* Both are null unless the counts may be short of the truth. The first is in the request's
    * `results`, and the second is a constant. */
   const char *why_unchecked, *remedy;

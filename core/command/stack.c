@@ -1,18 +1,30 @@
 #include "render/forms/stack.h"
-#include "command/command.h"
+#include "command/naming.h"
+#include "command/stack_folding.h"
+#include "command/stack_python.h"
 #include "program/frame_names.h"
 #include "search/references.h"
 #include "search/rows.h"
 #include "tensor/doubts.h"
 
+#include <inttypes.h>
+
 static const char STALE_NOTE[] =
     "A slot or register may be stale: left by an earlier call, and unused by this frame.";
+
+struct mentions {
+  bool is_listed; /* among the result's `tensors` */
+  bool is_shown;  /* in a frame that is not folded */
+};
 
 struct stack {
   struct census census;
   struct frames frames;
   struct frame_references *references; /* for each frame */
-  bool *was_mentioned;                 /* for each entry of the census */
+  enum frame_owner *owners;            /* for each frame */
+  struct mentions *mentions;           /* for each entry of the census */
+  bool wants_all, has_python;
+  int wait_level;
 
   struct result *operators; /* the innermost first */
   struct result *tensors;   /* each once */
@@ -21,15 +33,27 @@ struct stack {
 /* Null unless the function is the entry point of an operator. */
 static const char *operator_of(const struct census *census, const char *function) {
   for (const struct family *const *family = census->families; *family; family++) {
-    const char *name = (*family)->operator_of(census->program, function);
+    const char *name =
+        (*family)->operator_of ? (*family)->operator_of(census->program, function) : NULL;
     if (name)
       return name;
   }
   return NULL;
 }
 
+static struct mentions *mentions_of(const struct stack *stack, const struct census_entry *entry) {
+  return &stack->mentions[entry - stack->census.entries];
+}
+
+static void list_tensor(void *context, const struct census_entry *entry) {
+  struct stack *stack = context;
+  if (!mentions_of(stack, entry)->is_listed)
+    rows_describe_entry(result_add_record(stack->tensors, NULL), &stack->census, entry);
+  mentions_of(stack, entry)->is_listed = true;
+}
+
 static void describe_reference(struct stack *stack, struct result *row,
-                               const struct reference *reference) {
+                               const struct reference *reference, bool is_folded) {
   struct tensor *tensor = rows_describe_entry(row, &stack->census, reference->entry);
   tensor_report_doubts(stack->census.program->request, tensor);
   result_add_text(row, "place", reference->place);
@@ -38,66 +62,104 @@ static void describe_reference(struct stack *stack, struct result *row,
     result_add_integers(row, "index", reference->index, reference->rank);
   else
     result_add_null(row, "index");
-  bool *was_mentioned = &stack->was_mentioned[reference->entry - stack->census.entries];
-  if (*was_mentioned)
+  list_tensor(stack, reference->entry);
+  struct mentions *mentions = mentions_of(stack, reference->entry);
+  if (is_folded || mentions->is_shown)
     return;
-  *was_mentioned = true;
+  mentions->is_shown = true;
   result_add_item(result_details(row), "first_mention", item_from_tensor(tensor));
-  rows_describe_entry(result_add_record(stack->tensors, NULL), &stack->census, reference->entry);
+}
+
+/* The interpreter's frames are full of what earlier calls have left. Python's own say it better. */
+static bool has_news(const struct stack *stack, int level) {
+  if (stack->has_python && stack->owners[level] == OWNER_INTERPRETER)
+    return false;
+  for (const struct reference *each = stack->references[level].first; each; each = each->next)
+    if (!mentions_of(stack, each->entry)->is_shown)
+      return true;
+  return false;
 }
 
 static void describe_frame(struct stack *stack, struct result *record, int level) {
+  struct program *program = stack->census.program;
   const struct frame *frame = &stack->frames.items[level];
   const char *operator_name = operator_of(&stack->census, frame->function);
+  /* The dispatcher passes one call through several frames of the same operator. */
+  const struct result *inner = stack->operators->last;
+  bool is_new_operator = operator_name && !(inner && string_equals(inner->text, operator_name));
+  if (is_new_operator)
+    result_add_text(stack->operators, NULL, operator_name);
+  bool is_folded = !stack->wants_all && !is_new_operator && level != stack->wait_level &&
+                   !has_news(stack, level) &&
+                   !folding_keeps(program, &stack->frames, stack->owners, level);
+
   result_add_integer(record, "level", level);
-  result_add_address(record, "pc", frame_pc(stack->census.program, frame));
+  result_add_address(record, "pc", frame_pc(program, frame));
   result_add_text(record, "function", frame->function);
   result_add_text(record, "operator", operator_name);
   result_add_flag(record, "guessed", frame->is_guess);
+  result_add_flag(result_details(record), "is_folded", is_folded);
   struct result *rows = result_add_list(record, "tensors");
   for (const struct reference *each = stack->references[level].first; each; each = each->next)
-    describe_reference(stack, result_add_record(rows, NULL), each);
-
-  /* The dispatcher passes one call through several frames of the same operator. */
-  const struct result *inner = stack->operators->last;
-  if (operator_name && !(inner && string_equals(inner->text, operator_name)))
-    result_add_text(stack->operators, NULL, operator_name);
+    describe_reference(stack, result_add_record(rows, NULL), each, is_folded);
 }
 
 static bool run(struct invocation *invocation) {
   struct request *request = invocation->request;
   struct program *program = invocation->program;
   struct result *result = invocation->result;
-  struct stack stack = {0};
-  if (!census_take(program, FAMILIES, command_threads(invocation), &stack.census))
+  struct stack *stack = ARENA_NEW(request->arena, struct stack, 1);
+  if (!naming_take_census(invocation, &stack->census))
     return false;
-  stack.frames = frames_list(program, &stack.census.regions);
+  stack->frames = frames_list(program, &stack->census.regions);
   if (!request_ok(request))
     return false;
-  frames_name(program, &stack.frames);
-  stack.references = references_find(&stack.census, &stack.frames);
-  stack.was_mentioned = ARENA_NEW(request->arena, bool, stack.census.count);
+  frames_name(program, &stack->frames);
+  stack->references = references_find(&stack->census, &stack->frames);
+  stack->mentions = ARENA_NEW(request->arena, struct mentions, stack->census.count);
+  stack->owners = folding_find_owners(program, &stack->frames);
+  stack->wait_level = folding_find_wait(&stack->frames, stack->owners);
+  stack->wants_all = command_has(invocation, OPTION(ALL));
+  stack->has_python = python_stack_exists(program);
 
-  stack.operators = result_add_list(result, "operators");
-  stack.tensors = result_add_list(result, "tensors");
+  stack->operators = result_add_list(result, "operators");
+  stack->tensors = result_add_list(result, "tensors");
   struct result *frames = result_add_list(result, "frames");
-  for (int level = 0; level < stack.frames.count; level++)
-    describe_frame(&stack, result_add_record(frames, NULL), level);
+  struct text place = text_create(request->arena);
+  for (int level = 0; level < stack->frames.count; level++) {
+    describe_frame(stack, result_add_record(frames, NULL), level);
+    /* Threads that spin in one function are in one place, whichever instruction they are at. */
+    if (level > 0)
+      text_format(&place, " %" PRIx64, frame_pc(program, &stack->frames.items[level]));
+  }
+  python_stack_describe(&(struct python_stack){.invocation = invocation,
+                                               .census = &stack->census,
+                                               .native = &stack->frames,
+                                               .mention = list_tensor,
+                                               .context = stack},
+                        &place);
+  invocation->place = stack->frames.count > 1 ? place.data : NULL;
+  result_add_text(result, "waiting_in",
+                  stack->wait_level < 0 ? NULL : stack->frames.items[stack->wait_level].function);
   result_add_text(result, "note", STALE_NOTE);
-  rows_describe_gaps(result, &stack.census);
+  rows_describe_gaps(result, &stack->census);
+  result_add_flag(result_details(result), "wants_all", stack->wants_all);
   result_add_flag(result_details(result), "may_have_more_frames",
-                  stack.frames.count == FRAME_LIMIT);
-  return true;
+                  stack->frames.count == FRAME_LIMIT);
+  return request_ok(request);
 }
 
 const struct command stack_command = {
     .name = "stack",
     .arguments = "",
-    .summary = "Show the tensors that the thread's stack and registers refer to",
-    .details = "It needs no debug information. A word counts if it points to a live tensor, to an "
-               "at::Tensor or\n"
-               "Python object that holds one, or into one's data. Any of them may be stale.",
-    .options = OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
+    .summary = "Show the thread's Python and native frames, with their variables and tensors",
+    .details =
+        "It needs no debug information. In a native frame, a word counts if it points to a "
+        "live tensor, to\n"
+        "an at::Tensor or Python object that holds one, or into one's data. Any of those may "
+        "be stale.",
+    .options = OPTION(ALL) | OPTION(NO_NAMES) | OPTION(MAX_OUTPUT) | OPTION(JSON) |
+               OPTION(THREADS) | OPTION(FROM_DISK),
     .run = run,
     .form = form_stack,
 };

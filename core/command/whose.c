@@ -1,5 +1,5 @@
 #include "base/numbers.h"
-#include "command/command.h"
+#include "command/naming.h"
 #include "expr/pointers.h"
 #include "program/frames.h"
 #include "render/forms/owners.h"
@@ -77,7 +77,7 @@ static bool run(struct invocation *invocation) {
   struct census census;
   if (is_given && !read_pointer(invocation, &pointer))
     return false;
-  if (!census_take(program, FAMILIES, command_threads(invocation), &census))
+  if (!naming_take_census(invocation, &census))
     return false;
   if (!is_given && !frames_find_fault(program, &census.regions, &pointer))
     return false;
@@ -92,7 +92,8 @@ const struct command whose_command = {
     .details = "POINTER may be a device's. If no tensor contains it, shows the nearest on each "
                "side, within\n"
                "1 GiB. With none given, takes the address that the thread faulted on.",
-    .options = OPTION(LIMIT) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS),
+    .options =
+        OPTION(LIMIT) | OPTION(NO_NAMES) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS),
     .run = run,
     .form = form_owners,
 };

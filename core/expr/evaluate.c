@@ -8,6 +8,7 @@
 #include "expr/members.h"
 #include "expr/names.h"
 #include "expr/pointers.h"
+#include "expr/python_steps.h"
 
 static bool is_type(const void *scope, const struct type_spelling *type) {
   return cast_names_type(scope, type);
@@ -76,6 +77,9 @@ static bool leads_to_tensor(const struct scope *scope, struct operand *operand) 
 static bool subscript(const struct scope *scope, struct operand *operand, struct operand *index) {
   struct request *request = scope_request(scope);
   struct span span;
+  enum python_outcome of_python = python_subscript(scope, operand, index);
+  if (of_python != NOT_PYTHONS)
+    return of_python == PYTHON_TAKEN && request_ok(request);
   if (operand_is_tensor(scope, operand))
     return index_as_tensor(scope, operand, index);
   if (!is_single_number(scope, index) && leads_to_tensor(scope, operand))
@@ -126,7 +130,21 @@ static bool select_member(const struct scope *scope, const struct node *step,
   return request_ok(scope_request(scope));
 }
 
+static bool subscript_by_word(const struct scope *scope, const struct node *step,
+                              struct operand *operand) {
+  if (!operand->python || step->kind != NODE_SUBSCRIPT || step->items[0]->kind != NODE_NAME)
+    return false;
+  const char *word = step->items[0]->name;
+  struct operand meaning;
+  bool has_meaning = name_try_variable(scope, word, &meaning);
+  return python_subscript_by_word(scope, operand, word, has_meaning ? &meaning : NULL);
+}
+
 bool evaluate_step(const struct scope *scope, const struct node *step, struct operand *operand) {
+  if (subscript_by_word(scope, step, operand)) {
+    operand->text = step->text;
+    return request_ok(scope_request(scope));
+  }
   struct operand *items = evaluate_items(scope, step);
   if (!items)
     return false;
@@ -363,4 +381,14 @@ bool evaluate_object(const struct scope *scope, const struct node *node, struct 
     return true;
   }
   return evaluate(scope, node, operand);
+}
+
+bool evaluate_leaves_to_python(const struct scope *scope, const char *name) {
+  struct grammar grammar = evaluate_grammar(scope);
+  struct operand operand;
+  struct attempt attempt = attempt_begin(grammar.request);
+  const struct node *node = parse_expression(&grammar, name);
+  bool is_pythons =
+      node && node->kind == NODE_NAME && evaluate(scope, node, &operand) && operand.python;
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_pythons;
 }

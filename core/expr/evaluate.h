@@ -19,3 +19,7 @@ bool evaluate_object(const struct scope *scope, const struct node *node, struct 
 /* Applies a NODE_SUBSCRIPT, NODE_MEMBER or NODE_METHOD to `operand`, in place of its own subject.
  */
 bool evaluate_step(const struct scope *scope, const struct node *step, struct operand *operand);
+
+/* Whether `name`, as an expression, is a variable of Python's. It is not if the debugger has one of
+ * that name, or if it is a word of the grammar. This sets no error. */
+bool evaluate_leaves_to_python(const struct scope *scope, const char *name);

@@ -3,6 +3,8 @@
 #include "base/array.h"
 #include "base/numbers.h"
 #include "memory/buffer_space.h"
+#include "python/interpreter.h"
+#include "python/types.h"
 #include "tensor/dense_parts.h"
 #include "tensor/index.h"
 
@@ -109,8 +111,17 @@ static bool term_from_tensor(const struct scope *scope, struct operand *operand,
   struct request *request = scope_request(scope);
   struct span span;
   bool is_plain_array = operand_as_span(scope, operand, &span) && span.is_bounded;
+  /* To PyTorch a tuple, or a list of lists, is several indices. */
+  bool is_pythons_list = operand->python && operand->item.kind == ITEM_TEXT;
+  bool is_pythons_tuple =
+      is_pythons_list && python_kind_of(python_of(scope->program), operand->python) == PYTHON_TUPLE;
   if (!operand_to_item_preferring_tensor(scope, operand))
     return false;
+  if (is_pythons_tuple ||
+      (is_pythons_list && operand->item.tensor && operand->item.tensor->rank > 1))
+    return request_refuse(request,
+                          "%s may stand for several indices: write them out, as in t[i[0], i[1]]",
+                          operand->text);
   if (operand->item.kind != ITEM_TENSOR)
     return request_refuse(request, "%s is not an integer or a tensor", operand->text);
   const struct tensor *tensor = item_require_tensor(request, &operand->item, operand->text);

@@ -3,9 +3,11 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wchar.h>
 
 enum { LENGTH_LIMIT = 400, LOWEST_ADDRESS = 1 << 16 };
 
@@ -105,4 +107,42 @@ bool literal_read_character(struct token token, struct scalar *scalar) {
   else
     return false;
   return true;
+}
+
+/* `at` is after the backslash. Returns where the escape ends. */
+static const char *add_escaped(struct text *text, const char *at) {
+  static const char ESCAPES[] = "ntr\\'\"";
+  static const char MEANINGS[] = "\n\t\r\\'\"";
+  static const char NUMBERED[] = "xuU"; /* with 2, 4 and 8 digits */
+  if (strchr(ESCAPES, *at)) {
+    text_add_span(text, &MEANINGS[strchr(ESCAPES, *at) - ESCAPES], 1);
+    return at + 1;
+  }
+  size_t digits = strchr(NUMBERED, *at) ? (size_t)2 << (strchr(NUMBERED, *at) - NUMBERED) : 0;
+  if (digits == 0 || strspn(at + 1, "0123456789abcdefABCDEF") < digits) {
+    text_add(text, "\\");
+    return at;
+  }
+  char bytes[MB_LEN_MAX];
+  wchar_t character = (wchar_t)strtoul(arena_copy(text->arena, at + 1, digits), NULL, 16);
+  size_t size = character ? wcrtomb(bytes, character, &(mbstate_t){0}) : SIZE_MAX;
+  if (size <= sizeof bytes)
+    text_add_span(text, bytes, size);
+  else /* no text is made of this byte, so it equals none */
+    text_add(text, "\xff");
+  return at + 1 + digits;
+}
+
+const char *literal_read_string(struct arena *arena, const char *text) {
+  struct token token = token_at(text, text);
+  if (token.kind != TOKEN_STRING || *token.end)
+    return NULL;
+  struct text string = text_create(arena);
+  for (const char *at = token.start + 1; at < token.end - 1;) {
+    if (*at == '\\')
+      at = add_escaped(&string, at + 1);
+    else
+      text_add_span(&string, at++, 1);
+  }
+  return string.data;
 }

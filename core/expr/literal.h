@@ -15,3 +15,7 @@ bool literal_read_word(const char *word, struct scalar *scalar);
 
 /* Reads a TOKEN_STRING that is a character, such as `'a'` or `'\n'`. False if it is another. */
 bool literal_read_character(struct token token, struct scalar *scalar);
+
+/* If all of `text` is one string between quotes, returns what Python would make of it, in UTF-8 and
+ * in `arena`. Otherwise returns null. */
+const char *literal_read_string(struct arena *arena, const char *text);

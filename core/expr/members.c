@@ -2,6 +2,7 @@
 
 #include "adapters/arrays.h"
 #include "expr/pointers.h"
+#include "expr/python_steps.h"
 
 enum outcome { NOT_THIS_KIND, SELECTED, FAILED };
 
@@ -119,6 +120,9 @@ bool member_select(const struct scope *scope, const struct selection *selection,
                    struct operand *operand) {
   struct program *program = scope->program;
   struct request *request = program->request;
+  enum python_outcome of_python = python_select(scope, selection, operand);
+  if (of_python != NOT_PYTHONS)
+    return of_python == PYTHON_TAKEN && request_ok(request);
   if (operand_is_pointer(operand) && !operand_is_bare_address(scope, operand) &&
       !pointer_dereference(scope, operand))
     return false;

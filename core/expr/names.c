@@ -1,8 +1,19 @@
 #include "expr/names.h"
 
 #include "base/attempt.h"
+#include "expr/python_steps.h"
+#include "python/interpreter.h"
+#include "python/scopes.h"
+#include "python/types.h"
 
 #include <string.h>
+
+static uint64_t find_in_python(const struct scope *scope, const char *name,
+                               const struct python_scope **searched) {
+  struct python *python = *name == '$' ? NULL : python_of(scope->program);
+  *searched = NULL;
+  return python ? python_find_variable(python, name, searched) : 0;
+}
 
 static bool resolve_by_debugger(const struct scope *scope, const char *name,
                                 struct operand *operand) {
@@ -11,8 +22,10 @@ static bool resolve_by_debugger(const struct scope *scope, const char *name,
   struct error failure;
   struct attempt attempt = attempt_begin(request);
   if (value_look_up(scope->program, name, &value)) {
+    /* The C library has functions called `step`, `index` and `y1`. */
+    const struct python_scope *searched;
     *operand = operand_from_value(value);
-    return true;
+    return value.type->kind != TL_TYPE_OTHER || !find_in_python(scope, name, &searched);
   }
   attempt_end_keeping(attempt, ERROR_REFUSED, &failure);
   if (failure.kind != ERROR_NONE && strstr(failure.message, "optimized out"))
@@ -37,21 +50,49 @@ static bool resolve_enumerator(const struct scope *scope, const char *name,
   return true;
 }
 
-resolver *const STANDARD_RESOLVERS[] = {resolve_by_debugger, resolve_enumerator, NULL};
+static bool resolve_in_python(const struct scope *scope, const char *name,
+                              struct operand *operand) {
+  struct request *request = scope_request(scope);
+  const struct python_scope *searched;
+  uint64_t value = find_in_python(scope, name, &searched);
+  if (value) {
+    *operand = (struct operand){0};
+    operand_become_python(scope, operand, value);
+    return true;
+  }
+  struct python_status status =
+      *name == '$' ? (struct python_status){0} : python_status_of(scope->program);
+  if (status.why_unread)
+    return request_refuse(request, "%s", status.why_unread);
+  if (searched)
+    return request_refuse(request, "%s has no variable %s that is bound", searched->qualifier,
+                          strrchr(name, ':') + 1);
+  if (status.release)
+    return request_refuse(request, "Python has no variable %s in scope: see \"tensor stack\"",
+                          name);
+  return false;
+}
+
+resolver *const STANDARD_RESOLVERS[] = {resolve_by_debugger, resolve_enumerator, resolve_in_python,
+                                        NULL};
 
 bool name_resolve(const struct scope *scope, const char *name, struct operand *operand) {
   struct request *request = scope_request(scope);
-  struct error first_refusal = {0};
+  struct text refusals = text_create(request->arena);
   for (resolver *const *resolve = scope->resolvers; *resolve && request_ok(request); resolve++) {
     struct attempt attempt = attempt_begin(request);
     if ((*resolve)(scope, name, operand))
       return request_ok(request);
     struct error refusal;
     attempt_end_keeping(attempt, ERROR_REFUSED, &refusal);
-    if (first_refusal.kind == ERROR_NONE && refusal.kind != ERROR_NONE)
-      first_refusal = refusal;
+    if (refusal.kind == ERROR_NONE)
+      continue;
+    if (refusals.length > 0)
+      text_add(&refusals, string_ends_with(refusals.data, ".") ? " " : ". ");
+    text_add(&refusals, refusal.message);
   }
-  attempt_restore(request, &first_refusal);
+  if (refusals.length > 0)
+    return request_refuse(request, "%s", refusals.data);
   return request_refuse(request, "nothing here is called %s", name);
 }
 
@@ -60,5 +101,9 @@ bool name_try_variable(const struct scope *scope, const char *name, struct opera
   name_resolve(scope, name, operand);
   if (!attempt_end(attempt, ERRORS_OF_ANY_KIND))
     return false;
+  if (operand->python) {
+    enum python_kind kind = python_kind_of(python_of(scope->program), operand->python);
+    return kind != PYTHON_FUNCTION && kind != PYTHON_CLASS && kind != PYTHON_MODULE;
+  }
   return operand->kind != OPERAND_VALUE || operand->value.type->kind != TL_TYPE_OTHER;
 }

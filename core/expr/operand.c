@@ -1,9 +1,11 @@
 #include "expr/operand.h"
 
 #include "adapters/arrays.h"
+#include "adapters/python_items.h"
 #include "adapters/raw.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
+#include "python/interpreter.h"
 #include "tensor/dense_parts.h"
 #include "tensor/elements.h"
 #include "tensor/shape.h"
@@ -225,6 +227,16 @@ bool operand_to_integer(const struct scope *scope, struct operand *operand, int6
   return true;
 }
 
+/* Turns a Python list or tuple of numbers into a tensor. */
+static void python_numbers_as_item(const struct scope *scope, struct operand *operand) {
+  struct tensor *tensor =
+      operand->python && !operand->means_attributes && is_item(operand, ITEM_TEXT)
+          ? python_numbers_as_tensor(python_of(scope->program), operand->python)
+          : NULL;
+  if (tensor)
+    operand_become_item(operand, item_from_tensor(tensor));
+}
+
 static bool check_count(struct request *request, uint64_t count) {
   if (count > RANK_LIMIT)
     return request_refuse(request, "%" PRIu64 " dimensions are over the limit of %d", count,
@@ -284,6 +296,7 @@ int operand_to_integers(const struct scope *scope, struct operand *operand, int6
   struct span span;
   if (operand->kind == OPERAND_LIST || operand->kind == OPERAND_TUPLE)
     return integers_of_list(scope, operand, integers);
+  python_numbers_as_item(scope, operand);
   bool is_span = operand_as_span(scope, operand, &span);
   if (is_span && !span.is_bounded) {
     error_set(&scope_request(scope)->error, ERROR_REFUSED,
@@ -388,6 +401,7 @@ bool operand_to_item(const struct scope *scope, struct operand *operand) {
 
 bool operand_to_item_preferring_tensor(const struct scope *scope, struct operand *operand) {
   struct request *request = scope_request(scope);
+  python_numbers_as_item(scope, operand);
   if (as_numbers(scope, operand))
     return request_ok(request);
   if (!operand_to_item(scope, operand))

@@ -29,6 +29,8 @@ struct operand {
   bool is_element; /* the value was reached by a subscript or a `*`, so it is a part of some data */
   struct scalar number;
   struct item item;
+  uint64_t python;       /* the Python object that the item stands for, or 0 */
+  bool means_attributes; /* it is the __dict__ of that object, which need not have a real one */
   const char *string;
   struct operand *items;
   int item_count;

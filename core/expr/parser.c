@@ -375,7 +375,8 @@ static struct node *parse_name(struct parser *parser) {
     return REFUSE(parser, "a name is missing after :: in %s", parser->text);
   if (parser->colon_is_slice && first.kind == TOKEN_NAME && end != first.end &&
       parser->grammar->is_variable(parser->grammar->context,
-                                   copy_span(parser, first.start, first.end)))
+                                   copy_span(parser, first.start, first.end)) &&
+      !parser->grammar->is_variable(parser->grammar->context, copy_span(parser, first.start, end)))
     end = first.end;
   move_to(parser, end);
   struct node node = {.kind = NODE_NAME, .name = copy_span(parser, first.start, end)};

@@ -242,7 +242,8 @@ struct address_range frames_stack_in_use(struct program *program, const struct r
   else if (ask_host_for_frame(program, 0, NULL, &innermost))
     frames.count = 1;
   const struct address_range *stack =
-      frames.count ? regions_find(regions, frame_sp(program, &frames.items[frames.count - 1])) : NULL;
+      frames.count ? regions_find(regions, frame_sp(program, &frames.items[frames.count - 1]))
+                   : NULL;
   for (int level = 0; stack && level < frames.count; level++)
     if (range_contains(*stack, frame_sp(program, &frames.items[level])))
       return (struct address_range){frame_sp(program, &frames.items[level]), stack->end};

@@ -146,7 +146,8 @@ static uint64_t class_attribute(struct python *python, const struct python_type 
   *answer = (struct class_answer){
       .type = type,
       .name = arena_format(arena, "%s", name),
-      .value = python_dict_get(python, python_read_field(python, type->address, F_TYPE_DICT), name)};
+      .value =
+          python_dict_get(python, python_read_field(python, type->address, F_TYPE_DICT), name)};
   address_map_put_pointer(&python->class_answers, question, answer);
   return answer->value;
 }

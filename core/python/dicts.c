@@ -104,7 +104,8 @@ enum python_visit python_visit_split(struct python *python, uint64_t keys, uint6
     uint64_t key;
     uint64_t value;
     if (place >= entries.count ||
-        !python_read(python, entries.first + ((place + 1) * entries.words - 2) * WORD, &key, WORD) ||
+        !python_read(python, entries.first + ((place + 1) * entries.words - 2) * WORD, &key,
+                     WORD) ||
         !python_read(python, python_address(python, values, F_VALUES_ITEMS) + place * WORD, &value,
                      WORD))
       return VISIT_BROKEN;

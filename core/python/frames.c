@@ -86,7 +86,8 @@ static struct python_variables read_variables(struct python *python, uint64_t fr
                             python_read_field(python, code, F_CODE_LOCAL_NAMES),
                             python_read_field(python, code, F_CODE_LOCAL_KINDS), false);
   if (python->minor <= 10) {
-    slot = add_slots(&collecting, slot, python_read_field(python, code, F_CODE_CELL_NAMES), 0, true);
+    slot =
+        add_slots(&collecting, slot, python_read_field(python, code, F_CODE_CELL_NAMES), 0, true);
     add_slots(&collecting, slot, python_read_field(python, code, F_CODE_FREE_NAMES), 0, true);
   }
   uint64_t names = python_read_field(python, frame, F_FRAME_NAMESPACE);

@@ -99,9 +99,9 @@ static const struct installed *find_installed(struct program *program,
       error_set(&request->error, ERROR_REFUSED, "it is PyPy, and only CPython is known");
     return NULL;
   }
-  status->release = identity.major ? arena_format(&request->results, "%s",
-                                                  identity.traits + strlen("python "))
-                                   : "older than 3.10";
+  status->release = identity.major
+                        ? arena_format(&request->results, "%s", identity.traits + strlen("python "))
+                        : "older than 3.10";
   struct installed installed;
   if (!adopt_table(program, &identity, &installed, status))
     return NULL;
@@ -154,7 +154,7 @@ static void find(struct program *program, struct finding *finding) {
                             .metatype = installed->metatype,
                             .types = address_map_create(&request->results),
                             .texts = address_map_create(&request->results),
- .class_answers = address_map_create(&request->results)};
+                            .class_answers = address_map_create(&request->results)};
   if (start_reading(python))
     finding->python = python;
 }
@@ -189,7 +189,10 @@ struct python_status python_status_of(struct program *program) {
   return finding_of(program)->status;
 }
 
+uint64_t python_module_named(struct python *python, const char *name) {
+  return python_dict_get(python, python_dict_get(python, python->sys, "modules"), name);
+}
+
 uint64_t python_module_globals(struct python *python, const char *name) {
-  uint64_t modules = python_dict_get(python, python->sys, "modules");
-  return python_instance_dict(python, python_dict_get(python, modules, name));
+  return python_instance_dict(python, python_module_named(python, name));
 }

@@ -21,7 +21,7 @@ struct python {
   uint64_t sys;       /* the dict of the module sys */
   bool lacked_memory; /* something was needed that the core does not have */
 
-  struct address_map types; /* python/types.c's */
-  struct address_map texts; /* python/strings.c's */
+  struct address_map types;         /* python/types.c's */
+  struct address_map texts;         /* python/strings.c's */
   struct address_map class_answers; /* python/attributes.c's */
 };

@@ -238,7 +238,8 @@ const char *python_repr(const struct python_repr *options, uint64_t object) {
 const char *python_exception_message(struct python *python, uint64_t exception) {
   struct python_repr options = {.python = python, .room = PYTHON_TEXT_LIMIT};
   const struct python_type *type = python_type_of(python, exception);
-  uint64_t number = python_type_is_a(type, "OSError") ? python_stored(python, exception, "errno") : 0;
+  uint64_t number =
+      python_type_is_a(type, "OSError") ? python_stored(python, exception, "errno") : 0;
   if (python_kind_of(python, number) == PYTHON_INT) {
     uint64_t file = python_stored(python, exception, "filename");
     return arena_format(python->request->arena, "[Errno %s] %s%s%s", python_repr(&options, number),
@@ -250,6 +251,7 @@ const char *python_exception_message(struct python *python, uint64_t exception) 
   if (count != 1)
     return count == 0 ? "" : python_repr(&options, arguments);
   uint64_t only = python_item_at(python, arguments, 0);
-  bool is_plain = python_kind_of(python, only) == PYTHON_STRING && !python_type_is_a(type, "KeyError");
+  bool is_plain =
+      python_kind_of(python, only) == PYTHON_STRING && !python_type_is_a(type, "KeyError");
   return is_plain ? python_printable(python, only) : python_repr(&options, only);
 }

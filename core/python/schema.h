@@ -49,6 +49,7 @@
   PUBLIC(X, CELL, "PyCellObject") \
   PUBLIC(X, WEAK, "PyWeakReference") \
   PUBLIC(X, FUNCTION, "PyFunctionObject") \
+  PUBLIC(X, GENERATOR, "PyGenObject") \
   PUBLIC(X, CODE, "PyCodeObject") \
   PUBLIC(X, FRAME_OBJECT, "PyFrameObject") \
   PUBLIC(X, EXCEPTION, "PyBaseExceptionObject") \
@@ -135,6 +136,8 @@
   X(CELL_VALUE, CELL, "ob_ref") \
   X(WEAK_TARGET, WEAK, "wr_object") \
   X(FUNCTION_NAME, FUNCTION, "func_qualname") \
+  X(GENERATOR_FRAME, GENERATOR, "gi_iframe|gi_frame") \
+  X(GENERATOR_STATE, GENERATOR, "gi_frame_state") \
   X(CODE_NAME, CODE, "co_name") \
   X(CODE_FILE, CODE, "co_filename") \
   X(CODE_FLAGS, CODE, "co_flags") \

@@ -17,10 +17,10 @@ struct listing {
 };
 
 static struct listing start_listing(struct python *python) {
-  return (struct listing){
-      .python = python,
-      .scopes = array_create(&python->request->results, sizeof(struct python_scope)),
-      .listed = address_map_create(&python->request->results)};
+  return (struct listing){.python = python,
+                          .scopes =
+                              array_create(&python->request->results, sizeof(struct python_scope)),
+                          .listed = address_map_create(&python->request->results)};
 }
 
 static bool list_once(struct listing *listing, uint64_t address) {
@@ -41,7 +41,7 @@ static const char *replace_all(struct arena *arena, const char *string, const ch
   return text.data;
 }
 
-static void add_module(struct listing *listing, uint64_t globals) {
+static void add_module(struct listing *listing, uint64_t globals, bool is_library) {
   struct python *python = listing->python;
   if (!list_once(listing, globals))
     return;
@@ -49,30 +49,36 @@ static void add_module(struct listing *listing, uint64_t globals) {
   const char *name = python_text(python, python_dict_get(python, globals, "__name__"));
   struct python_scope scope = {
       .qualifier = replace_all(arena, string_printable(arena, name ? name : "?"), ".", "::"),
-      .variables = python_variables_in(python, globals)};
+      .variables = python_variables_in(python, globals),
+      .is_library = is_library && !string_equals(name, "__main__"),
+      .seniority = string_equals(name, "__main__") ? 0 : 1 + listing->scopes.count};
   array_append(&listing->scopes, &scope, 1);
 }
 
-static void add_frames(struct listing *listing, struct python_frames frames) {
+/* `order` is the place of this run of frames among all of them. */
+static void add_frames(struct listing *listing, struct python_frames frames, uint64_t order) {
   for (const struct python_frame *frame = frames.items; frame < frames.items + frames.count;
        frame++) {
     if (frame->is_module_level) {
-      add_module(listing, frame->globals);
+      add_module(listing, frame->globals, frame->is_library);
     } else if (list_once(listing, frame->address)) {
       uint64_t self = python_variables_find(frame->variables, "self");
       struct python_scope scope = {
           .qualifier = frame->function,
           .class_name = self ? python_type_of(listing->python, self)->name : NULL,
           .frame = frame,
-          .variables = frame->variables};
+          .variables = frame->variables,
+          .is_library = frame->is_library,
+          .seniority = ((order + 1) << 32) + (uint64_t)(frames.items + frames.count - frame)};
       array_append(&listing->scopes, &scope, 1);
     }
   }
 }
 
 static void add_thread(struct listing *listing, const struct python_thread *thread) {
-  add_frames(listing, thread->frames);
-  add_frames(listing, thread->exception.frames);
+  uint64_t order = 2 * (uint64_t)(thread - python_threads_of(listing->python)->items);
+  add_frames(listing, thread->frames, order);
+  add_frames(listing, thread->exception.frames, order + 1);
 }
 
 struct python_scopes python_scopes_of(struct python *python) {
@@ -84,14 +90,14 @@ struct python_scopes python_scopes_of(struct python *python) {
   struct listing listing = start_listing(python);
   if (threads->selected)
     add_thread(&listing, threads->selected);
-  add_module(&listing, python_module_globals(python, "__main__"));
+  add_module(&listing, python_module_globals(python, "__main__"), false);
   for (size_t i = 0; i < threads->count; i++)
     add_thread(&listing, &threads->items[i]);
-  add_frames(&listing, threads->uncaught.frames);
+  add_frames(&listing, threads->uncaught.frames, 2 * threads->count);
   for (size_t i = 0, count = listing.scopes.count; i < count; i++) {
     const struct python_frame *frame = ((struct python_scope *)listing.scopes.items)[i].frame;
     if (frame && !frame->is_library)
-      add_module(&listing, frame->globals);
+      add_module(&listing, frame->globals, false);
   }
   struct python_scopes *scopes = ARENA_NEW(&python->request->results, struct python_scopes, 1);
   *scopes = (struct python_scopes){.items = listing.scopes.items, .count = listing.scopes.count};
@@ -110,12 +116,13 @@ static bool add_if_users(void *context, uint64_t name, uint64_t module) {
   (void)name;
   struct listing *listing = context;
   if (python_is_user_module(listing->python, module))
-    add_module(listing, python_instance_dict(listing->python, module));
+    add_module(listing, python_instance_dict(listing->python, module), false);
   return request_ok(listing->python->request);
 }
 
 struct python_scopes python_scopes_of_user_modules(struct python *python) {
   struct listing listing = start_listing(python);
+  list_once(&listing, python_module_globals(python, "__main__"));
   python_each_item(python, python_dict_get(python, python->sys, "modules"), add_if_users, &listing);
   return (struct python_scopes){.items = listing.scopes.items, .count = listing.scopes.count};
 }

@@ -11,6 +11,10 @@ struct python_scope {
   const char *class_name;           /* of a method's `self`, which may go before that; or null */
   const struct python_frame *frame; /* null for a module */
   struct python_variables variables;
+  bool is_library;
+  /* Modules have the least, and then each thread's calls from the outermost, the main thread's
+   * first. It does not depend on which thread is selected. */
+  uint64_t seniority;
 };
 
 struct python_scopes {

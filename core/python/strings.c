@@ -91,8 +91,8 @@ const char *python_text(struct python *python, uint64_t object) {
 static bool is_printable(uint32_t character) {
   static const struct {
     uint32_t first, last;
-  } UNSEEN[] = {{0xa0, 0xa0},     {0xad, 0xad},     {0x61c, 0x61c},   {0x1680, 0x1680},
-                {0x2000, 0x200f}, {0x2028, 0x202f}, {0x205f, 0x206f}, {0x3000, 0x3000},
+  } UNSEEN[] = {{0xa0, 0xa0},     {0xad, 0xad},     {0x61c, 0x61c},     {0x1680, 0x1680},
+                {0x2000, 0x200f}, {0x2028, 0x202f}, {0x205f, 0x206f},   {0x3000, 0x3000},
                 {0xe000, 0xf8ff}, {0xfeff, 0xfeff}, {0xe0000, 0xe007f}, {0xf0000, UINT32_MAX}};
   for (size_t i = 0; i < COUNT_OF(UNSEEN) && character >= ASCII_END; i++)
     if (character >= UNSEEN[i].first && character <= UNSEEN[i].last)

@@ -193,3 +193,20 @@ const struct python_threads *python_threads_of(struct python *python) {
   *memo = threads;
   return threads;
 }
+
+struct python_frames python_traceback_of(struct python *python, uint64_t exception) {
+  struct reading reading = {.python = python, .frames_left = PYTHON_FRAME_LIMIT};
+  return read_exception(&reading, exception, EXCEPTION_HANDLED).frames;
+}
+
+/* A finished generator's frame still has the addresses of its variables. */
+struct python_frames python_frame_of_generator(struct python *python, uint64_t generator) {
+  int64_t first_finished_state = python->minor >= 15 ? 5 : 1;
+  uint64_t address = python->minor <= 10 ? python_read_field(python, generator, F_GENERATOR_FRAME)
+                                         : python_address(python, generator, F_GENERATOR_FRAME);
+  struct python_frame *frame = ARENA_NEW(&python->request->results, struct python_frame, 1);
+  bool has_frame =
+      python_read_signed(python, generator, F_GENERATOR_STATE) < first_finished_state &&
+      python_read_frame(python, address, frame);
+  return (struct python_frames){.items = frame, .count = has_frame ? 1 : 0};
+}

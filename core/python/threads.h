@@ -41,3 +41,9 @@ struct python_threads {
 };
 
 const struct python_threads *python_threads_of(struct python *python);
+
+/* Returns the frames of any exception's traceback. */
+struct python_frames python_traceback_of(struct python *python, uint64_t exception);
+
+/* Returns the one frame of a generator or a coroutine, or none if it has finished. */
+struct python_frames python_frame_of_generator(struct python *python, uint64_t generator);

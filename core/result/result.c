@@ -18,17 +18,21 @@ struct result *result_create(struct arena *arena) {
   return record;
 }
 
+static struct result *append(struct result *parent) {
+  struct result *value = ARENA_NEW(parent->arena, struct result, 1);
+  if (parent->last)
+    parent->last->next = value;
+  else
+    parent->first = value;
+  parent->last = value;
+  return value;
+}
+
 /* Returns the new value, whose content is all zeros. */
 static struct result *add(struct result *parent, const char *key, enum result_kind kind) {
   struct result *value = find_key(parent, key);
-  if (!value) {
-    value = ARENA_NEW(parent->arena, struct result, 1);
-    if (parent->last)
-      parent->last->next = value;
-    else
-      parent->first = value;
-    parent->last = value;
-  }
+  if (!value)
+    value = append(parent);
   *value = (struct result){
       .kind = kind, .key = key, .next = value->next, .arena = parent->arena, .first = NULL};
   return value;
@@ -89,6 +93,11 @@ void result_add_text(struct result *parent, const char *key, const char *text) {
     add(parent, key, RESULT_TEXT)->text = text;
   else
     result_add_null(parent, key);
+}
+
+void result_append_text(struct result *record, const char *key, const char *text) {
+  struct result *value = append(record);
+  *value = (struct result){.kind = RESULT_TEXT, .key = key, .arena = record->arena, .text = text};
 }
 
 void result_add_tensor(struct result *parent, const char *key, const struct tensor *tensor) {

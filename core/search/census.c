@@ -3,6 +3,7 @@
 #include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "python/interpreter.h"
 #include "search/sweep.h"
 
 #include <inttypes.h>
@@ -73,8 +74,7 @@ static bool confirm_live(struct census *census, struct census_entry *entry) {
          family->has_live_holder(program, entry->address);
 }
 
-/* `entry` has its address and family. Fills in the rest, and returns whether it is live. */
-static bool read_entry(struct census *census, struct census_entry *entry, uint64_t *memo) {
+bool census_read_entry(struct census *census, struct census_entry *entry) {
   struct program *program = census->program;
   const struct family *family = family_of(census, entry);
   WITH_SCRATCH(program->request);
@@ -88,12 +88,17 @@ static bool read_entry(struct census *census, struct census_entry *entry, uint64
 
   struct roles roles = {0};
   attempt = attempt_begin(program->request);
-  family->read_roles(program, entry->address, memo, &roles);
+  family->read_roles(program, entry->address, &census->memo, &roles);
   end_reading(census, attempt);
 
   entry->gradient = roles.gradient;
   entry->is_parameter = roles.is_parameter;
   entry->is_view = roles.is_view;
+  entry->node = roles.node;
+  entry->python_object = roles.python_object;
+  entry->is_fake = tensor_is_fake(tensor);
+  const struct tensor *parts[INNER_TENSOR_LIMIT];
+  entry->has_parts = tensor_list_inner(tensor, parts) > 0;
   entry->has_problem = tensor_problem(tensor) != NULL;
   entry->dtype = tensor->dtype;
   entry->count = tensor_count(tensor);
@@ -117,12 +122,12 @@ static void add_family(struct census *census, uint8_t family, const struct objec
   if (census->count > 0)
     memcpy(entries, census->entries, census->count * sizeof *entries);
   census->entries = entries;
-  uint64_t memo = 0;
+  census->memo = 0;
   for (size_t i = 0; i < candidates.count; i++) {
     if (!request_keep_going(request, "reading tensors", (double)i / (double)candidates.count))
       return;
     struct census_entry entry = {.address = candidates.addresses[i], .family = family};
-    if (read_entry(census, &entry, &memo))
+    if (census_read_entry(census, &entry))
       entries[census->count++] = entry;
   }
 }
@@ -202,10 +207,32 @@ static void link_gradients(struct census *census) {
   }
 }
 
+struct census census_create(struct program *program, const struct family *const *families) {
+  return (struct census){.program = program,
+                         .families = families,
+                         .entries = ARENA_NEW(program->request->arena, struct census_entry, 0)};
+}
+
+void census_add(struct census *census, const struct census_entry *entries, size_t count) {
+  if (count == 0)
+    return;
+  struct census_entry *all =
+      ARENA_NEW(census->program->request->arena, struct census_entry, census->count + count);
+  memcpy(all, census->entries, census->count * sizeof *all);
+  memcpy(all + census->count, entries, count * sizeof *all);
+  census->entries = all;
+  census->count += count;
+  qsort(all, census->count, sizeof *all, compare_words);
+  link_gradients(census);
+  if (census->why_incomplete)
+    census->program->request->is_partial = true;
+}
+
 bool census_take(struct program *program, const struct family *const *families, int threads,
                  struct census *census) {
   struct request *request = program->request;
-  *census = (struct census){.program = program, .families = families};
+  *census = census_create(program, families);
+  census->was_searched = true;
   if (!program_require_stopped(program))
     return false;
   census->regions = space_list_regions(program->memory, request);
@@ -214,12 +241,12 @@ bool census_take(struct program *program, const struct family *const *families, 
   int present = 0;
   for (uint8_t family = 0; families[family] && request_ok(request); family++) {
     struct object_filter filter;
-    if (families[family]->recognise(program, &filter, &why_absent)) {
+    if (families[family]->recognise && families[family]->recognise(program, &filter, &why_absent)) {
       add_family(census, family, &filter, threads);
       present++;
     }
   }
-  if (present == 0 || !request_ok(request))
+  if ((present == 0 && !python_of(program)) || !request_ok(request))
     return request_refuse(request, "%s", why_absent);
   if (present > 1) /* each family's are in order already */
     qsort(census->entries, census->count, sizeof *census->entries, compare_words);

@@ -8,13 +8,15 @@
 struct census_entry {
   uint64_t address; /* of its object; it comes first, for compare_words */
   struct storage_facts storage;
-  uint64_t gradient;    /* the address of its gradient, or 0 */
-  uint64_t gradient_of; /* the address of the tensor whose gradient it is, or 0 */
-  int64_t count;        /* of elements */
+  uint64_t gradient;      /* the address of its gradient, or 0 */
+  uint64_t gradient_of;   /* the address of the tensor whose gradient it is, or 0 */
+  uint64_t node;          /* of the graph that made it, or 0 */
+  uint64_t python_object; /* 0 if it has none */
+  int64_t count;          /* of elements */
   const struct dtype *dtype;
   const char *device;
   uint8_t family; /* its place in the census's `families` */
-  bool is_parameter, is_view, has_problem;
+  bool is_parameter, is_view, is_fake, has_parts, has_problem;
   bool is_senseless; /* its object could not be read as a tensor, which is then its problem */
 };
 
@@ -26,13 +28,27 @@ struct census {
   struct census_entry *entries;         /* in order of address */
   size_t count;
   const char *why_incomplete; /* why tensors may have been missed; null if nothing was in the way */
+  uint64_t memo;              /* see `read_roles` in adapters/family.h */
+  bool was_searched;          /* if not, it has only the tensors that have been added */
+  struct names *names;        /* see search/names.h; null until they have been found */
 };
 
+/* Starts a census with no tensors, and with no regions either. */
+struct census census_create(struct program *program, const struct family *const *families);
+
 /* Searches for the tensors of each of `families` that the program has loaded, and fails if it has
- * none. What is freed is left out, and what is damaged has a problem. `threads` is as sweep_run
- * takes it. */
+ * none and no Python. What is freed is left out, and what is damaged has a problem. `threads` is as
+ * sweep_run takes it. */
 bool census_take(struct program *program, const struct family *const *families, int threads,
                  struct census *census);
+
+/* Given an entry's address and family, fills in the rest, and returns whether that is a live
+ * tensor. The only error is an interrupt. */
+bool census_read_entry(struct census *census, struct census_entry *entry);
+
+/* Adds copies of entries that it does not have. Pointers to its earlier entries stay readable, but
+ * are no longer into `entries`. */
+void census_add(struct census *census, const struct census_entry *entries, size_t count);
 
 /* The entry of the tensor whose object is at `address`, or null. */
 struct census_entry *census_find(const struct census *census, uint64_t address);

@@ -4,10 +4,11 @@
 #include "result/result.h"
 #include "search/census.h"
 
-/* Adds the tensor's address, dtype, shape, device, storage, roles, problem and notes to `row`, with
- * its descriptor as the detail `tensor`. Returns that descriptor. */
+/* Adds the tensor's address, name, holder, dtype, shape, device, storage, roles, problem and notes
+ * to `row`, with its descriptor as the detail `tensor`. Returns that descriptor. */
 struct tensor *rows_describe_entry(struct result *row, const struct census *census,
                                    const struct census_entry *entry);
 
-/* Adds `complete` and `why_incomplete`, which say whether tensors may have been missed. */
+/* Adds `complete` and `why_incomplete`, which say whether tensors may have been missed, and
+ * `why_unnamed`, which says the same of names. */
 void rows_describe_gaps(struct result *record, const struct census *census);

@@ -2,6 +2,7 @@
 
 #include "base/attempt.h"
 #include "base/numbers.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -79,6 +80,28 @@ const struct tensor *tensor_unwrap(const struct tensor *tensor) {
   while (tensor->form == FORM_WRAPPER && !tensor->reason)
     tensor = tensor->wrapper.inner;
   return tensor;
+}
+
+bool tensor_is_fake(const struct tensor *tensor) {
+  const char *reason = tensor_unwrap(tensor)->reason;
+  return reason && (string_starts_with(reason, "<fake") || string_equals(reason, "<symbolic>"));
+}
+
+int tensor_list_inner(const struct tensor *tensor, const struct tensor **inner) {
+  const struct quantization *quantization = tensor->quantization;
+  const struct tensor *candidates[] = {tensor->wrapper.inner,
+                                       tensor->ragged.sizes,
+                                       tensor->ragged.strides,
+                                       tensor->ragged.offsets,
+                                       quantization ? quantization->scales : NULL,
+                                       quantization ? quantization->zero_points : NULL};
+  int count = 0;
+  for (size_t i = 0; i < COUNT_OF(candidates); i++)
+    if (candidates[i])
+      inner[count++] = candidates[i];
+  for (int i = 0; i < tensor->part_count; i++)
+    inner[count++] = tensor->parts[i].tensor;
+  return count;
 }
 
 const char *tensor_problem(const struct tensor *tensor) {

@@ -146,6 +146,14 @@ struct tensor *tensor_absorb_error(struct request *request, struct tensor *tenso
  * wrapper that has a reason. */
 const struct tensor *tensor_unwrap(const struct tensor *tensor);
 
+/* Whether it, or what it wraps, only stands for a tensor while a compiler traces. */
+bool tensor_is_fake(const struct tensor *tensor);
+
+enum { INNER_TENSOR_LIMIT = 16 };
+
+/* Fills `inner` with the tensors that it is made of or wraps, and returns how many. */
+int tensor_list_inner(const struct tensor *tensor, const struct tensor **inner);
+
 /* Returns the outermost `problem` of the tensor, those that it wraps and its parts; or null. */
 const char *tensor_problem(const struct tensor *tensor);
 

@@ -104,8 +104,9 @@ static bool find_headers(struct arena *arena, const char *library_folder,
   if (include_folder)
     header = find_under(arena, include_folder, marker);
   else
-    header = find_under(arena, library_folder,
-                        arena_format(arena, "%s/%s", include_folders_of(arena, installation), marker));
+    header =
+        find_under(arena, library_folder,
+                   arena_format(arena, "%s/%s", include_folders_of(arena, installation), marker));
   if (!header)
     return error_set(error, ERROR_REFUSED,
                      "there are no %s headers %s %s: install them (on Debian, the -dev package), "

@@ -34,7 +34,9 @@ static void describe_module(struct tl_call *call, uint32_t index, struct tl_modu
 static void evaluate(struct tl_call *call, const char *name, struct tl_value *value) {
   (void)value;
   snprintf(call->message, sizeof call->message,
-           "%.200s needs a debugger: give an address that \"list\" shows", name);
+           "%.200s needs a debugger if it is a variable of C or C++: give a name or an address "
+           "that \"list\" shows",
+           name);
   answer(call, false);
 }
 

@@ -38,6 +38,7 @@ NEUTRAL_ADAPTERS = {
     "models",
     "objects",
     "printers",
+    "python_items",
     "raw",
     "registry",
     "type_name",

@@ -90,7 +90,12 @@ uint64_t torch_sharded_parameter_of(struct python *python, uint64_t tensor) {
  * tensor, then three vectors of one length, which are views of that tensor, the same again, and the
  * parameters. */
 
-enum { REDUCER_WORDS = 128, VECTOR_BYTES = 24, BUCKETS_BYTES_LIMIT = 1 << 22, VIEW_LIMIT = 1 << 20 };
+enum {
+  REDUCER_WORDS = 128,
+  VECTOR_BYTES = 24,
+  BUCKETS_BYTES_LIMIT = 1 << 22,
+  VIEW_LIMIT = 1 << 20
+};
 
 static uint64_t *read_tensors(struct program *program, uint64_t vector, size_t count) {
   struct sequence tensors = torch_vector(program, vector, sizeof(uint64_t));
@@ -109,12 +114,14 @@ static bool read_bucket(struct program *program, uint64_t address, struct torch_
   if (bucket->view_count == 0 || bucket->view_count > VIEW_LIMIT)
     return false;
   bucket->views = read_tensors(program, vectors, bucket->view_count);
-  bucket->parameters = read_tensors(program, vectors + 2 * (uint64_t)VECTOR_BYTES, bucket->view_count);
+  bucket->parameters =
+      read_tensors(program, vectors + 2 * (uint64_t)VECTOR_BYTES, bucket->view_count);
   if (!bucket->views || !bucket->parameters)
     return false;
   uint64_t storage = torch_read(program, bucket->tensor, F_IMPL_STORAGE);
   for (size_t i = 0; i < bucket->view_count; i++)
-    if (!torch_is_impl(program, bucket->views[i]) || !torch_is_impl(program, bucket->parameters[i]) ||
+    if (!torch_is_impl(program, bucket->views[i]) ||
+        !torch_is_impl(program, bucket->parameters[i]) ||
         torch_read(program, bucket->views[i], F_IMPL_STORAGE) != storage)
       return false;
   return true;

@@ -150,6 +150,8 @@ static struct history history_of(struct program *program, uint64_t impl) {
 static void read_node(struct program *program, uint64_t node, struct graph_node *facts) {
   struct request *request = program->request;
   facts->name = torch_node_name(program, node);
+  facts->only_converts =
+      string_equals(facts->name, "TBackward0") || string_equals(facts->name, "ToCopyBackward0");
   facts->leaf = torch_node_leaf(program, node);
   struct sequence edges = torch_node_edges(program, node);
   if (edges.count > EDGE_LIMIT)
@@ -175,6 +177,7 @@ static uint64_t object_of_python(struct python *python, uint64_t object) {
 
 const struct family torch_family = {
     .title = "PyTorch",
+    .libraries = (const char *const[]){"libtorch", "libc10", NULL},
     .has_python_type = has_python_type,
     .object_of_python = object_of_python,
     .python_object_of = torch_python_object_of,

@@ -20,6 +20,18 @@ static int64_t place_of(const struct result *input) {
   return input->number.number.integer;
 }
 
+/* `key` is that of the text to start with, and `tensor` the record that has any name. */
+static const char *label_of(const struct result *record, const char *key,
+                            const struct result *tensor) {
+  const char *name = tensor ? result_text(tensor, "name") : NULL;
+  return arena_format(record->arena, "%s%s%s", result_text(record, key), name ? "  " : "",
+                      name ? name : "");
+}
+
+static const char *node_label(const struct result *node) {
+  return label_of(node, "name", result_get(node, "leaf"));
+}
+
 static struct branch *count_uses(struct arena *arena, const struct result *nodes) {
   struct branch *branches = ARENA_NEW(arena, struct branch, result_count(nodes));
   size_t place = 0;
@@ -38,7 +50,7 @@ static void add_branch(struct tree *tree, struct branch *branch, int depth, cons
   bool is_cut = result_flag(branch->node, "cut");
   if (branch->uses > 1 && branch->tag == 0)
     branch->tag = ++tree->tag_count;
-  text_add(text, result_text(branch->node, "name"));
+  text_add(text, node_label(branch->node));
   if (branch->tag)
     text_format(text, " #%d", branch->tag);
 
@@ -60,7 +72,7 @@ static void add_branch(struct tree *tree, struct branch *branch, int depth, cons
 
 void form_graph_tree(struct page *page, const struct result *result) {
   const struct result *nodes = result_get(result, "nodes");
-  text_add(&page->body, result_text(result, "tensor"));
+  text_add(&page->body, label_of(result, "tensor", result));
   if (!nodes->first)
     return;
   struct tree tree = {
@@ -86,13 +98,13 @@ void form_graph_dot(struct page *page, const struct result *result) {
   struct text *body = &page->body;
   page->must_be_whole = true;
   text_add(body, "digraph autograd {\n  node [shape=box];\n  tensor");
-  add_dot_label(body, result_text(result, "tensor"), false);
+  add_dot_label(body, label_of(result, "tensor", result), false);
   if (result_first(result, "nodes"))
     text_add(body, "  n0 -> tensor;\n");
   size_t place = 0;
   for (const struct result *node = result_first(result, "nodes"); node; node = node->next) {
     text_format(body, "  n%zu", place);
-    add_dot_label(body, result_text(node, "name"), result_flag(node, "cut"));
+    add_dot_label(body, node_label(node), result_flag(node, "cut"));
     for (const struct result *input = result_first(node, "inputs"); input; input = input->next)
       text_format(body, "  n%" PRId64 " -> n%zu;\n", place_of(input), place);
     place++;

@@ -1,9 +1,10 @@
 #include "render/forms/listing.h"
 
+#include "base/numbers.h"
 #include "render/forms/found.h"
-#include "render/line.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static const char *size_text(struct arena *arena, uint64_t bytes) {
   static const char *const UNITS[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -30,12 +31,6 @@ static bool add_listed(void *context, const struct result *row) {
   listing->last_storage = result_address(row, "storage");
   page_add_line(body, "%10s  ", is_shared ? "(same)" : size_text(row->arena, bytes));
   found_add_row(body, row);
-  if (result_integer(row, "nan"))
-    text_format(body, "  nan=%" PRId64, result_integer(row, "nan"));
-  if (result_integer(row, "inf"))
-    text_format(body, "  inf=%" PRId64, result_integer(row, "inf"));
-  if (result_get(row, "nan") && result_get(row, "notes"))
-    text_add(body, DOUBT_MARK);
   return body->length <= listing->page->options->max_output;
 }
 
@@ -96,13 +91,28 @@ static void add_unchecked(struct page *page, const struct result *result) {
   end_group(&group);
 }
 
+static void add_groups(struct page *page, const struct result *result) {
+  int width = 0;
+  for (const struct result *row = result_first(result, "groups"); row; row = row->next)
+    width = MAX(width, snprintf(NULL, 0, "%" PRId64, result_integer(row, "count")));
+  for (const struct result *row = result_first(result, "groups"); row; row = row->next)
+    page_add_line(&page->body, "%10s  %*" PRId64 "  %s",
+                  size_text(row->arena, (uint64_t)result_integer(row, "bytes")), width,
+                  result_integer(row, "count"), result_text(row, "name"));
+}
+
 void form_listing(struct page *page, const struct result *result) {
   struct text *ending = &page->ending;
-  const struct result *rows = result_get(result, "tensors");
-  result_visit(rows, add_listed, &(struct listing){.page = page});
+  const struct result *groups = result_get(result, "groups");
+  const struct result *rows = groups ? groups : result_get(result, "tensors");
+  if (groups)
+    add_groups(page, result);
+  else
+    result_visit(rows, add_listed, &(struct listing){.page = page});
 
   int64_t count = result_integer(result, "count");
-  int64_t left_out = count - (int64_t)result_count(rows);
+  int64_t left_out =
+      (groups ? result_integer(result, "group_count") : count) - (int64_t)result_count(rows);
   if (left_out > 0)
     page_add_line(ending, "... and %" PRId64 " more: raise --limit", left_out);
   add_hidden_damage(ending, result);
@@ -113,6 +123,10 @@ void form_listing(struct page *page, const struct result *result) {
                   found_plural(on_device),
                   size_text(ending->arena, (uint64_t)result_integer(device, "bytes")));
   }
+  int64_t fakes = result_integer(result, "fakes");
+  if (fakes > 0)
+    page_add_line(ending, "and %" PRId64 " fake tensor%s from tracing, with no memory: see --json",
+                  fakes, found_plural(fakes));
   if (result_integer(result, "live") == 0)
     page_add_line(ending, "no tensors");
   else if (count == 0)

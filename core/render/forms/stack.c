@@ -53,6 +53,7 @@ static void add_reference(struct page *page, const struct result *row) {
   text_format(body, "0x%" PRIx64 "  %s", result_address(row, "address"),
               line_render(page->request, item->item, page->options, ONE_LINE_WIDTH));
   found_add_roles(body, row);
+  found_add_label(body, row);
 }
 
 static void add_frame(struct page *page, const struct result *frame) {
@@ -65,31 +66,132 @@ static void add_frame(struct page *page, const struct result *frame) {
     add_reference(page, row);
 }
 
-void form_stack(struct page *page, const struct result *result) {
-  struct text *ending = &page->ending;
-  const struct result *innermost = result_first(result, "operators");
-  for (const struct result *name = innermost; name; name = name->next)
-    text_format(&page->body, "%s%s", name == innermost ? "In " : ", inside ", name->text);
+/* ---- Python's frames */
 
-  bool shows_guesses = false;
-  for (const struct result *frame = result_first(result, "frames"); frame; frame = frame->next) {
-    bool is_worth_showing = result_integer(frame, "level") == 0 || result_first(frame, "tensors") ||
-                            result_get(frame, "operator");
-    if (!is_worth_showing)
+static bool is_same_call(const struct result *left, const struct result *right) {
+  return right && string_equals(result_text(left, "file"), result_text(right, "file")) &&
+         result_integer(left, "line") == result_integer(right, "line") &&
+         string_equals(result_text(left, "function"), result_text(right, "function"));
+}
+
+/* An installed package's file is known by its path within the package. */
+static const char *short_path(const char *file) {
+  const char *packages = strstr(file, "-packages/");
+  if (packages)
+    return packages + strlen("-packages/");
+  const char *slash = strrchr(file, '/');
+  return slash ? slash + 1 : file;
+}
+
+static void add_python_frame(struct text *text, const struct result *frame, const char *margin) {
+  page_add_line(text, "%s%s (%s", margin, result_text(frame, "function"),
+                short_path(result_text(frame, "file")));
+  if (result_get(frame, "line"))
+    text_format(text, ":%" PRId64, result_integer(frame, "line"));
+  text_add(text, ")");
+  if (result_get(frame, "module"))
+    text_format(text, "  in %s", result_text(frame, "module"));
+  for (const struct result *local = result_first(frame, "locals"); local; local = local->next)
+    page_add_line(text, "%s  %s = %s", margin, local->key, local->text);
+}
+
+struct stack_page {
+  struct page *page;
+  const struct result *python; /* the next of Python's frames */
+  int64_t folded;
+  bool wants_all, shows_guesses, shows_references;
+};
+
+/* Adds those from `frame` on that run in native frames up to `level`, and returns the next. */
+static const struct result *add_python_frames(struct stack_page *stack, const struct result *frame,
+                                              int64_t level, const char *margin) {
+  enum { REPEATS_SHOWN = 3 };
+  struct text *body = &stack->page->body;
+  for (int64_t repeats = 0; frame && result_integer(frame, "level") <= level; frame = frame->next) {
+    if (result_flag(frame, "is_folded"))
+      stack->folded++;
+    else if (repeats < REPEATS_SHOWN || stack->wants_all)
+      add_python_frame(body, frame, margin);
+    repeats++;
+    if (is_same_call(frame, frame->next) && result_integer(frame->next, "level") <= level)
       continue;
-    add_frame(page, frame);
-    if (result_flag(frame, "guessed"))
-      shows_guesses = true;
+    if (repeats > REPEATS_SHOWN && !stack->wants_all && !result_flag(frame, "is_folded"))
+      page_add_line(body, "%s... and %" PRId64 " more of the same call", margin,
+                    repeats - REPEATS_SHOWN);
+    repeats = 0;
   }
-  if (result_first(result, "tensors"))
-    text_add(ending, result_text(result, "note"));
-  else
-    text_add(ending, "This thread refers to no tensors.");
-  if (shows_guesses)
+  return frame;
+}
+
+/* ---- The whole */
+
+static void add_headlines(struct text *body, const struct result *result) {
+  const struct result *exception = result_get(result, "exception");
+  if (exception) {
+    const char *state = result_text(exception, "state");
+    const char *message = result_text(exception, "message");
+    const char *verb = string_equals(state, "handled") ? "Handling" : "Raising";
+    page_add_line(body, "%s %s%s%s", string_equals(state, "uncaught") ? "Last uncaught:" : verb,
+                  result_text(exception, "type"), *message ? ": " : "", message);
+  }
+  const struct result *innermost = result_first(result, "operators");
+  if (innermost)
+    page_add_line(body, "In %s", innermost->text);
+  for (const struct result *name = innermost ? innermost->next : NULL; name; name = name->next)
+    text_format(body, ", inside %s", name->text);
+  if (result_get(result, "waiting_in")) {
+    page_add_line(body, "Waiting in ");
+    add_function(body, result_text(result, "waiting_in"));
+  }
+}
+
+static void add_frames(struct stack_page *stack, const struct result *result) {
+  for (const struct result *frame = result_first(result, "frames"); frame; frame = frame->next) {
+    if (result_flag(frame, "is_folded")) {
+      stack->folded++;
+      continue;
+    }
+    stack->python = add_python_frames(stack, stack->python, result_integer(frame, "level") - 1, "");
+    add_frame(stack->page, frame);
+    stack->shows_guesses |= result_flag(frame, "guessed");
+    stack->shows_references |= result_first(frame, "tensors") != NULL;
+  }
+  add_python_frames(stack, stack->python, INT64_MAX, "");
+}
+
+static void add_remarks(const struct stack_page *stack, const struct result *result) {
+  struct text *ending = &stack->page->ending;
+  if (stack->shows_references)
+    page_add_line(ending, "%s", result_text(result, "note"));
+  else if (!result_first(result, "tensors") && !result_first(result, "python"))
+    page_add_line(ending, "This thread refers to no tensors.");
+  if (result_flag(result, "python_is_elsewhere"))
+    page_add_line(ending, "It runs no Python, but the main thread does.");
+  if (stack->folded > 0)
+    page_add_line(ending, "%" PRId64 " frame%s of plumbing %s folded: see --all.", stack->folded,
+                  found_plural(stack->folded), stack->folded == 1 ? "is" : "are");
+  if (stack->shows_guesses)
     page_add_line(ending,
                   "Unwinding gave up, so the frames marked ? are guessed from return addresses.");
   if (result_flag(result, "may_have_more_frames"))
     page_add_line(ending, "Only the innermost %zu frames were read.",
                   result_count(result_get(result, "frames")));
+  if (result_flag(result, "has_more_python"))
+    page_add_line(ending, "Only the innermost %zu of Python's frames could be read.",
+                  result_count(result_get(result, "python")));
+}
+
+void form_stack(struct page *page, const struct result *result) {
+  struct stack_page stack = {.page = page,
+                             .python = result_first(result, "python"),
+                             .wants_all = result_flag(result, "wants_all")};
+  add_headlines(&page->body, result);
+  add_frames(&stack, result);
+  const struct result *exception = result_get(result, "exception");
+  if (exception && result_first(exception, "traceback")) {
+    page_add_line(&page->body, "The exception came from, innermost first:");
+    add_python_frames(&stack, result_first(exception, "traceback"), INT64_MAX, "  ");
+  }
+  add_remarks(&stack, result);
   found_add_gaps(page, result);
 }

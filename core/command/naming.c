@@ -1,0 +1,36 @@
+#include "command/naming.h"
+
+static bool is_free(const void *scope, const char *name) {
+  return evaluate_leaves_to_python(scope, name);
+}
+
+static struct name_judge judge_of(const struct invocation *invocation) {
+  return (struct name_judge){.is_free = is_free, .context = &invocation->scope};
+}
+
+bool naming_take_census(struct invocation *invocation, struct census *census) {
+  return census_take(invocation->program, FAMILIES, command_threads(invocation), census) &&
+         (command_has(invocation, OPTION(NO_NAMES)) ||
+          names_find(census, judge_of(invocation), NULL, 0));
+}
+
+struct names *naming_find_for(struct invocation *invocation, const struct tensor *const *wanted,
+                              size_t count) {
+  struct request *request = invocation->request;
+  struct tensor_identity *identities = ARENA_NEW(request->arena, struct tensor_identity, count);
+  size_t whole_count = 0;
+  for (size_t i = 0; i < count; i++) {
+    identities[whole_count] = objects_identify(invocation->program, wanted[i]);
+    if (identities[whole_count].object)
+      whole_count++;
+  }
+  if (whole_count == 0 || command_has(invocation, OPTION(NO_NAMES)))
+    return NULL;
+  struct census *census = ARENA_NEW(request->arena, struct census, 1);
+  *census = census_create(invocation->program, FAMILIES);
+  /* The answer is about the wanted tensors, whatever is missing of the others. */
+  bool was_partial = request->is_partial;
+  names_find(census, judge_of(invocation), identities, whole_count);
+  request->is_partial = was_partial;
+  return census->names;
+}

@@ -1,0 +1,107 @@
+#include "command/stack_folding.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "program/modules.h"
+#include "python/interpreter.h"
+
+#include <string.h>
+
+static const struct module *module_of(struct program *program, const struct frame *frame) {
+  uint64_t instruction = frame_instruction(program, frame);
+  bool is_code = range_contains(frames_code_around(program, instruction).range, instruction);
+  return is_code ? modules_before(program, instruction) : NULL;
+}
+
+static bool starts_with_any(const char *string, const char *const *prefixes) {
+  for (; prefixes && *prefixes; prefixes++)
+    if (string_starts_with(string, *prefixes))
+      return true;
+  return false;
+}
+
+static enum frame_owner owner_of(struct program *program, const struct frame *frame) {
+  static const char *const SYSTEM[] = {"libc.so",  "libc-",    "libpthread", "libstdc++",
+                                       "libgcc_s", "ld-linux", "libgomp",    "libomp",
+                                       "libiomp",  "libffi",   NULL};
+  const struct module *module = module_of(program, frame);
+  if (!module)
+    return OWNER_USER;
+  const char *name = basename(module->path);
+  if (starts_with_any(name, SYSTEM) || string_equals(frame->function, "_start"))
+    return OWNER_SYSTEM;
+  /* A program that has Python linked into it has functions of its own in the same module. */
+  struct python *python = python_of(program);
+  if (python && module == python->library &&
+      (strstr(name, "python") || strstr(frame->function, "Py")))
+    return OWNER_INTERPRETER;
+  for (const struct family *const *family = FAMILIES; *family; family++)
+    if (starts_with_any(name, (*family)->libraries))
+      return OWNER_FRAMEWORK;
+  return OWNER_USER;
+}
+
+enum frame_owner *folding_find_owners(struct program *program, const struct frames *frames) {
+  enum frame_owner *owners =
+      ARENA_NEW(program->request->arena, enum frame_owner, (size_t)frames->count);
+  for (int level = 0; level < frames->count; level++)
+    owners[level] = owner_of(program, &frames->items[level]);
+  return owners;
+}
+
+/* Otherwise it is only an address, or a library and an offset. */
+static bool is_named(const struct frame *frame) {
+  return !strstr(frame->function, "+0x") && !string_starts_with(frame->function, "0x");
+}
+
+/* Only the function's own name counts, and not its template's arguments or its parameters. */
+static bool has_any_word(const struct frame *frame, const char *const *words) {
+  const char *function = frame->function;
+  const char *end = function + strcspn(function, "<(");
+  for (; *words && is_named(frame); words++) {
+    const char *found = strcasestr(function, *words);
+    if (found && found < end)
+      return true;
+  }
+  return false;
+}
+
+int folding_find_wait(const struct frames *frames, const enum frame_owner *owners) {
+  static const char *const BLOCKING[] = {"wait",   "futex",      "sleep", "poll",  "select", "recv",
+                                         "accept", "mutex_lock", "pause", "_join", "_read",  NULL};
+  int level = 0;
+  int blocking = -1;
+  for (; level < frames->count && owners[level] == OWNER_SYSTEM; level++) {
+    const struct frame *frame = &frames->items[level];
+    if (has_any_word(frame, BLOCKING) || string_equals(frame->function, "read") ||
+        string_equals(frame->function, "syscall"))
+      blocking = level;
+  }
+  for (; blocking >= 0 && level < frames->count; level++) {
+    const struct frame *frame = &frames->items[level];
+    if (owners[level] == OWNER_INTERPRETER || owners[level] == OWNER_SYSTEM)
+      break;
+    if (is_named(frame) && !strstr(frame->function, "std::_") &&
+        !string_starts_with(frame->function, "std::"))
+      return level;
+  }
+  return blocking;
+}
+
+bool folding_keeps(struct program *program, const struct frames *frames,
+                   const enum frame_owner *owners, int level) {
+  static const char *const WAITING[] = {"wait", "barrier", "synchronize", "c10d::", NULL};
+  const struct frame *frame = &frames->items[level];
+  int first_outside_system = 0;
+  while (first_outside_system < level && owners[first_outside_system] == OWNER_SYSTEM)
+    first_outside_system++;
+  if (level == 0)
+    return true;
+  if (owners[level] == OWNER_INTERPRETER)
+    return false;
+  if (first_outside_system == level)
+    return owners[level] != OWNER_SYSTEM || is_named(frame);
+  if (owners[level] == OWNER_USER)
+    return is_named(frame) || module_of(program, frame) != module_of(program, frame - 1);
+  return has_any_word(frame, WAITING);
+}

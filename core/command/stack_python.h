@@ -1,0 +1,23 @@
+/* Python's part of `tensor stack`. */
+#pragma once
+
+#include "command/command.h"
+#include "program/frames.h"
+#include "search/census.h"
+
+struct python_stack {
+  struct invocation *invocation;
+  const struct census *census;
+  const struct frames *native;
+  /* Is told of each tensor that is a variable of one of the frames. */
+  void (*mention)(void *context, const struct census_entry *entry);
+  void *context;
+};
+
+/* Whether the selected thread has frames of Python's. */
+bool python_stack_exists(struct program *program);
+
+/* Adds `python` and `exception` to the result, for the selected thread. Each frame has the details
+ * `level`, which is that of the native frame that runs it, and `is_folded`. Where each frame is,
+ * is added to `place`. */
+void python_stack_describe(const struct python_stack *stack, struct text *place);
