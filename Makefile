@@ -9,7 +9,7 @@
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
 # make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
 # make lint         both compilers' warnings, clang-format, clang-tidy, ruff and mypy; make format fixes the layout
-# make bench        speed, as ratios to PyTorch and to plain reading; PYTHON=... picks the PyTorch
+# make bench        speed, as ratios to PyTorch, plain reading and pystack; PYTHON=... picks the PyTorch
 # make docs         regenerates the command reference
 
 BUILD ?= build
@@ -108,12 +108,14 @@ install: all
 	install -D -m 644 -t "$(ROOT)/include" core/include/tensorloupe.h
 	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe" README.md
 	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe/docs" docs/*
+	install -D -m 644 scripts/completion.bash "$(ROOT)/share/bash-completion/completions/tensorloupe"
 	test -d "$(ROOT)/bin" || install -d "$(ROOT)/bin"
 	ln -sf ../lib/tensorloupe/tensorloupe "$(ROOT)/bin/tensorloupe"
 
 uninstall:
 	rm -rf "$(ROOT)/lib/tensorloupe" "$(ROOT)/share/doc/tensorloupe"
 	rm -f "$(ROOT)/bin/tensorloupe" "$(ROOT)/include/tensorloupe.h"
+	rm -f "$(ROOT)/share/bash-completion/completions/tensorloupe"
 
 dist:
 	@scripts/deps.sh build dist
@@ -136,12 +138,12 @@ test:
 	@echo "The tests marked slow were left out. make test-all runs them."
 
 # The rows are the oldest layout, with the other libraries; and the newest, as a pip wheel in
-# GDB 18 and LLDB 21. A step that fails does not hide the later ones.
+# GDB 18 and LLDB 21; and every Python. A step that fails does not hide the later ones.
 test-all:
 	@scripts/deps.sh build demo test dist matrix fuzz
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/fuzz/fuzzer $(BUILD)/safetensors
 	@$(MAKE) -s -k -j1 test-unit demo test-debugger fuzz test-matrix \
-		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0"
+		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0 pythons"
 
 test-unit: $(BUILD)/unit-tests
 	$<
@@ -170,6 +172,9 @@ bench:
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 	PYTHONPATH=tests/debugger python3 tests/benchmark/post_mortem.py \
 		--python="$$(scripts/deps.sh --python)"
+	@scripts/deps.sh matrix
+	PYTHONPATH=tests/debugger python3 tests/benchmark/names.py \
+		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"
 
 $(LINTERS)/ruff:
 	@scripts/deps.sh build lint

@@ -78,7 +78,8 @@ class Session(Generic[NativeType]):
         return self._request(self._library.tl_run, lambda: [os.fsencode(line)])
 
     def complete(self, line: str) -> list[str]:
-        return self._request(self._library.tl_complete, lambda: [os.fsencode(line)]).split()
+        offers = self._request(self._library.tl_complete, lambda: [os.fsencode(line)])
+        return offers.splitlines()
 
     def format(self, native: NativeType, place: int | bytes, alone: bool) -> str:
         def arguments() -> list[Any]:

@@ -55,9 +55,9 @@ def conda(release: str) -> Environment:
     return Environment(f"conda-{release}", "conda", (f"pytorch={release}=cpu*", numpy))
 
 
-def wheel(release: str) -> Environment:
+def wheel(release: str, *more: str) -> Environment:
     numpy = "numpy<2" if release.startswith(("1.", "2.0.", "2.1.", "2.2.")) else "numpy"
-    return Environment(f"pip-{release}", "pip", (f"torch=={release}", numpy, "setuptools"))
+    return Environment(f"pip-{release}", "pip", (f"torch=={release}", numpy, "setuptools", *more))
 
 
 GDB_8 = Environment("gdb8", "conda", ("gdb=8.3.1=py27*",))
@@ -72,10 +72,26 @@ PADDLE = Environment("paddle", "pip", ("paddlepaddle==3.3.1", "setuptools"))
 LIBRARIES = Environment(
     "libraries", "conda", ("llama.cpp=9222=cpu*", "libopencv=5.0", "eigen=5.0", "dlpack")
 )
+NEWEST = wheel("2.16.0", "transformers", "py-spy", "pystack")
+PYTHONS = [
+    *(Environment(f"python-3.{n}", "conda", (f"python=3.{n}", "numpy")) for n in range(10, 16)),
+    *(
+        Environment(f"python-3.{n}t", "conda", (f"python-freethreading=3.{n}", "numpy"))
+        for n in (13, 14)
+    ),
+]
+OLD_PYTHON = Environment("python-3.9", "conda", ("python=3.9",))
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
 # These run on the system's PyTorch, and another one does not change them.
-SAME_FOR_EVERY_ROW = ("install", "structure", "released_c", "released_commands", "released_types")
+SAME_FOR_EVERY_ROW = (
+    "install",
+    "structure",
+    "python",
+    "released_c",
+    "released_commands",
+    "released_types",
+)
 ABOUT_THE_DEBUGGER = ("changing", "described", "doubts", "hostile", "ides", "loading", "memory")
 
 # One row for each shipped table that a published build has. conda-forge's builds use the new string
@@ -93,7 +109,7 @@ ROWS = {
         *(Row(wheel(release)) for release in OLD_ABI_WHEELS),
         Row(XLA),
         *(Row(wheel(release)) for release in ("2.11.0", "2.15.0")),
-        Row(wheel("2.16.0"), gdb=GDB_18, lldb=LLDB_21),
+        Row(NEWEST, gdb=GDB_18, lldb=LLDB_21),
     ]
 }
 
@@ -122,9 +138,10 @@ def unpack_debian_lldb(folder: Path, version: str) -> None:
 
 def install(environment: Environment) -> None:
     folder = ENVIRONMENTS / environment.name
-    if (folder / "installed").exists():
+    marker = folder / "installed"
+    if marker.exists() and marker.read_text() == " ".join(environment.packages):
         return
-    print(f"installing {environment.name}", flush=True)
+    print(f"installing {environment.name}", file=sys.stderr, flush=True)
     if environment.installer == "conda":
         create = ["micromamba", "create", "-q", "-y", "-c", "conda-forge", "-p", str(folder)]
         subprocess.run([*create, *environment.packages], check=True)
@@ -134,7 +151,7 @@ def install(environment: Environment) -> None:
         subprocess.run([*pip, *environment.packages], check=True)
     else:
         unpack_debian_lldb(folder, *environment.packages)
-    (folder / "installed").touch()
+    marker.write_text(" ".join(environment.packages))
 
 
 def compile_what_is_imported(environment: Environment) -> None:
@@ -166,27 +183,51 @@ def run_row(row: Row, lldb: str, system_python: str) -> bool:
         options.append(f"--libraries={ENVIRONMENTS / LIBRARIES.name}")
     if row.torch == XLA:
         options.append("--xla")
+    if row.torch == NEWEST:
+        options.append("--transformers")
+    debuggers = "".join(f", {each.name}" for each in (row.gdb, row.lldb) if each)
+    return run_tests(f"{row.torch.name}{debuggers}", "tests/debugger", options)
+
+
+def run_on_pythons(system_python: str) -> bool:
+    for environment in (*PYTHONS, OLD_PYTHON):
+        install(environment)
+    options = [f"--python={system_python}", f"--old-python={OLD_PYTHON.program('python')}"]
+    options += [f"--interpreter={each.program('python')}" for each in PYTHONS]
+    return run_tests("pythons", "tests/debugger/test_python.py", options)
+
+
+def run_tests(title: str, tests: str, options: list[str]) -> bool:
     options.append(f"--numprocesses={len(os.sched_getaffinity(0))}")
-    pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", "tests/debugger", *options]
+    pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", tests, *options]
     done = subprocess.run(
         pytest, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     report = done.stdout if done.returncode else done.stdout.splitlines()[-1]
-    debuggers = "".join(f", {each.name}" for each in (row.gdb, row.lldb) if each)
-    print(f"{row.torch.name}{debuggers}: {report}", flush=True)
+    print(f"{title}: {report}", flush=True)
     return done.returncode == 0
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(ROWS)}")
+    names = [*ROWS, "pythons"]
+    parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(names)}")
     parser.add_argument("--lldb", default="lldb", help="the system's LLDB")
-    parser.add_argument("--python", required=True, help="one that has the system's PyTorch")
+    parser.add_argument("--python", help="one that has the system's PyTorch")
     parser.add_argument("--discard", action="store_true", help="remove each PyTorch after its row")
+    parser.add_argument(
+        "--python-for-benchmark", action="store_true", help="only install that, and name it"
+    )
     arguments = parser.parse_args()
-    if unknown := set(arguments.rows) - set(ROWS):
+    if arguments.python_for_benchmark:
+        install(NEWEST)
+        print(NEWEST.program("python"))
+        return 0
+    if not arguments.python:
+        parser.error("--python is needed")
+    if unknown := set(arguments.rows) - set(names):
         parser.error(f"there is no row {', '.join(unknown)}")
-    rows = [ROWS[name] for name in arguments.rows or ROWS]
+    rows = [ROWS[name] for name in arguments.rows or names if name in ROWS]
     passed = []
     for row in rows:
         try:
@@ -198,6 +239,8 @@ def main() -> int:
         passed.append(run_row(row, arguments.lldb, arguments.python))
         if arguments.discard:
             shutil.rmtree(ENVIRONMENTS / row.torch.name)
+    if "pythons" in (arguments.rows or names):
+        passed.append(run_on_pythons(arguments.python))
     return int(not all(passed))
 
 

@@ -259,7 +259,7 @@ static bool run(struct invocation *invocation) {
     listing->pattern = read_pattern(request->arena, invocation->arguments);
   if (listing->pattern && command_has(invocation, OPTION(NO_NAMES)))
     return request_refuse(request, "a PATTERN is matched with names, so leave out --no-names");
-  if (!naming_take_census(invocation, &listing->census) || !resolve_device(listing) ||
+  if (!naming_require_census(invocation, &listing->census) || !resolve_device(listing) ||
       !choose_rows(listing))
     return false;
   describe_listing(invocation, listing);

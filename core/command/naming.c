@@ -14,6 +14,20 @@ bool naming_take_census(struct invocation *invocation, struct census *census) {
           names_find(census, judge_of(invocation), NULL, 0));
 }
 
+bool naming_require_census(struct invocation *invocation, struct census *census) {
+  if (!naming_take_census(invocation, census))
+    return false;
+  if (census->count == 0 && census->why_unsearched)
+    return request_refuse(invocation->request, "%s", census->why_unsearched);
+  return true;
+}
+
+bool naming_gather_census(struct invocation *invocation, const struct tensor_identity *wanted,
+                          size_t count, struct census *census) {
+  *census = census_create(invocation->program, FAMILIES);
+  return names_find(census, judge_of(invocation), wanted, count);
+}
+
 struct names *naming_find_for(struct invocation *invocation, const struct tensor *const *wanted,
                               size_t count) {
   struct request *request = invocation->request;
@@ -27,10 +41,9 @@ struct names *naming_find_for(struct invocation *invocation, const struct tensor
   if (whole_count == 0 || command_has(invocation, OPTION(NO_NAMES)))
     return NULL;
   struct census *census = ARENA_NEW(request->arena, struct census, 1);
-  *census = census_create(invocation->program, FAMILIES);
   /* The answer is about the wanted tensors, whatever is missing of the others. */
   bool was_partial = request->is_partial;
-  names_find(census, judge_of(invocation), identities, whole_count);
+  naming_gather_census(invocation, identities, whole_count, census);
   request->is_partial = was_partial;
   return census->names;
 }

@@ -7,6 +7,15 @@
 /* Searches memory for every tensor, and names them unless --no-names was given. */
 bool naming_take_census(struct invocation *invocation, struct census *census);
 
+/* The same, but it fails if there was nothing to search for and Python leads to no tensor either.
+ */
+bool naming_require_census(struct invocation *invocation, struct census *census);
+
+/* Makes a census of the `wanted` tensors that are live, and of those that Python and autograd lead
+ * to, and names them. Memory is not searched. */
+bool naming_gather_census(struct invocation *invocation, const struct tensor_identity *wanted,
+                          size_t count, struct census *census);
+
 /* Returns names that are good for the `wanted` tensors, with no search of memory. Null if
  * --no-names was given, or none of them is a whole tensor. */
 struct names *naming_find_for(struct invocation *invocation, const struct tensor *const *wanted,

@@ -3,6 +3,7 @@
 #include "command/stack_folding.h"
 #include "command/stack_python.h"
 #include "program/frame_names.h"
+#include "python/interpreter.h"
 #include "search/references.h"
 #include "search/rows.h"
 #include "tensor/doubts.h"
@@ -104,23 +105,59 @@ static void describe_frame(struct stack *stack, struct result *record, int level
     describe_reference(stack, result_add_record(rows, NULL), each, is_folded);
 }
 
+static bool is_idle(const struct stack *stack) {
+  for (int level = 0; level < stack->frames.count; level++)
+    if (stack->owners[level] != OWNER_SYSTEM)
+      return stack->wait_level >= 0;
+  return true;
+}
+
+/* Searching memory takes as long as the program is large, and finds little more for this purpose:
+ * a thread that Python has called into has handles to what it works on. A worker thread has only
+ * pointers into data. */
+static bool find_tensors(struct invocation *invocation, struct stack *stack,
+                         const struct regions *regions) {
+  struct program *program = invocation->program;
+  if (!python_of(program) || command_has(invocation, OPTION(ALL) | OPTION(NO_NAMES)) ||
+      (!stack->has_python && !is_idle(stack)))
+    return naming_take_census(invocation, &stack->census);
+  struct array wanted = references_find_handles(program, regions, &stack->frames);
+  stack->census = census_create(program, FAMILIES);
+  if (python_stack_list_tensors(program, &wanted) || wanted.count > 0 || !is_idle(stack))
+    naming_gather_census(invocation, wanted.items, wanted.count, &stack->census);
+  stack->census.regions = *regions;
+  census_note_lost_memory(&stack->census, 0);
+  return request_ok(invocation->request);
+}
+
+static bool read_stack(struct invocation *invocation, struct stack *stack) {
+  struct request *request = invocation->request;
+  struct program *program = invocation->program;
+  if (!program_require_stopped(program))
+    return false;
+  struct regions regions = space_list_regions(program->memory, request);
+  stack->frames = frames_list(program, &regions);
+  if (!request_ok(request))
+    return false;
+  frames_name(program, &stack->frames);
+  stack->owners = folding_find_owners(program, &stack->frames);
+  stack->wait_level = folding_find_wait(&stack->frames, stack->owners);
+  stack->wants_all = command_has(invocation, OPTION(ALL));
+  stack->has_python = python_stack_exists(program);
+  if (!find_tensors(invocation, stack, &regions))
+    return false;
+  stack->references = references_find(&stack->census, &stack->frames);
+  stack->mentions = ARENA_NEW(request->arena, struct mentions, stack->census.count);
+  return request_ok(request);
+}
+
 static bool run(struct invocation *invocation) {
   struct request *request = invocation->request;
   struct program *program = invocation->program;
   struct result *result = invocation->result;
   struct stack *stack = ARENA_NEW(request->arena, struct stack, 1);
-  if (!naming_take_census(invocation, &stack->census))
+  if (!read_stack(invocation, stack))
     return false;
-  stack->frames = frames_list(program, &stack->census.regions);
-  if (!request_ok(request))
-    return false;
-  frames_name(program, &stack->frames);
-  stack->references = references_find(&stack->census, &stack->frames);
-  stack->mentions = ARENA_NEW(request->arena, struct mentions, stack->census.count);
-  stack->owners = folding_find_owners(program, &stack->frames);
-  stack->wait_level = folding_find_wait(&stack->frames, stack->owners);
-  stack->wants_all = command_has(invocation, OPTION(ALL));
-  stack->has_python = python_stack_exists(program);
 
   stack->operators = result_add_list(result, "operators");
   stack->tensors = result_add_list(result, "tensors");

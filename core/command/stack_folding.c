@@ -77,6 +77,12 @@ int folding_find_wait(const struct frames *frames, const enum frame_owner *owner
         string_equals(frame->function, "syscall"))
       blocking = level;
   }
+  /* The C library's own functions for waiting are often unnamed, and the interpreter's are not. */
+  static const char *const IN_PYTHON[] = {"acquire", "wait", "RestoreThread", "gil", "park", NULL};
+  for (int caller = level; blocking < 0 && level > 0 && caller < MIN(level + 3, frames->count);
+       caller++)
+    if (owners[caller] == OWNER_INTERPRETER && has_any_word(&frames->items[caller], IN_PYTHON))
+      return caller;
   for (; blocking >= 0 && level < frames->count; level++) {
     const struct frame *frame = &frames->items[level];
     if (owners[level] == OWNER_INTERPRETER || owners[level] == OWNER_SYSTEM)

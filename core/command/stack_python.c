@@ -130,6 +130,33 @@ bool python_stack_exists(struct program *program) {
   return python && python_threads_of(python)->selected;
 }
 
+static bool list_tensors_in(struct python *python, struct python_frames frames,
+                            struct array *tensors) {
+  bool needs_names = false;
+  for (size_t i = 0; i < frames.count; i++) {
+    struct python_variables variables = frames.items[i].variables;
+    for (size_t v = 0; v < variables.count; v++) {
+      struct tensor_identity tensor = objects_find_tensor(python, variables.items[v].value);
+      if (tensor.object)
+        array_append(tensors, &tensor, 1);
+      if (tensor.object || models_is_module(python_type_of(python, variables.items[v].value)))
+        needs_names = true;
+    }
+  }
+  return needs_names;
+}
+
+bool python_stack_list_tensors(struct program *program, struct array *tensors) {
+  struct python *python = python_of(program);
+  const struct python_threads *threads = python_threads_of(python);
+  bool needs_names = list_tensors_in(python, threads->uncaught.frames, tensors);
+  if (threads->selected) {
+    needs_names |= list_tensors_in(python, threads->selected->frames, tensors);
+    needs_names |= list_tensors_in(python, threads->selected->exception.frames, tensors);
+  }
+  return needs_names;
+}
+
 void python_stack_describe(const struct python_stack *stack, struct text *place) {
   struct invocation *invocation = stack->invocation;
   struct result *result = invocation->result;

@@ -17,6 +17,10 @@ struct python_stack {
 /* Whether the selected thread has frames of Python's. */
 bool python_stack_exists(struct program *program);
 
+/* Adds to `tensors` the identity of each that is a variable of those frames, and returns whether
+ * any is one, or is a module. */
+bool python_stack_list_tensors(struct program *program, struct array *tensors);
+
 /* Adds `python` and `exception` to the result, for the selected thread. Each frame has the details
  * `level`, which is that of the native frame that runs it, and `is_folded`. Where each frame is,
  * is added to `place`. */

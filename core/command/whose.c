@@ -77,7 +77,7 @@ static bool run(struct invocation *invocation) {
   struct census census;
   if (is_given && !read_pointer(invocation, &pointer))
     return false;
-  if (!naming_take_census(invocation, &census))
+  if (!naming_require_census(invocation, &census))
     return false;
   if (!is_given && !frames_find_fault(program, &census.regions, &pointer))
     return false;

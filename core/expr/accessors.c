@@ -267,6 +267,10 @@ bool accessor_exists(const char *name) {
   return find_accessor(name) != NULL;
 }
 
+const char *accessor_name_at(size_t index) {
+  return index < COUNT_OF(ACCESSORS) ? ACCESSORS[index].name : NULL;
+}
+
 static const char *advice_for(struct arena *arena, const char *name) {
   static const struct {
     const char *names; /* each with a space on either side */

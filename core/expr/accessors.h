@@ -16,6 +16,9 @@ struct selection {
 /* Whether tensors have an accessor or a view of that name. */
 bool accessor_exists(const char *name);
 
+/* For going through their names. Returns null past the last. */
+const char *accessor_name_at(size_t index);
+
 /* Replaces `operand`, which is or leads to a tensor, with what the selection gives. A name that is
  * not known is refused with advice, and `description` is then what the message calls the operand.
  */

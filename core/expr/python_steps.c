@@ -172,7 +172,7 @@ static bool is_key(struct python *python, const struct key *key, uint64_t object
   if (object == key->object)
     return true;
   if (key->string)
-    return string_equals(python_text(python, object), key->string);
+    return python_text_equals(python, object, key->string);
   if (key->is_number)
     return is_number(python, object, key->number);
   if (!key->is_tuple)

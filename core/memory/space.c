@@ -13,7 +13,7 @@ struct cache_line {
   char bytes[CACHE_LINE_BYTES];
 };
 
-enum { CACHE_LINE_COUNT = 32 };
+enum { CACHE_LINE_COUNT = 256 };
 
 struct read_cache {
   struct cache_line lines[CACHE_LINE_COUNT];

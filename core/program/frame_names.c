@@ -63,15 +63,27 @@ static void name_frames_in(struct program *program, struct address_range code,
 }
 
 void frames_name(struct program *program, struct frames *frames) {
-  for (struct frame *frame = frames->items; frame < frames->items + frames->count; frame++) {
-    if (frame->function)
-      continue;
+  static const char MEMO_KEY; /* the threads of a program have most of their callers in common */
+  struct address_map *known = program_memo_map(program, &MEMO_KEY);
+  struct frame *end = frames->items + frames->count;
+  bool *was_unnamed = ARENA_NEW(program->request->arena, bool, (size_t)frames->count);
+  for (struct frame *frame = frames->items; frame < end; frame++) {
+    if (!frame->function)
+      frame->function = address_map_get_pointer(known, frame_instruction(program, frame));
+    was_unnamed[frame - frames->items] = !frame->function;
+  }
+  for (struct frame *frame = frames->items; frame < end; frame++) {
     uint64_t instruction = frame_instruction(program, frame);
-    struct address_range code = frames_code_around(program, instruction).range;
-    if (range_contains(code, instruction))
-      name_frames_in(program, code, modules_before(program, instruction), frames);
-    else
-      frame->function =
-          arena_format(program->request->arena, "0x%" PRIx64, frame_pc(program, frame));
+    if (!frame->function) {
+      struct address_range code = frames_code_around(program, instruction).range;
+      if (range_contains(code, instruction))
+        name_frames_in(program, code, modules_before(program, instruction), frames);
+      else
+        frame->function =
+            arena_format(program->request->arena, "0x%" PRIx64, frame_pc(program, frame));
+    }
+    if (was_unnamed[frame - frames->items] && request_ok(program->request))
+      address_map_put_pointer(known, instruction,
+                              arena_format(&program->lasting, "%s", frame->function));
   }
 }

@@ -20,6 +20,7 @@ static void forget_process(struct program *program) {
   arena_clear(&program->lasting);
   *program = (struct program){.request = program->request,
                               .host = program->host,
+                              .is_frozen = program->is_frozen,
                               .last_direct_pid = program->last_direct_pid,
                               .lasting = program->lasting};
 }

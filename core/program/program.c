@@ -29,6 +29,16 @@ void **program_memo(struct program *program, const void *key) {
   return find_memo(&program->memos, &program->lasting, key);
 }
 
+struct address_map *program_memo_map(struct program *program, const void *key) {
+  void **memo = program_memo(program, key);
+  if (!*memo) {
+    struct address_map *map = ARENA_NEW(&program->lasting, struct address_map, 1);
+    *map = address_map_create(&program->lasting);
+    *memo = map;
+  }
+  return *memo;
+}
+
 void **program_request_memo(struct program *program, const void *key) {
   return find_memo(&program->request_memos, &program->request->results, key);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arch/architecture.h"
+#include "base/address_map.h"
 #include "base/request.h"
 #include "memory/space.h"
 #include "program/module.h"
@@ -15,6 +16,7 @@ struct program {
   struct memo *request_memos;
 
   struct tl_host host;
+  bool is_frozen;      /* the process will not run again while this program lasts */
   int last_direct_pid; /* of the last process that was read without the host */
 
   /* The rest is kept, in `lasting`, while the process and its modules stay the same. */
@@ -34,11 +36,19 @@ struct program {
 /* Fails, saying why, unless there is a stopped process or a core. */
 bool program_require_stopped(struct program *program);
 
+/* Whether its memory stays as it is from one request to the next. */
+static inline bool program_is_frozen(const struct program *program) {
+  return program->core || program->is_frozen;
+}
+
 /* A slot for something that is worked out once for each process, and allocated in `lasting`. `key`
  * is any address that is the caller's own. The slot starts out null. */
 void **program_memo(struct program *program, const void *key);
 
-/* The same for something that holds only until the program runs again. It is worked out once for
+/* A map that lasts as long, and starts out empty. */
+struct address_map *program_memo_map(struct program *program, const void *key);
+
+/* A slot for something that holds only until the program runs again. It is worked out once for
  * each request, and allocated in that request's `results`. */
 void **program_request_memo(struct program *program, const void *key);
 

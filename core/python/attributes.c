@@ -138,17 +138,17 @@ struct class_answer {
 static uint64_t class_attribute(struct python *python, const struct python_type *type,
                                 const char *name) {
   uint64_t question = string_hash(STRING_HASH_SEED ^ type->address, name, strlen(name));
-  struct class_answer *answer = address_map_get_pointer(&python->class_answers, question);
+  struct class_answer *answer = address_map_get_pointer(&python->cache->class_answers, question);
   if (answer && answer->type == type && string_equals(answer->name, name))
     return answer->value;
-  struct arena *arena = &python->request->results;
+  struct arena *arena = python->cache->arena;
   answer = ARENA_NEW(arena, struct class_answer, 1);
   *answer = (struct class_answer){
       .type = type,
       .name = arena_format(arena, "%s", name),
       .value =
           python_dict_get(python, python_read_field(python, type->address, F_TYPE_DICT), name)};
-  address_map_put_pointer(&python->class_answers, question, answer);
+  address_map_put_pointer(&python->cache->class_answers, question, answer);
   return answer->value;
 }
 

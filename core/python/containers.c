@@ -175,14 +175,14 @@ uint64_t python_item_at(struct python *python, uint64_t container, uint64_t posi
 
 static bool skip_to_key(void *context, uint64_t key, uint64_t value) {
   struct search *search = context;
-  if (string_equals(python_text(search->python, key), search->key))
+  if (python_text_equals(search->python, key, search->key))
     search->found = value;
   return !search->found;
 }
 
 uint64_t python_dict_get(struct python *python, uint64_t dict, const char *key) {
   struct search search = {.python = python, .key = key};
-  if (python_kind_of(python, dict) == PYTHON_DICT)
+  if (key && python_kind_of(python, dict) == PYTHON_DICT)
     python_visit_dict(python, dict, skip_to_key, &search);
   return search.found;
 }

@@ -5,8 +5,12 @@
 #include "program/memory.h"
 
 static bool end_reading(struct python *python, struct attempt attempt) {
+  if (request_ok(python->request))
+    return true;
   if (error_is(&python->request->error, ERROR_NOT_IN_CORE))
     python->lacked_memory = true;
+  if (attempt.began_with_error || !error_is(&python->request->error, ERRORS_OF_A_WILD_POINTER))
+    python->cache->is_in_doubt = true;
   return attempt_end(attempt, ERRORS_OF_ANY_KIND);
 }
 
@@ -40,5 +44,5 @@ const char *python_read_name(struct python *python, uint64_t address) {
   enum { NAME_LIMIT = 200 };
   struct attempt attempt = attempt_begin(python->request);
   const char *name = memory_string(python->program, address, NAME_LIMIT);
-  return end_reading(python, attempt) ? arena_format(&python->request->results, "%s", name) : NULL;
+  return end_reading(python, attempt) ? arena_format(python->cache->arena, "%s", name) : NULL;
 }

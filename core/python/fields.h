@@ -14,8 +14,8 @@ uint64_t python_read_field(struct python *python, uint64_t object, enum python_f
 /* For a member of a signed type. */
 int64_t python_read_signed(struct python *python, uint64_t object, enum python_field field);
 
-/* Returns a C string that may be among a library's constants, made printable and in the request's
- * `results`. Null if it cannot be read. */
+/* Returns a C string that may be among a library's constants, made printable and in the
+ * cache's arena. Null if it cannot be read. */
 const char *python_read_name(struct python *python, uint64_t address);
 
 static inline bool python_has(const struct python *python, enum python_field field) {

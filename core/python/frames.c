@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "python/containers.h"
 #include "python/fields.h"
+#include "python/interpreter.h"
 #include "python/lines.h"
 #include "python/strings.h"
 #include "python/types.h"
@@ -136,7 +137,7 @@ bool python_read_frame(struct python *python, uint64_t address, struct python_fr
       .globals = python_read_field(python, address, F_FRAME_GLOBALS),
       .variables = read_variables(python, address, code)};
   frame->is_module_level = python_read_field(python, address, F_FRAME_NAMESPACE) == frame->globals;
-  frame->is_library = python_is_library_file(frame->file);
+  frame->is_library = python_is_library_file(python, frame->file);
   return true;
 }
 
@@ -148,11 +149,26 @@ uint64_t python_caller_of(struct python *python, uint64_t address) {
   return python_read_field(python, address, F_FRAME_CALLER);
 }
 
-bool python_is_library_file(const char *file) {
+/* With its final slash. It is empty if the package is not loaded. */
+static const char *framework_folder(struct python *python) {
+  static const char MEMO_KEY;
+  void **memo = program_request_memo(python->program, &MEMO_KEY);
+  if (!*memo) {
+    uint64_t globals = python_module_globals(python, "torch");
+    const char *file = python_text(python, python_dict_get(python, globals, "__file__"));
+    bool is_package = file && string_ends_with(file, "/__init__.py");
+    *memo = arena_copy(&python->request->results, is_package ? file : "",
+                       is_package ? strlen(file) - strlen("__init__.py") : 0);
+  }
+  return *memo;
+}
+
+bool python_is_library_file(struct python *python, const char *file) {
   static const char *const SIGNS[] = {"/site-packages/", "/dist-packages/", "/lib/python3.",
                                       "/lib64/python3.", "<frozen "};
   for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
     if (strstr(file, SIGNS[i]))
       return true;
-  return false;
+  const char *folder = framework_folder(python);
+  return *folder && string_starts_with(file, folder);
 }

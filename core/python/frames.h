@@ -45,5 +45,6 @@ struct python_variables python_variables_in(struct python *python, uint64_t dict
 /* Returns the value of the variable `name`, or 0. */
 uint64_t python_variables_find(struct python_variables variables, const char *name);
 
-/* Whether a file is in the standard library or in an installed package. */
-bool python_is_library_file(const char *file);
+/* Whether a file is in the standard library or in an installed package. PyTorch counts as one
+ * even where it runs from its own sources. */
+bool python_is_library_file(struct python *python, const char *file);

@@ -137,6 +137,24 @@ static bool start_reading(struct python *python) {
                         "it is starting or finishing, is damaged, or does not fit its table");
 }
 
+static struct python_cache *cache_for(struct program *program) {
+  static const char MEMO_KEY;
+  bool cannot_change = program_is_frozen(program);
+  void **memo =
+      cannot_change ? program_memo(program, &MEMO_KEY) : program_request_memo(program, &MEMO_KEY);
+  struct python_cache *cache = *memo;
+  if (cache && !cache->is_in_doubt)
+    return cache;
+  struct arena *arena = cannot_change ? &program->lasting : &program->request->results;
+  cache = ARENA_NEW(arena, struct python_cache, 1);
+  *cache = (struct python_cache){.arena = arena,
+                                 .types = address_map_create(arena),
+                                 .texts = address_map_create(arena),
+                                 .class_answers = address_map_create(arena)};
+  *memo = cache;
+  return cache;
+}
+
 static void find(struct program *program, struct finding *finding) {
   struct request *request = program->request;
   const struct installed *installed = find_installed(program, &finding->status);
@@ -152,9 +170,7 @@ static void find(struct program *program, struct finding *finding) {
                             .library = installed->library,
                             .runtime = installed->runtime,
                             .metatype = installed->metatype,
-                            .types = address_map_create(&request->results),
-                            .texts = address_map_create(&request->results),
-                            .class_answers = address_map_create(&request->results)};
+                            .cache = cache_for(program)};
   if (start_reading(python))
     finding->python = python;
 }

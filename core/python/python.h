@@ -9,7 +9,17 @@
 #include "base/address_map.h"
 #include "layout/layout.h"
 
-/* It lasts for one request. What is worked out about types and strings is kept in it. */
+/* What has been worked out about objects. It lasts until the program may have run again, and so at
+ * least for the request. */
+struct python_cache {
+  struct arena *arena;
+  bool is_in_doubt; /* a read was interrupted or lacked memory, so the next request starts afresh */
+  struct address_map types;         /* python/types.c's */
+  struct address_map texts;         /* python/strings.c's */
+  struct address_map class_answers; /* python/attributes.c's */
+};
+
+/* It lasts for one request. */
 struct python {
   struct program *program;
   struct request *request;
@@ -21,7 +31,5 @@ struct python {
   uint64_t sys;       /* the dict of the module sys */
   bool lacked_memory; /* something was needed that the core does not have */
 
-  struct address_map types;         /* python/types.c's */
-  struct address_map texts;         /* python/strings.c's */
-  struct address_map class_answers; /* python/attributes.c's */
+  struct python_cache *cache;
 };

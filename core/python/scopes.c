@@ -109,25 +109,41 @@ bool python_is_user_module(struct python *python, uint64_t object) {
   if (python_kind_of(python, object) != PYTHON_MODULE)
     return false;
   const char *file = python_text(python, python_stored(python, object, "__file__"));
-  return file && string_ends_with(file, ".py") && !python_is_library_file(file);
+  return file && string_ends_with(file, ".py") && !python_is_library_file(python, file);
 }
 
-static bool add_if_users(void *context, uint64_t name, uint64_t module) {
-  (void)name;
-  struct listing *listing = context;
-  if (python_is_user_module(listing->python, module))
-    add_module(listing, python_instance_dict(listing->python, module), false);
-  return request_ok(listing->python->request);
+/* Of the thousands of modules, nearly all are in a few libraries' packages, and follow their
+ * package in sys.modules. */
+struct module_search {
+  struct listing listing;
+  struct address_map libraries; /* the hashes of the names of those packages */
+};
+
+static bool add_if_users(void *context, uint64_t key, uint64_t module) {
+  struct module_search *search = context;
+  struct python *python = search->listing.python;
+  const char *name = python_text(python, key);
+  uint64_t package = name ? string_hash(STRING_HASH_SEED, name, strcspn(name, ".")) : 0;
+  if (address_map_get(&search->libraries, package))
+    return true;
+  if (python_is_user_module(python, module))
+    add_module(&search->listing, python_instance_dict(python, module), false);
+  else if (name && !strchr(name, '.') &&
+           python_text(python, python_stored(python, module, "__file__")))
+    address_map_put(&search->libraries, package, true);
+  return request_ok(python->request);
 }
 
 struct python_scopes python_scopes_of_user_modules(struct python *python) {
-  struct listing listing = start_listing(python);
-  list_once(&listing, python_module_globals(python, "__main__"));
-  python_each_item(python, python_dict_get(python, python->sys, "modules"), add_if_users, &listing);
-  return (struct python_scopes){.items = listing.scopes.items, .count = listing.scopes.count};
+  struct module_search search = {.listing = start_listing(python),
+                                 .libraries = address_map_create(python->request->arena)};
+  list_once(&search.listing, python_module_globals(python, "__main__"));
+  python_each_item(python, python_dict_get(python, python->sys, "modules"), add_if_users, &search);
+  const struct array *scopes = &search.listing.scopes;
+  return (struct python_scopes){.items = scopes->items, .count = scopes->count};
 }
 
-static bool is_meant_by(const struct python_scope *scope, const char *qualifier) {
+bool python_scope_is_meant_by(const struct python_scope *scope, const char *qualifier) {
   if (string_equals(scope->qualifier, qualifier))
     return true;
   if (!scope->class_name || !string_starts_with(qualifier, scope->class_name))
@@ -140,7 +156,7 @@ static uint64_t find_qualified(struct python *python, const char *qualifier, con
                                const struct python_scope **searched) {
   struct python_scopes scopes = python_scopes_of(python);
   for (size_t i = 0; i < scopes.count && !*searched; i++)
-    if (is_meant_by(&scopes.items[i], qualifier))
+    if (python_scope_is_meant_by(&scopes.items[i], qualifier))
       *searched = &scopes.items[i];
   uint64_t value = *searched ? python_variables_find((*searched)->variables, name) : 0;
   if (value)

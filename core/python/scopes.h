@@ -30,6 +30,9 @@ struct python_scopes python_scopes_of(struct python *python);
  * installed. This looks at every module, which takes some milliseconds. */
 struct python_scopes python_scopes_of_user_modules(struct python *python);
 
+/* Whether `qualifier`, written before `::`, could mean this scope. */
+bool python_scope_is_meant_by(const struct python_scope *scope, const char *qualifier);
+
 /* Returns the value of `name`, `function::name`, `Class::function::name` or `module::name`, or 0.
  * A function's name means only its first scope. If that exists but lacks the variable, `searched`
  * receives it, and otherwise null. */

@@ -58,7 +58,11 @@ static uint32_t character_at(const struct characters *characters, size_t positio
 
 /* Returns false if UTF-8 has no form for it. */
 static bool add_encoded(struct text *text, uint32_t character) {
-  char bytes[MB_LEN_MAX];
+  char bytes[MB_LEN_MAX] = {(char)character};
+  if (character < ASCII_END) { /* nearly always, and ten times as quick */
+    text_add_span(text, bytes, 1);
+    return true;
+  }
   size_t size = character < UNICODE_END ? wcrtomb(bytes, (wchar_t)character, &(mbstate_t){0}) : 0;
   if (size == 0 || size > sizeof bytes)
     return false;
@@ -67,7 +71,7 @@ static bool add_encoded(struct text *text, uint32_t character) {
 }
 
 const char *python_text(struct python *python, uint64_t object) {
-  const char *known = address_map_get_pointer(&python->texts, object);
+  const char *known = address_map_get_pointer(&python->cache->texts, object);
   if (known)
     return known;
   WITH_SCRATCH(python->request);
@@ -81,9 +85,20 @@ const char *python_text(struct python *python, uint64_t object) {
     if (character == 0 || !add_encoded(&text, character))
       return NULL;
   }
-  const char *kept = arena_copy(&python->request->results, text.data, text.length);
-  address_map_put_pointer(&python->texts, object, kept);
+  const char *kept = arena_copy(python->cache->arena, text.data, text.length);
+  address_map_put_pointer(&python->cache->texts, object, kept);
   return kept;
+}
+
+bool python_text_equals(struct python *python, uint64_t object, const char *text) {
+  const char *known = address_map_get_pointer(&python->cache->texts, object);
+  if (known)
+    return string_equals(known, text);
+  uint64_t characters = 0;
+  for (const char *at = text; *at; at++)
+    characters += (*at & 0xc0) != 0x80; /* a byte that continues a character is not counted */
+  return python_read_field(python, object, F_STRING_LENGTH) == characters &&
+         string_equals(python_text(python, object), text);
 }
 
 /* The C library also counts as printable the spaces, the marks of direction and the private

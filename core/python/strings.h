@@ -11,6 +11,9 @@ enum { PYTHON_TEXT_LIMIT = 4096 };
  * characters, a null character or half of a surrogate pair. */
 const char *python_text(struct python *python, uint64_t object);
 
+/* Whether the object is a string equal to `text`. Most that are not are told so unread. */
+bool python_text_equals(struct python *python, uint64_t object, const char *text);
+
 /* Adds a string or bytes between quotes, as repr() does. After `limit` characters it ends with
  * `...` in place of the closing quote. Returns false for another kind of object. */
 bool python_add_quoted(struct python *python, uint64_t object, size_t limit, struct text *text);

@@ -70,7 +70,7 @@ static enum python_kind kind_of(const struct python_type *type) {
 
 static void read_slots(struct python *python, struct python_type *type) {
   enum { HOLDS_OBJECT = 6, HOLDS_OBJECT_OR_NOTHING = 16 };
-  struct array slots = array_create(&python->request->results, sizeof(struct python_slot));
+  struct array slots = array_create(python->cache->arena, sizeof(struct python_slot));
   uint64_t member = python_read_field(python, type->address, F_TYPE_MEMBERS);
   for (int i = 0; i < SLOT_LIMIT; i++, member += python_size_of(python, T_MEMBER)) {
     uint64_t name = python_read_field(python, member, F_MEMBER_NAME);
@@ -90,14 +90,14 @@ static void read_slots(struct python *python, struct python_type *type) {
 
 /* Reads all but what depends on its bases, so that a cycle of bases leads to no recursion. */
 static struct python_type *read_without_bases(struct python *python, uint64_t address) {
-  struct python_type *type = address_map_get_pointer(&python->types, address);
+  struct python_type *type = address_map_get_pointer(&python->cache->types, address);
   if (type || address % WORD != 0 || !leads_to_metatype(python, address))
     return type;
   const char *name = python_read_name(python, python_read_field(python, address, F_TYPE_NAME));
   if (!name) /* it is in a library's file, which may be missing */
     name = "?";
   const char *dot = strrchr(name, '.');
-  type = ARENA_NEW(&python->request->results, struct python_type, 1);
+  type = ARENA_NEW(python->cache->arena, struct python_type, 1);
   *type = (struct python_type){
       .address = address,
       .whole_name = name,
@@ -106,14 +106,14 @@ static struct python_type *read_without_bases(struct python *python, uint64_t ad
       .instance_size =
           MIN(python_read_field(python, address, F_TYPE_BASIC_SIZE), INSTANCE_SIZE_LIMIT)};
   read_slots(python, type);
-  address_map_put_pointer(&python->types, address, type);
+  address_map_put_pointer(&python->cache->types, address, type);
   return type;
 }
 
 static void read_lineage(struct python *python, struct python_type *type) {
   uint64_t order = python_read_field(python, type->address, F_TYPE_ORDER);
   size_t count = MIN(python_read_field(python, order, F_OBJECT_SIZE), LINEAGE_LIMIT);
-  type->lineage = ARENA_NEW(&python->request->results, const struct python_type *, count + 1);
+  type->lineage = ARENA_NEW(python->cache->arena, const struct python_type *, count + 1);
   type->lineage[type->lineage_count++] = type;
   for (size_t i = 0; i < count; i++) {
     uint64_t address =

@@ -106,16 +106,42 @@ bool census_read_entry(struct census *census, struct census_entry *entry) {
   return true;
 }
 
+void census_note_lost_memory(struct census *census, uint64_t unread_bytes) {
+  struct request *request = census->program->request;
+  uint64_t lost_bytes = census->regions.lost_bytes;
+  if (!lost_bytes && !unread_bytes)
+    return;
+  census->why_incomplete = arena_format(
+      request->arena, "%" PRIu64 " bytes of the program's memory %s", lost_bytes + unread_bytes,
+      lost_bytes ? census->regions.why_lost : "cannot be read");
+  request->is_partial = true;
+}
+
+/* Memory that cannot change is swept only once, for however many commands and threads. */
+static struct candidates find_candidates(struct census *census, uint8_t family,
+                                         const struct object_filter *filter, int threads) {
+  struct program *program = census->program;
+  if (!program_is_frozen(program))
+    return sweep_run(program, &census->regions, filter, threads);
+  void **memo = program_memo(program, census->families[family]);
+  if (*memo)
+    return *(struct candidates *)*memo;
+  struct candidates found = sweep_run(program, &census->regions, filter, threads);
+  if (!request_ok(program->request))
+    return found;
+  struct candidates *kept = ARENA_NEW(&program->lasting, struct candidates, 1);
+  *kept = found;
+  kept->addresses = memcpy(ARENA_NEW(&program->lasting, uint64_t, found.count), found.addresses,
+                           found.count * sizeof *found.addresses);
+  *memo = kept;
+  return found;
+}
+
 static void add_family(struct census *census, uint8_t family, const struct object_filter *filter,
                        int threads) {
   struct request *request = census->program->request;
-  struct candidates candidates = sweep_run(census->program, &census->regions, filter, threads);
-  uint64_t lost_bytes = census->regions.lost_bytes;
-  if (lost_bytes || candidates.unread_bytes)
-    census->why_incomplete =
-        arena_format(request->arena, "%" PRIu64 " bytes of the program's memory %s",
-                     lost_bytes + candidates.unread_bytes,
-                     lost_bytes ? census->regions.why_lost : "cannot be read");
+  struct candidates candidates = find_candidates(census, family, filter, threads);
+  census_note_lost_memory(census, candidates.unread_bytes);
 
   struct census_entry *entries =
       ARENA_NEW(request->arena, struct census_entry, census->count + candidates.count);
@@ -248,6 +274,8 @@ bool census_take(struct program *program, const struct family *const *families, 
   }
   if ((present == 0 && !python_of(program)) || !request_ok(request))
     return request_refuse(request, "%s", why_absent);
+  if (present == 0)
+    census->why_unsearched = why_absent;
   if (present > 1) /* each family's are in order already */
     qsort(census->entries, census->count, sizeof *census->entries, compare_words);
   drop_stale_users(census);

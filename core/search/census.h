@@ -28,6 +28,7 @@ struct census {
   struct census_entry *entries;         /* in order of address */
   size_t count;
   const char *why_incomplete; /* why tensors may have been missed; null if nothing was in the way */
+  const char *why_unsearched; /* why there was no family to search for; null if there was */
   uint64_t memo;              /* see `read_roles` in adapters/family.h */
   bool was_searched;          /* if not, it has only the tensors that have been added */
   struct names *names;        /* see search/names.h; null until they have been found */
@@ -41,6 +42,10 @@ struct census census_create(struct program *program, const struct family *const 
  * sweep_run takes it. */
 bool census_take(struct program *program, const struct family *const *families, int threads,
                  struct census *census);
+
+/* Makes the census incomplete if its `regions` have lost any bytes, or so many could not be read.
+ */
+void census_note_lost_memory(struct census *census, uint64_t unread_bytes);
 
 /* Given an entry's address and family, fills in the rest, and returns whether that is a live
  * tensor. The only error is an interrupt. */

@@ -11,7 +11,8 @@
 
 static bool lacks_path(const struct heap *heap, const struct census_entry *entry) {
   const struct heap_node *node = heap_find(heap, entry->address);
-  bool is_held = node && node->tie.kind != TIE_NONE && node->tie.kind != TIE_SHARED;
+  bool is_held = node && node->tie.kind != TIE_NONE &&
+                 (node->tie.kind != TIE_SHARED || node->tie.parent->tie.kind == TIE_SAVED);
   return !is_held && entry->python_object && entry->storage.bytes > 0;
 }
 

@@ -190,3 +190,83 @@ struct frame_references *references_find(const struct census *census, const stru
   }
   return lists;
 }
+
+/* ---- With no census */
+
+struct handle_search {
+  struct program *program;
+  const struct regions *regions;
+  const struct family *family;
+  struct object_filter filter;
+  unsigned char *bytes; /* room for what the filter looks at */
+  struct address_map tried;
+  struct tensor_identity next;
+  struct array found;
+};
+
+static bool is_new_pointer(struct handle_search *search, uint64_t word, uint64_t purpose) {
+  uint64_t tried = address_map_get(&search->tried, word);
+  if (word % sizeof word != 0 || (tried & purpose) || !regions_find(search->regions, word))
+    return false;
+  address_map_put(&search->tried, word, tried | purpose);
+  return true;
+}
+
+enum { AS_OBJECT = 1, AS_HOLDER = 2 };
+
+static void try_object(struct handle_search *search, uint64_t word) {
+  if (!is_new_pointer(search, word, AS_OBJECT))
+    return;
+  struct attempt attempt = attempt_begin(search->program->request);
+  memory_read(search->program, word, search->bytes, search->filter.object_size);
+  search->next.object = word;
+  if (attempt_end(attempt, ERRORS_OF_ANY_KIND) &&
+      search->filter.is_plausible(search->filter.context, search->bytes))
+    array_append(&search->found, &search->next, 1);
+}
+
+static uint64_t word_or_zero(struct program *program, uint64_t address) {
+  struct attempt attempt = attempt_begin(program->request);
+  uint64_t word = memory_word(program, address);
+  attempt_end(attempt, ERRORS_OF_ANY_KIND);
+  return word;
+}
+
+static void try_word(struct handle_search *search, uint64_t word) {
+  try_object(search, word);
+  if (!is_new_pointer(search, word, AS_HOLDER))
+    return;
+  for (int i = 0; i < search->family->holder_words; i++)
+    try_object(search, word_or_zero(search->program, word + (uint64_t)i * sizeof word));
+}
+
+static void try_frame(struct handle_search *search, const struct frame *frame) {
+  for (int i = 0; i < search->program->architecture->register_count; i++)
+    if (frame->registers.known & register_bit(i))
+      try_word(search, frame->registers.values[i]);
+  for (uint64_t slot = frame->slots.start; slot < frame->slots.end; slot += sizeof slot)
+    try_word(search, word_or_zero(search->program, slot));
+}
+
+struct array references_find_handles(struct program *program, const struct regions *regions,
+                                     const struct frames *frames) {
+  struct request *request = program->request;
+  struct handle_search search = {.program = program,
+                                 .regions = regions,
+                                 .found =
+                                     array_create(request->arena, sizeof(struct tensor_identity))};
+  for (uint8_t family = 0; FAMILIES[family]; family++) {
+    const char *why_absent;
+    search.family = FAMILIES[family];
+    if (!search.family->recognise ||
+        !search.family->recognise(program, &search.filter, &why_absent))
+      continue;
+    search.next.family = family;
+    search.bytes = arena_alloc(request->arena, search.filter.object_size, 1);
+    search.tried = address_map_create(request->arena);
+    for (int level = 0; level < frames->count; level++)
+      if (request_keep_going(request, "reading the stack", (double)level / frames->count))
+        try_frame(&search, &frames->items[level]);
+  }
+  return search.found;
+}

@@ -2,7 +2,9 @@
 
 #include "base/attempt.h"
 #include "command/table.h"
+#include "session/name_completion.h"
 
+#include <glob.h>
 #include <string.h>
 
 struct completion {
@@ -22,10 +24,31 @@ static void offer_each(struct completion *completion, const char *choices) {
     offer(completion, strsep(&rest, "|"));
 }
 
-static void offer_values(struct completion *completion, const char *name, option_set allowed) {
+static void offer_files(struct completion *completion) {
+  struct text pattern = text_create(completion->offers.arena);
+  for (const char *at = completion->typed; *at; at++)
+    text_format(&pattern, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+  text_add(&pattern, "*");
+  glob_t matches;
+  if (glob(pattern.data, GLOB_MARK, NULL, &matches) == 0)
+    for (size_t i = 0; i < matches.gl_pathc; i++)
+      if (string_equals(matches.gl_pathv[i], string_printable(pattern.arena, matches.gl_pathv[i])))
+        offer(completion, matches.gl_pathv[i]);
+  globfree(&matches);
+}
+
+/* Returns whether the option takes a value that is no expression. */
+static bool offer_values(struct completion *completion, const char *name, option_set allowed) {
   int id = options_find(name, allowed);
-  if (id != NO_SUCH_OPTION && OPTION_SPECS[id].takes == TAKES_CHOICE)
+  if (id == NO_SUCH_OPTION || OPTION_SPECS[id].takes == TAKES_NOTHING)
+    return false;
+  if (OPTION_SPECS[id].takes == TAKES_CHOICE)
     offer_each(completion, OPTION_SPECS[id].value);
+  for (size_t i = 0; (id == OPTION_DTYPE || id == OPTION_ONLY_DTYPE) && dtype_at(i); i++)
+    offer(completion, dtype_at(i)->name);
+  if (id == OPTION_OUT || id == OPTION_LOG)
+    offer_files(completion);
+  return id != OPTION_SHAPE && id != OPTION_STRIDES;
 }
 
 static void offer_names(struct completion *completion, const char *prefix, option_set options) {
@@ -64,7 +87,20 @@ static const struct command *command_of(struct request *request, const char *wor
   return command;
 }
 
-const char *completion_offer(struct request *request, const char *line) {
+static void offer_arguments(struct completion *completion, const struct scope *scope,
+                            const struct command *command, const char *previous, bool is_first) {
+  if (command == &types_command && string_equals(previous, "load"))
+    offer_files(completion);
+  if (!strstr(command->arguments, "EXPR") && command != &list_command && command != &whose_command)
+    return;
+  if (!is_first && (command == &save_command || command == &diff_command))
+    offer_files(completion);
+  if (is_first || command != &save_command)
+    name_completion_offer(scope, completion->typed, &completion->offers);
+}
+
+const char *completion_offer(const struct scope *scope, const char *line) {
+  struct request *request = scope_request(scope);
   struct completion completion = {.typed = last_word(line), .offers = text_create(request->arena)};
   const char *whole_words = string_trim(request->arena, line, (size_t)(completion.typed - line));
   const char *previous = last_word(whole_words);
@@ -75,9 +111,10 @@ const char *completion_offer(struct request *request, const char *line) {
     offer_first_argument(&completion, command);
   if (*completion.typed == '-')
     offer_names(&completion, "--", command->options);
-  if (command == &config_command)
+  else if (command == &config_command)
     offer_values(&completion, previous, SETTINGS);
-  else if (string_starts_with(previous, "--"))
-    offer_values(&completion, previous + strlen("--"), command->options);
+  else if (!string_starts_with(previous, "--") ||
+           !offer_values(&completion, previous + strlen("--"), command->options))
+    offer_arguments(&completion, scope, command, previous, previous == whole_words);
   return completion.offers.data;
 }

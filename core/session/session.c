@@ -1,4 +1,6 @@
 /* The public interface. Each entry point that can look at the program is one request. */
+#include "session/session.h"
+
 #include "base/numbers.h"
 #include "command/table.h"
 #include "command/trace.h"
@@ -17,6 +19,7 @@ struct tl_session {
   struct registry *registry; /* null until it is first needed */
   struct options settings;
   struct trace *traces;
+  const char *place; /* see session_last_place */
   jmp_buf out_of_memory;
   locale_t locale; /* the debugger's may write 1.5 as 1,5 */
   bool is_busy;
@@ -69,6 +72,7 @@ static void label_failure(struct request *request) {
 static const char *handle_request(struct tl_session *session, request_handler *handle,
                                   const void *input) {
   struct request *request = &session->request;
+  session->place = NULL;
   request_end(request);
   request_begin(request, &session->program.host, &session->out_of_memory);
   program_join_request(&session->program, request);
@@ -85,6 +89,7 @@ static const char *handle_request(struct tl_session *session, request_handler *h
   };
   invocation.options.given = 0;
   const char *answer = handle(&invocation, input);
+  session->place = invocation.place;
   label_failure(request);
   return answer;
 }
@@ -117,6 +122,14 @@ static const char *handle_line(struct invocation *invocation, const void *line) 
 
 enum tl_status tl_run(struct tl_session *session, const char *line, const char **text) {
   return serve(session, handle_line, line, text);
+}
+
+void session_assume_frozen(struct tl_session *session) {
+  session->program.is_frozen = true;
+}
+
+const char *session_last_place(const struct tl_session *session) {
+  return session->place;
 }
 
 int tl_was_partial(const struct tl_session *session) {
@@ -191,7 +204,7 @@ enum tl_status tl_call_function(struct tl_session *session, uint32_t index,
 }
 
 static const char *handle_completion(struct invocation *invocation, const void *line) {
-  return completion_offer(invocation->request, line);
+  return completion_offer(&invocation->scope, line);
 }
 
 enum tl_status tl_complete(struct tl_session *session, const char *line, const char **text) {

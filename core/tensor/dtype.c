@@ -172,6 +172,10 @@ static const struct dtype DTYPES[] = {
     {.name = "int7", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
 };
 
+const struct dtype *dtype_at(size_t index) {
+  return index < COUNT_OF(DTYPES) ? &DTYPES[index] : NULL;
+}
+
 const struct dtype *dtype_named(const char *name) {
   for (size_t i = 0; i < COUNT_OF(DTYPES); i++)
     if (string_equals(DTYPES[i].name, name))

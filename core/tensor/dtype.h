@@ -66,6 +66,9 @@ struct dtype {
  * none. */
 const struct dtype *dtype_named(const char *name);
 
+/* For going through them all. Returns null past the last. */
+const struct dtype *dtype_at(size_t index);
+
 /* Finds a dtype by any name that people type, such as `torch.float16`, `half`, `FP16` or
  * `at::kHalf`. Returns null if there is none. */
 const struct dtype *dtype_spelled(const char *spelling);

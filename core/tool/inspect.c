@@ -1,8 +1,11 @@
 /* `tensorloupe core` and `tensorloupe pid`: one command on each subject, with no debugger. */
 #include "arch/supported.h"
+#include "base/array.h"
 #include "base/json_writer.h"
+#include "base/numbers.h"
 #include "memory/core_open.h"
 #include "memory/proc.h"
+#include "session/session.h"
 #include "tool/hold.h"
 #include "tool/inspection.h"
 #include "tool/packed_core.h"
@@ -17,6 +20,7 @@ struct progress {
   const char *subject;
   struct text output, warnings; /* held back, so that a slow reader cannot keep a process stopped */
   int results, status;
+  bool is_completing; /* the line is to be completed, and not run */
 };
 
 static bool has_several_results(const struct inspection *asked) {
@@ -55,7 +59,9 @@ static void add_json_result(struct progress *progress, int thread, int status, c
   json_close_object(&writer);
 }
 
-static void add_result(struct progress *progress, int thread, int status, const char *text) {
+/* `others` lists the threads that are in the same place, and may be null. */
+static void add_result(struct progress *progress, int thread, const char *others, int status,
+                       const char *text) {
   struct text *output = &progress->output;
   bool is_one_of_several = has_several_results(&progress->asked);
   if (status == STATUS_FAILED)
@@ -67,12 +73,49 @@ static void add_result(struct progress *progress, int thread, int status, const 
                 string_printable(output->arena, progress->subject));
     if (thread && progress->asked.thread == ALL_THREADS)
       text_format(output, ", thread %d", thread);
+    if (others && *others)
+      text_format(output, ", and in the same place %s", others);
     text_format(output, " <==\n%s%s\n", status == STATUS_FAILED ? "error: " : "", text);
   } else if (status != STATUS_FAILED && *text)
     text_format(output, "%s\n", text);
   progress->results++;
   if (status != STATUS_OK && progress->status != STATUS_FAILED)
     progress->status = status;
+}
+
+/* One thread's answer, which is held until the others are known. */
+struct answer {
+  int thread, status;
+  const char *text;
+  const char *place; /* null if it is shown whatever the others' are */
+  struct text others;
+};
+
+/* JSON has an answer for every thread. */
+static void keep_answer(struct progress *progress, struct array *answers, struct answer answer) {
+  struct arena *arena = answers->arena;
+  for (size_t i = 0; i < answers->count && !progress->asked.is_json; i++) {
+    struct answer *earlier = (struct answer *)answers->items + i;
+    if (earlier->status == answer.status && string_equals(earlier->place, answer.place)) {
+      text_format(&earlier->others, "%s%d", earlier->others.length ? ", " : "", answer.thread);
+      return;
+    }
+  }
+  answer.text = arena_format(arena, "%s", answer.text);
+  answer.place = answer.place ? arena_format(arena, "%s", answer.place) : NULL;
+  answer.others = text_create(arena);
+  array_append(answers, &answer, 1);
+}
+
+static struct answer ask(const struct progress *progress, struct tl_session *session,
+                         const struct thread *thread) {
+  struct answer answer = {.thread = thread ? thread->id : 0, .status = STATUS_FAILED};
+  if ((progress->is_completing ? tl_complete : tl_run)(session, progress->asked.line.data,
+                                                       &answer.text) != TL_OK)
+    return answer;
+  answer.status = tl_was_partial(session) ? STATUS_PARTIAL : STATUS_OK;
+  answer.place = session_last_place(session);
+  return answer;
 }
 
 static void run_on_threads(struct progress *progress, struct plain_host *host,
@@ -82,22 +125,23 @@ static void run_on_threads(struct progress *progress, struct plain_host *host,
     threads = threads->next;
   struct tl_host callbacks = plain_host_callbacks(host);
   struct tl_session *session = wanted > 0 && !threads ? NULL : tl_session_create(&callbacks);
-  if (!session)
-    add_result(progress, 0, STATUS_FAILED,
+  if (!session) {
+    add_result(progress, 0, NULL, STATUS_FAILED,
                threads ? CANNOT_START : "it has no such thread: see --thread all");
-  for (host->thread = threads; session && !plain_host_interruption;
-       host->thread = host->thread->next) {
-    const char *text;
-    enum tl_status status = tl_run(session, progress->asked.line.data, &text);
-    add_result(progress, host->thread ? host->thread->id : 0,
-               status != TL_OK           ? STATUS_FAILED
-               : tl_was_partial(session) ? STATUS_PARTIAL
-                                         : STATUS_OK,
-               text);
+    return;
+  }
+  session_assume_frozen(session);
+  struct array answers = array_create(progress->output.arena, sizeof(struct answer));
+  for (host->thread = threads; !plain_host_interruption; host->thread = host->thread->next) {
+    keep_answer(progress, &answers, ask(progress, session, host->thread));
     if (wanted != ALL_THREADS || !host->thread || !host->thread->next)
       break;
   }
   tl_session_destroy(session);
+  for (size_t i = 0; i < answers.count; i++) {
+    const struct answer *answer = (const struct answer *)answers.items + i;
+    add_result(progress, answer->thread, answer->others.data, answer->status, answer->text);
+  }
 }
 
 static void inspect_unpacked_core(struct progress *progress, const char *path,
@@ -145,6 +189,22 @@ static void inspect_process(struct progress *progress, struct error *error) {
   signal(SIGTSTP, SIG_DFL);
 }
 
+const char *tool_offers_for(const struct inspection *asked, struct arena *arena) {
+  struct progress progress = {.asked = *asked,
+                              .subject = asked->subjects[0],
+                              .output = text_create(arena),
+                              .warnings = text_create(arena),
+                              .is_completing = true};
+  progress.asked.subject_count = 1;
+  progress.asked.thread = MAX(asked->thread, FIRST_THREAD);
+  /* A packed core would take too long for a Tab. */
+  if (asked->is_core)
+    inspect_unpacked_core(&progress, progress.subject, &(struct error){0});
+  else
+    inspect_process(&progress, &(struct error){0});
+  return progress.output.data;
+}
+
 static void note_interruption(int number) {
   plain_host_interruption = number;
 }
@@ -166,7 +226,7 @@ int tool_inspect(int count, char **arguments, struct arena *arena, struct error 
     else
       inspect_process(&progress, &own);
     if (own.kind != ERROR_NONE)
-      add_result(&progress, 0, STATUS_FAILED, own.message);
+      add_result(&progress, 0, NULL, STATUS_FAILED, own.message);
     fputs(progress.warnings.data, stderr);
     text_cut(&progress.warnings, 0);
     fputs(progress.output.data, stdout);

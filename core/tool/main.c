@@ -19,8 +19,7 @@ static const char USAGE[] =
     "  tensorloupe pid N... COMMAND...      the same on each process, which is paused meanwhile\n"
     "      --sysroot FOLDER                 where the files that a core names are\n"
     "      --thread ID|all                  for stack; by default the crashed or main thread\n"
-    "  tensorloupe layout generate [PATH]   learn a PyTorch, Paddle or OpenCV build from its "
-    "headers\n"
+    "  tensorloupe layout generate [PATH]   learn a build of PyTorch, Paddle, OpenCV or Python\n"
     "      --include FOLDER, --output FILE, --string-abi old|new\n"
     "  tensorloupe help [COMMAND]           the commands: list, stack, whose, print, stats, "
     "save...\n"
@@ -55,10 +54,11 @@ static const struct {
   const char *name;
   tool_command *run;
 } TOOL_COMMANDS[] = {
-    {.name = "gdb", .run = tool_launch},  {.name = "lldb", .run = tool_launch},
-    {.name = "setup", .run = tool_setup}, {.name = "core", .run = tool_inspect},
-    {.name = "pid", .run = tool_inspect}, {.name = "layout", .run = tool_generate},
-    {.name = "help", .run = print_help},  {.name = "reference", .run = print_reference},
+    {.name = "gdb", .run = tool_launch},        {.name = "lldb", .run = tool_launch},
+    {.name = "setup", .run = tool_setup},       {.name = "core", .run = tool_inspect},
+    {.name = "pid", .run = tool_inspect},       {.name = "layout", .run = tool_generate},
+    {.name = "help", .run = print_help},        {.name = "reference", .run = print_reference},
+    {.name = "complete", .run = tool_complete},
 };
 
 static tool_command *find_command(const char *name) {
@@ -81,8 +81,8 @@ static int dispatch(int count, char **arguments, struct arena *arena, struct err
     return STATUS_USAGE;
   }
   tool_command *run = find_command(arguments[0]);
-  /* After `gdb` or `lldb`, --help is the debugger's own. */
-  if (run != tool_launch && asks_for_help(count, arguments))
+  /* After `gdb` or `lldb`, --help is the debugger's own. After `complete`, it is being typed. */
+  if (run != tool_launch && run != tool_complete && asks_for_help(count, arguments))
     return fputs(USAGE, stdout) < 0 ? STATUS_FAILED : STATUS_OK;
   if (string_equals(arguments[0], "--version"))
     return puts("tensorloupe " TL_VERSION) < 0 ? STATUS_FAILED : STATUS_OK;

@@ -26,6 +26,14 @@ tool_command tool_generate;
 /* `core` and `pid`: runs a tensor command on each core or process, with no debugger. */
 tool_command tool_inspect;
 
+/* Returns what could complete the command's last word on the first subject, one to a line and in
+ * `arena`. It is empty if the subject cannot be read. */
+struct inspection;
+const char *tool_offers_for(const struct inspection *asked, struct arena *arena);
+
+/* `complete`: answers bash, which asks at each Tab. */
+tool_command tool_complete;
+
 /* `gdb` and `lldb`: becomes that debugger, with tensorloupe loaded. Returns only if it cannot. */
 tool_command tool_launch;
 

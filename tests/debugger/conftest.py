@@ -18,6 +18,8 @@ from scenes import open_scene
 from scheduling import group_of, in_running_order
 
 RUN_FOLDER = pytest.StashKey[Path]()
+# The ways to train in tests/programs/settings.py, and the first release of PyTorch that has each.
+SETTINGS = {"ddp": (1, 13), "loader": (1, 13), "compile": (2, 1), "fsdp": (2, 6)}
 
 
 def pytest_addoption(parser):
@@ -28,6 +30,9 @@ def pytest_addoption(parser):
     parser.addoption("--too-old", action="append", help="a GDB or LLDB that must be told so")
     parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")
     parser.addoption("--libraries", help="a prefix with ggml, and newer Eigen, DLPack and OpenCV")
+    parser.addoption("--interpreter", action="append", help="a Python with NumPy, to read too")
+    parser.addoption("--old-python", help="one before 3.10, that must be told so")
+    parser.addoption("--transformers", action="store_true", help="that Python has transformers")
     parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
 
 
@@ -62,6 +67,7 @@ def pytest_ignore_collect(collection_path, config):
         "test_paddle.py": option.paddle,
         "test_ggml.py": option.libraries,
         "test_xla.py": option.xla,
+        "test_transformers.py": option.transformers,
         "test_too_old.py": option.too_old,
     }
     return None if wanted.get(collection_path.name, True) else True
@@ -77,6 +83,17 @@ def pytest_generate_tests(metafunc):
         banner = subprocess.check_output([metafunc.config.option.gdb, "--version"], text=True)
         has_dap = int(re.search(r"(\d+)\.\d\S*\n", banner)[1]) >= 14
         metafunc.parametrize("protocol", ["mi", "lldb-dap", *["gdb-dap"] * has_dap])
+    if "interpreter" in metafunc.fixturenames:
+        # The embedded one is the same release as a shared library, in a program of another name.
+        others = metafunc.config.option.interpreter
+        metafunc.parametrize("interpreter", others or ["own", "embedded"], scope="module")
+    if "unknown_python" in metafunc.fixturenames:
+        old = metafunc.config.option.old_python
+        metafunc.parametrize("unknown_python", ["later", *[old] * bool(old)])
+    if "setting" in metafunc.fixturenames:
+        release = Torch(metafunc.config.option.python).release
+        settings = [name for name, since in SETTINGS.items() if release >= since]
+        metafunc.parametrize("setting", settings, scope="module")
     if "old_debugger" in metafunc.fixturenames:
         metafunc.parametrize("old_debugger", metafunc.config.option.too_old)
     if "back_end" in metafunc.fixturenames:

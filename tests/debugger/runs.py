@@ -1,9 +1,13 @@
-"""A training run in tests/programs/training.py, and what it recorded about its tensors."""
+"""Running the executable on a program, and what that program recorded about its tensors."""
 
+import contextlib
 import json
 import subprocess
+import time
+from pathlib import Path
 
 from debuggers import ROOT, TIMEOUT_SECONDS
+from programs import footprint, wait_until
 
 TOOL = ROOT / "build/tensorloupe"
 FREED_SHAPE = [977]
@@ -20,7 +24,73 @@ def tool_json(*arguments, status=0):
     return json.loads(tool(*arguments, "--json", status=status).stdout)
 
 
+@contextlib.contextmanager
+def waiting(argv, **options):
+    """A process that has printed `waiting`, and has then gone to sleep. It ends with the block."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(list(map(str, argv)), **pipes, **options) as process:
+        try:
+            assert "waiting\n" in process.stdout
+            wait_until_asleep(process.pid)
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until_asleep(pid):
+    """It may also sleep for a moment on its way, for the GIL."""
+
+    def is_asleep():
+        before = footprint(pid)[0]
+        time.sleep(0.05)
+        return (
+            "State:\tS" in Path(f"/proc/{pid}/status").read_text() and footprint(pid)[0] == before
+        )
+
+    wait_until(is_asleep)
+
+
+class Subject:
+    """A process or a core, with the `facts.json` that it has written."""
+
+    def __init__(self, kind, which, folder):
+        self.kind, self.which = kind, which
+        self.facts = json.loads((folder / "facts.json").read_text())
+
+    def _arguments(self, line):
+        command, *thread = line.split(" --thread=")
+        return [self.kind, self.which, *(f"--thread={each}" for each in thread), command]
+
+    def text(self, line):
+        return tool(*self._arguments(line)).stdout.removesuffix("\n")
+
+    def json(self, line):
+        return tool_json(*self._arguments(line))
+
+    def error(self, line):
+        return tool(*self._arguments(line), status=1).stderr
+
+    def rows(self):
+        return {row["address"]: row for row in self.json("list")["tensors"]}
+
+    def check_names_lead_back(self, rows):
+        named = {row["name"]: row["address"] for row in rows if row["name"]}
+        assert named
+        assert {name: self.json(f"info {name} --no-names")["address"] for name in named} == named
+
+    def check_names(self, rows):
+        """The program has recorded PyTorch's names for its parameters, gradients and moments."""
+        expected = self.facts["names"]
+        assert {address: rows[address]["name"] for address in expected} == expected
+        unexplained = [row for row in rows.values() if not row["name"] and not row["holder"]]
+        assert len(unexplained) <= 0.05 * len(rows), unexplained
+        assert not [row for row in rows.values() if row["name"] and row["holder"]]
+        self.check_names_lead_back(rows.values())
+
+
 class Run:
+    """A run of tests/programs/training.py."""
+
     def __init__(self, folder, core=None):
         self.core = core
         self.facts = json.loads((folder / "facts.json").read_text())

@@ -14,9 +14,13 @@ SHARED_FIXTURES = (
     "hung",
     "without_table",
     "packages",
+    "objects",
+    "named",
+    "gdb_on_core",
+    "fine_tune",
 )
 # What those fixtures depend on.
-SHARED_PARAMETERS = ("start", "mode", "operator", "compiler", "release")
+SHARED_PARAMETERS = ("start", "mode", "operator", "compiler", "release", "interpreter")
 
 
 def parameters(item):

@@ -27,7 +27,10 @@ def test_list_has_every_live_tensor_and_no_freed_one(crashed):
     run.check_listing(listing)
     assert debugger.json("tensor list --threads 1") == listing
     lines = debugger.run("tensor list").splitlines()
-    assert f" 125.0 KiB  {run.named['weight']}  float32[1000, 32] cpu  parameter" in lines
+    assert (
+        f" 125.0 KiB  {run.named['weight']}  float32[1000, 32] cpu  parameter  embedding.weight"
+        in lines
+    )
     assert lines[20] == f"... and {listing['count'] - 20} more: raise --limit"
     assert re.fullmatch(r"cpu: \d+ tensors, \d+\.\d KiB", lines[21])
 
@@ -47,7 +50,7 @@ def test_lists_filters(crashed):
     few, every = debugger.json("tensor list --limit 3"), debugger.json("tensor list")
     assert few == {**every, "tensors": every["tensors"][:3]}
     assert '"gpu" is not a device' in debugger.error("tensor list --device gpu")
-    assert "usage" in debugger.error("tensor list everything")
+    assert debugger.run("tensor list everything").startswith("no tensors of the ")
 
 
 def test_a_listed_address_and_a_python_object_are_expressions(crashed):

@@ -4,6 +4,7 @@ import json
 import subprocess
 
 from programs import SOURCES
+from runs import Subject, waiting
 from scenes import paddle
 
 OPTIONS = {
@@ -44,3 +45,15 @@ def test_paddles_tensors(scene_of, compiler, request, tmp_path):
         assert scene.debugger.json("tensor info floats")["place"] == "cpu"
         assert scene.alone("undefined") == "<undefined>"
         assert scene.alone("unallocated").endswith("<no data: it has no allocation>")
+
+
+def test_paddles_tensors_are_listed_and_named(request, tmp_path):
+    with waiting([request.config.option.paddle, SOURCES / "paddle_model.py", tmp_path]) as process:
+        subject = Subject("pid", process.pid, tmp_path)
+        rows = subject.rows()
+        subject.check_names(rows)
+        assert {rows[address]["library"] for address in subject.facts["names"]} == {"Paddle"}
+        assert "nan=1  batch['x']" in subject.text("list --nonfinite")
+        assert subject.json("list model.0.weight")["tensors"][0]["parameter"]
+        info = subject.json("info model[0].weight")
+        assert (info["name"], info["python_name"]) == (subject.facts["own"], "model.0.weight")

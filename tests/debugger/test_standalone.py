@@ -25,7 +25,7 @@ def test_a_core(dead_run, tmp_path):
     assert tool_json("core", run.core, "diff", f"{indices},", tmp_path / "my indices.npy")["close"]
     for name, address in run.facts["objects"].items():
         assert tool_json("core", run.core, "info", address)["address"] == run.named[name]
-    assert "needs a debugger" in tool("core", run.core, "print", "weight", status=1).stderr
+    assert "needs a debugger" in tool("core", run.core, "print", "unheard_of", status=1).stderr
     assert tool("core", run.core, "print", "0x10", status=3).stdout.startswith("<invalid: ")
 
 

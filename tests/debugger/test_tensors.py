@@ -87,7 +87,8 @@ def test_grad(zoo):
 def test_graph_has_pytorchs_nodes(zoo):
     nodes = zoo.debugger.json(f"tensor graph {zoo['diamond']}")["nodes"]
     assert [node["name"].split()[0] for node in nodes] == zoo.groups["autograd"]["diamond"]["more"]
-    assert re.sub(r" at 0x\w+", "", zoo.debugger.run(f"tensor graph {zoo['diamond']}")) == (
+    text = zoo.debugger.run(f"tensor graph {zoo['diamond']} --no-names")
+    assert re.sub(r" at 0x\w+", "", text) == (
         "float32[] cpu\n"
         "`- SumBackward0\n"
         "   `- AddBackward0\n"
@@ -106,7 +107,7 @@ def test_graph_options_and_edge_cases(zoo):
     assert run(f"tensor graph {zoo['diamond']} --depth 1").endswith("`- ... (more with --depth)")
     dot = run(f"tensor graph {zoo['diamond']} --dot")
     assert dot.startswith("digraph") and dot.count(" -> ") == 9
-    assert run(f"tensor graph {zoo['parameter']}") == "float32[2, 3] cpu (a leaf)"
+    assert run(f"tensor graph {zoo['parameter']}").startswith("float32[2, 3] cpu (a leaf)  ")
     assert "stale" in run(f"tensor graph {zoo['stale view']}")
     leaf = re.search(r"float32\[4\] cpu at (0x\w+)", run(f"tensor graph {zoo['diamond']}"))[1]
     assert run(f"tensor print {leaf}").endswith("requires_grad=True)")

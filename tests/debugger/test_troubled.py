@@ -53,6 +53,7 @@ def test_the_limit_does_not_hide_them(troubled):
     assert re.search(r"\n\d+ of those are damaged:\n  0x", text)
     assert re.search(r"\n  ... and \d more: see --damaged\n", text)
     row = f"{run.named['bad index']}  float32[6000, 50] cpu sparse_coo nnz=6000"
+    row += "  named['bad index']"
     assert f"{row}  problem: {PROBLEMS['bad index']}" in debugger.run("tensor list --damaged")
 
 
@@ -90,7 +91,8 @@ def test_what_could_not_be_checked_is_named_with_a_remedy(troubled, mode):
     assert "shared zeros" not in rows and "lost pages" in rows
     text = debugger.run("tensor list --nonfinite")
     assert f"\n{listing['unchecked']} could not be checked:\n" in text
-    assert f"\n  {run.named['released']}  float32[300, 100] cpu  problem: " in text
+    row = f"{run.named['released']}  float32[300, 100] cpu  named['released']"
+    assert f"\n  {row}  problem: " in text
     if mode == "core" and "unchanged file" in rows:  # gcore dumps even what has not changed
         assert "shard.bin" in rows["unchanged file"]["why"] and "Remedy: add --from-disk" in text
         listing = debugger.json("tensor list --nonfinite --from-disk")

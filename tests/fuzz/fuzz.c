@@ -72,9 +72,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const char *name;
     fuzz_target *run;
   } TARGETS[] = {
-      {"memory", fuzz_memory},           {"commands", fuzz_commands},         {"cores", fuzz_cores},
-      {"tables", fuzz_tables},           {"descriptions", fuzz_descriptions}, {"npy", fuzz_npy},
+      {"memory", fuzz_memory},
+      {"commands", fuzz_commands},
+      {"cores", fuzz_cores},
+      {"tables", fuzz_tables},
+      {"descriptions", fuzz_descriptions},
+      {"npy", fuzz_npy},
       {"expressions", fuzz_expressions},
+      {"python", fuzz_python},
   };
   size_t i = 0;
   while (i < COUNT_OF(TARGETS) && !string_equals(TARGETS[i].name, getenv("FUZZ_TARGET")))

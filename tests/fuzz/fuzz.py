@@ -27,7 +27,16 @@ TARGETS = {
     "tables": (300, 20000),
     "descriptions": (1000, 2000),
     "npy": (10000, 400),
+    "python": (1500, 354),
 }
+ON_ANY_PYTHON = [
+    *("stack --json", "stack --all", "list --json", "list --group holder", "print shown"),
+    *("print crowded", "print keyed[8, 'b']", "print nested[7].x", "stats listing", "info theirs"),
+]
+ON_A_MODEL = [
+    *("stack", "list --json", "list --group holder", "list model.* --nonfinite", "print model"),
+    *("print wrapper", "graph history[0]", "print optimizer.state[model[0].bias]"),
+]
 
 
 def record(name, argv, function, subjects=lambda: [], prelude="help"):
@@ -37,6 +46,15 @@ def record(name, argv, function, subjects=lambda: [], prelude="help"):
         arguments = str(WORK / f"snapshot-{name}"), subjects(), prelude
         debugger.python(
             f"__import__('runpy').run_path('{HERE}/recorder.py')['record'](*{arguments!r})"
+        )
+
+
+def record_python(name, argv, commands):
+    with Gdb("gdb") as debugger:
+        debugger.launch(argv)
+        arguments = str(WORK / f"snapshot_python-{name}"), commands
+        debugger.python(
+            f"__import__('runpy').run_path('{HERE}/recorder.py')['record_commands'](*{arguments!r})"
         )
 
 
@@ -57,6 +75,7 @@ def record_programs(torch, options):
     lazy = torch.script("deferred.py", "lazy", WORK / "expected-lazy")
     described = [*PROGRAMS["described"]("g++"), WORK / "expected-described"]
     load_descriptions = f"types load {SOURCES}/described.yaml"
+    objects = [SOURCES / "objects.py", WORK, "abort"]
     libraries = {
         "eigen": "/usr",
         "dlpack": "/usr",
@@ -67,6 +86,11 @@ def record_programs(torch, options):
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         recordings = [
+            pool.submit(record_python, "model", [torch.python, HERE / "model.py"], ON_A_MODEL),
+            *(
+                pool.submit(record_python, number, [python, *objects], ON_ANY_PYTHON)
+                for number, python in enumerate([torch.python, *options.interpreter])
+            ),
             pool.submit(record, "zoo", torch.script("zoo.py", WORK), "hold", kinds),
             pool.submit(record, "lazy", lazy, "hold", lambda: deferred),
             pool.submit(record, "operator", [torch.build("operator.cpp")], "kernel"),
@@ -129,6 +153,7 @@ def seeds():
         "memory": [
             bytes(generator.randrange(256) for _ in range(4 + 11 * (i % 3))) for i in range(3000)
         ],
+        "python": [generator.randbytes(2 + 11 * (1 + i % 16)) for i in range(1000)],
         "commands": (HERE / "commands.txt").read_bytes().splitlines(),
         "expressions": (HERE / "expressions.txt").read_bytes().splitlines(),
         "cores": [small_core(), small_minidump()],
@@ -149,7 +174,7 @@ def seeds():
 def fuzz(target, inputs, seconds):
     folder = WORK / target
     (folder / "corpus").mkdir(parents=True, exist_ok=True)
-    for path in WORK.glob("snapshot-*"):
+    for path in WORK.glob("snapshot*"):
         if not (folder / path.name).exists():
             (folder / path.name).symlink_to(path)
     for number, data in enumerate(
@@ -196,6 +221,7 @@ def main():
     parser.add_argument("--python", required=True, help="a Python that has PyTorch")
     parser.add_argument("--libraries", help="a prefix with ggml")
     parser.add_argument("--paddle", help="a Python that has Paddle")
+    parser.add_argument("--interpreter", action="append", default=[], help="a Python with NumPy")
     parser.add_argument("--resume", action="store_true", help="keep the snapshots and the corpus")
     options = parser.parse_args()
     if not options.resume:

@@ -18,27 +18,28 @@ struct subject {
 struct __attribute__((packed)) input {
   uint8_t snapshot, command;
   uint16_t subject;
-  struct __attribute__((packed)) change {
-    uint16_t word;
-    uint8_t kind;
-    uint64_t value;
-  } changes[CHANGE_LIMIT];
+  struct change changes[CHANGE_LIMIT];
 };
 
 static struct snapshot snapshots[SNAPSHOT_LIMIT];
 static struct subject subjects[SNAPSHOT_LIMIT][SUBJECT_LIMIT], *watched;
 static size_t snapshot_count;
 
+void (*fuzz_watcher)(uint64_t word);
+
+static void note_word(uint64_t word) {
+  size_t i = 0;
+  while (i < watched->word_count && watched->words[i] != word)
+    i++;
+  if (i == watched->word_count && i < WORD_LIMIT)
+    watched->words[watched->word_count++] = word;
+}
+
 static void note_read(const struct space *space, uint64_t address, size_t size) {
-  if (!watched || !space->is_program_memory)
+  if (!fuzz_watcher || !space->is_program_memory)
     return;
-  for (uint64_t word = address / 8 * 8; word < address + MIN(size, 64); word += 8) {
-    size_t i = 0;
-    while (i < watched->word_count && watched->words[i] != word)
-      i++;
-    if (i == watched->word_count && i < WORD_LIMIT)
-      watched->words[watched->word_count++] = word;
-  }
+  for (uint64_t word = address / 8 * 8; word < address + MIN(size, 64); word += 8)
+    fuzz_watcher(word);
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
@@ -72,31 +73,13 @@ static void open_snapshots(void) {
       fuzz_run(snapshot->session,
                fuzz_format("print %s", subject->expression)); /* learns the layout */
       watched = subject;
+      fuzz_watcher = note_word;
       fuzz_run(snapshot->session, fuzz_format("print %s", subject->expression));
-      fuzz_run(snapshot->session, fuzz_format("graph %s", subject->expression));
-      watched = NULL;
+      fuzz_run(snapshot->session, fuzz_format("graph %s --no-names", subject->expression));
+      fuzz_watcher = NULL;
     }
   }
   globfree(&found);
-}
-
-static uint64_t changed(const struct snapshot *snapshot, const struct subject *subject,
-                        uint64_t old, struct change change) {
-  uint64_t other = subject->words[change.value % subject->word_count];
-  uint64_t bit = UINT64_C(1) << change.value % 64;
-  const unsigned char *copied = snapshot_at(snapshot, other);
-  unsigned shift = change.value / 256 % 8 * 8;
-  const uint64_t choices[] = {change.value,
-                              change.value % 70,
-                              old + (uint64_t)(int8_t)change.value,
-                              old ^ bit,
-                              bit,
-                              bit - 1,
-                              0 - bit,
-                              other,
-                              copied ? *(const uint64_t *)copied : 0,
-                              (old & ~(UINT64_C(255) << shift)) | change.value % 256 << shift};
-  return choices[change.kind % COUNT_OF(choices)];
 }
 
 static void look_as_a_debugger(const struct snapshot *snapshot, const char *expression,
@@ -155,15 +138,10 @@ void fuzz_memory(const uint8_t *data, size_t size) {
   size_t count = subject->word_count
                      ? (size - MIN(size, offsetof(struct input, changes))) / sizeof(struct change)
                      : 0;
-  uint64_t *places[CHANGE_LIMIT], originals[CHANGE_LIMIT], unsaved = 0;
-  for (size_t i = 0; i < count; i++) {
-    places[i] = (uint64_t *)snapshot_at(
-        snapshot, subject->words[input.changes[i].word % subject->word_count]);
-    places[i] = places[i] ? places[i] : &unsaved;
-    originals[i] = *places[i];
-    *places[i] = changed(snapshot, subject, originals[i], input.changes[i]);
-  }
+  struct undo undo[CHANGE_LIMIT];
+  for (size_t i = 0; i < count; i++)
+    undo[i] = snapshot_change(snapshot, subject->words, subject->word_count, input.changes[i]);
   look(snapshot, subject->expression, input.command);
   while (count-- > 0)
-    *places[count] = originals[count];
+    snapshot_undo(undo[count]);
 }

@@ -89,11 +89,35 @@ def record(path, subjects, prelude):
             shim.GdbHost.evaluate(None, subject)
             gdb.execute(f"tensor print {subject}", to_string=True)
             readable.append(subject)
-            gdb.execute(f"tensor graph {subject}", to_string=True)
+            gdb.execute(f"tensor graph {subject} --no-names", to_string=True)
+    save(path, readable, prelude)
+
+
+def record_commands(path, commands):
+    """The thread is saved too, with only its innermost frame, and its stack as the only region."""
+    frame = gdb.newest_frame()
+    sp = int(frame.read_register("sp"))
+    (stack,) = [each for each in shim.GdbHost().regions() if each[0] <= sp < each[1]]
+    snapshot.update(stack=stack, pc=frame.pc(), registers={})
+    pages.update(range(stack[0] // PAGE, stack[1] // PAGE))
+
+    @watch
+    def register(answer, level, name):
+        if level > 0:
+            raise IndexError
+        snapshot["registers"][name] = answer
+
+    shim.GdbHost.regions = lambda _: [stack]
+    for command in commands:
+        gdb.execute(f"tensor {command}", to_string=True)
+    save(path, commands, "help")
+
+
+def save(path, subjects, prelude):
     memory, order = gdb.selected_inferior(), sorted(pages)
     Path(f"{path}.bin").write_bytes(
         b"".join(memory.read_memory(page * PAGE, PAGE) for page in order)
     )
     Path(f"{path}.json").write_text(
-        json.dumps({**snapshot, "pages": order, "subjects": readable, "prelude": prelude})
+        json.dumps({**snapshot, "pages": order, "subjects": subjects, "prelude": prelude})
     )

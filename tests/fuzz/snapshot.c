@@ -111,18 +111,32 @@ static void describe_argument(struct tl_call *call, tl_type type, uint32_t index
   answer(call, *argument != 0);
 }
 
-/* Only the first pages, where the heap is, which keeps `list` quick. */
+/* Only the first pages, where the heap is, which keeps `list` quick; and any stack. */
 static void describe_region(struct tl_call *call, uint32_t index, struct tl_region *region) {
   enum { PAGES_LISTED = 16 };
   const struct snapshot *snapshot = call->context;
-  if (answer(call, index < MIN(snapshot->page_count, PAGES_LISTED)))
+  json_object *stack = FACT(snapshot, "stack");
+  if (stack && index == PAGES_LISTED && answer(call, true))
+    *region = (struct tl_region){(uint64_t)NUMBER(stack, 0), (uint64_t)NUMBER(stack, 1), true};
+  else if (answer(call, index < MIN(snapshot->page_count, PAGES_LISTED)))
     *region = (struct tl_region){snapshot->pages[index] * SMALLEST_PAGE_BYTES,
                                  (snapshot->pages[index] + 1) * SMALLEST_PAGE_BYTES, true};
 }
 
+static void read_register(struct tl_call *call, uint32_t level, const char *name, uint64_t *value) {
+  json_object *found = json_object_object_get(FACT(call->context, "registers"), name);
+  *value = json_object_get_uint64(found);
+  answer(call, found && level == 0);
+}
+
+static void describe_frame(struct tl_call *call, uint32_t level, struct tl_frame *frame) {
+  frame->pc = json_object_get_uint64(FACT(call->context, "pc"));
+  read_register(call, level, "sp", &frame->sp);
+}
+
 /* Whatever takes long must ask, and then stop. */
 static void interrupt(struct tl_call *call) {
-  call->status = TL_INTERRUPTED;
+  call->status = ((const struct snapshot *)call->context)->is_patient ? TL_OK : TL_INTERRUPTED;
 }
 
 void snapshot_restart(struct snapshot *snapshot) {
@@ -130,7 +144,8 @@ void snapshot_restart(struct snapshot *snapshot) {
   snapshot->session = tl_session_create(&(struct tl_host){
       sizeof(struct tl_host), snapshot, identify, describe_module, read_memory, check_readable,
       evaluate, find_type, describe_type, describe_member, interrupt, .write_memory = write_memory,
-      .describe_argument = describe_argument, .describe_region = describe_region});
+      .describe_argument = describe_argument, .describe_region = describe_region,
+      .describe_frame = describe_frame, .read_register = read_register});
 }
 
 void snapshot_open(struct snapshot *snapshot, const char *path) {
@@ -156,4 +171,34 @@ size_t snapshot_subject_count(const struct snapshot *snapshot) {
 
 const char *snapshot_subject(const struct snapshot *snapshot, size_t number) {
   return json_object_get_string(AT(FACT(snapshot, "subjects"), number));
+}
+
+struct undo snapshot_change(const struct snapshot *snapshot, const uint64_t *words, size_t count,
+                            struct change change) {
+  size_t chosen = count > UINT16_MAX ? change.word * count / (UINT16_MAX + 1) : change.word % count;
+  uint64_t *place = (uint64_t *)snapshot_at(snapshot, words[chosen]);
+  if (!place)
+    return (struct undo){0};
+  uint64_t old = *place;
+  uint64_t other = words[change.value % count];
+  uint64_t bit = UINT64_C(1) << change.value % 64;
+  const unsigned char *copied = snapshot_at(snapshot, other);
+  unsigned shift = change.value / 256 % 8 * 8;
+  const uint64_t choices[] = {change.value,
+                              change.value % 70,
+                              old + (uint64_t)(int8_t)change.value,
+                              old ^ bit,
+                              bit,
+                              bit - 1,
+                              0 - bit,
+                              other,
+                              copied ? *(const uint64_t *)copied : 0,
+                              (old & ~(UINT64_C(255) << shift)) | change.value % 256 << shift};
+  *place = choices[change.kind % COUNT_OF(choices)];
+  return (struct undo){.place = place, .original = old};
+}
+
+void snapshot_undo(struct undo undo) {
+  if (undo.place)
+    *undo.place = undo.original;
 }

@@ -14,13 +14,9 @@ enum { WORD = 8, OBJECT_LIMIT = 4096, VECTOR_LIMIT = 1 << 22 };
 static uint64_t size_from_destructor(struct program *program, uint64_t node) {
   enum { CODE_LIMIT = 96 };
   static const char MEMO_KEY;
-  void **memo = program_memo(program, &MEMO_KEY);
-  if (!*memo) {
-    *memo = ARENA_NEW(&program->lasting, struct address_map, 1);
-    *(struct address_map *)*memo = address_map_create(&program->lasting);
-  }
+  struct address_map *sizes = program_memo_map(program, &MEMO_KEY);
   uint64_t vtable = memory_word(program, node);
-  uint64_t known = address_map_get(*memo, vtable); /* one more than the size */
+  uint64_t known = address_map_get(sizes, vtable); /* one more than the size */
   if (known)
     return known - 1;
   unsigned char code[CODE_LIMIT];
@@ -33,7 +29,7 @@ static uint64_t size_from_destructor(struct program *program, uint64_t node) {
   if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) ||
       !program->architecture->find_deleted_size(function, &size))
     size = 0;
-  address_map_put(*memo, vtable, size + UINT64_C(1));
+  address_map_put(sizes, vtable, size + UINT64_C(1));
   return size;
 }
 

@@ -151,7 +151,9 @@ static void add_frames(struct stack_page *stack, const struct result *result) {
       stack->folded++;
       continue;
     }
-    stack->python = add_python_frames(stack, stack->python, result_integer(frame, "level") - 1, "");
+    int64_t level = result_integer(frame, "level");
+    if (level > 0)
+      stack->python = add_python_frames(stack, stack->python, level, "");
     add_frame(stack->page, frame);
     stack->shows_guesses |= result_flag(frame, "guessed");
     stack->shows_references |= result_first(frame, "tensors") != NULL;

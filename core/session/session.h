@@ -1,0 +1,12 @@
+/* What the executable, which has the core linked into it, may ask beyond the public interface. */
+#pragma once
+
+#include "tensorloupe.h"
+
+/* Promises that the process stays still for as long as the session lasts, as a core does. What has
+ * been found in it for one thread then serves the next. */
+void session_assume_frozen(struct tl_session *session);
+
+/* Returns text that is the same for all threads that are in one place, if the last answer was about
+ * where a thread is; or else null. It lasts as long as that answer. */
+const char *session_last_place(const struct tl_session *session);

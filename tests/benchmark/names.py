@@ -1,0 +1,76 @@
+"""Times names and `stack` on a fine-tune of distilgpt2, beside py-spy and pystack."""
+
+import argparse
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from programs import SOURCES
+from runs import TOOL, waiting
+
+REPEATS = 9
+
+
+def seconds(lines):
+    """The median for each line. They take turns, after a round that fills the page cache."""
+    times = {name: [] for name in lines}
+    for _ in range(1 + REPEATS):
+        for name, line in lines.items():
+            start = time.perf_counter()
+            subprocess.run(list(map(str, line)), check=True, capture_output=True)
+            times[name].append(time.perf_counter() - start)
+    return {name: statistics.median(each[1:]) for name, each in times.items()}
+
+
+def measure(peers, subject, pystack, py_spy):
+    took = seconds(
+        {
+            "list": [TOOL, *subject, "list"],
+            "bare": [TOOL, *subject, "list", "--no-names"],
+            "stack": [TOOL, *subject, "stack"],
+            "threads": [TOOL, *subject, "--thread", "all", "stack"],
+        }
+    ) | seconds(
+        {
+            "pystack": [peers / "pystack", *pystack, "--native", "--locals"],
+            "py-spy": [peers / "py-spy", "dump", *py_spy, "--locals"],
+        }
+    )
+    return {
+        ("list: seconds", ""): took["list"],
+        ("list: over --no-names", "< 1.2"): took["list"] / took["bare"],
+        ("stack: seconds", ""): took["stack"],
+        ("stack: over pystack", "<= 1"): took["stack"] / took["pystack"],
+        ("stack, all threads: over pystack", "<= 1"): took["threads"] / took["pystack"],
+        ("stack, all threads: over py-spy", ""): took["threads"] / took["py-spy"],
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--python", required=True, help="with transformers, py-spy and pystack")
+    python = parser.parse_args().python
+    peers, columns = Path(python).parent, {}
+    for samples, label in ((0, ""), (1_000_000, ", 1,000,000 objects")):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            waiting([python, SOURCES / "fine_tune.py", folder, samples]) as process,
+        ):
+            pid, core = process.pid, f"{folder}/core.{process.pid}"
+            subprocess.run(
+                ["gcore", "-o", f"{folder}/core", str(pid)], check=True, capture_output=True
+            )
+            live = measure(peers, ["pid", pid], ["remote", pid], ["--pid", pid, "--native"])
+            columns[f"Live{label}"] = live
+            columns[f"Core{label}"] = measure(
+                peers, ["core", core], ["core", core], ["--core", core]
+            )
+    print(f"| Measure | Goal | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
+    for row in live:
+        figures = [f"{column[row]:.2f}" for column in columns.values()]
+        print(f"| {' | '.join([*row, *figures])} |")
+
+
+main()
