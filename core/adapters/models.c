@@ -42,6 +42,10 @@ uint64_t models_parameter_behind(struct python *python, uint64_t tensor) {
   return torch_sharded_parameter_of(python, tensor);
 }
 
+uint64_t models_constant_of_fake(struct python *python, uint64_t fake) {
+  return python_stored(python, fake, "constant");
+}
+
 static uint64_t real_member(struct python *python, enum member_kind kind, uint64_t stored) {
   uint64_t parameter = kind == MEMBER_PARAMETER ? models_parameter_behind(python, stored) : 0;
   return parameter ? parameter : stored;

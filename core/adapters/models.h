@@ -42,6 +42,9 @@ uint64_t models_item_named(struct python *python, uint64_t module, const char *k
  * parameter. Otherwise returns 0. */
 uint64_t models_parameter_behind(struct python *python, uint64_t tensor);
 
+/* Returns the real Python tensor that a fake one keeps because its value is constant, or 0. */
+uint64_t models_constant_of_fake(struct python *python, uint64_t fake);
+
 /* A tensor into which DistributedDataParallel packs gradients, or a view of one. */
 struct bucket_part {
   uint64_t tensor; /* of the first family */

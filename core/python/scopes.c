@@ -57,8 +57,8 @@ static void add_module(struct listing *listing, uint64_t globals, bool is_librar
 
 /* `order` is the place of this run of frames among all of them. */
 static void add_frames(struct listing *listing, struct python_frames frames, uint64_t order) {
-  for (const struct python_frame *frame = frames.items; frame < frames.items + frames.count;
-       frame++) {
+  for (size_t i = 0; i < frames.count; i++) {
+    const struct python_frame *frame = &frames.items[i];
     if (frame->is_module_level) {
       add_module(listing, frame->globals, frame->is_library);
     } else if (list_once(listing, frame->address)) {
@@ -69,7 +69,7 @@ static void add_frames(struct listing *listing, struct python_frames frames, uin
           .frame = frame,
           .variables = frame->variables,
           .is_library = frame->is_library,
-          .seniority = ((order + 1) << 32) + (uint64_t)(frames.items + frames.count - frame)};
+          .seniority = ((order + 1) << 32) + frames.count - i};
       array_append(&listing->scopes, &scope, 1);
     }
   }

@@ -1,6 +1,8 @@
 #include "search/heap.h"
 
+#include "base/attempt.h"
 #include "base/numbers.h"
+#include "program/memory.h"
 #include "python/containers.h"
 #include "python/interpreter.h"
 #include "python/numbers.h"
@@ -20,6 +22,8 @@ enum {
   NODE_LIMIT = 300000,
   KEY_TUPLE_LIMIT = 16,
 };
+
+static const uint64_t NOT_IN_CENSUS = UINT64_MAX;
 
 /* ---- Nodes */
 
@@ -113,6 +117,21 @@ struct heap_node *heap_add_tensor(struct heap *heap, struct tensor_identity tens
   return add_entry(heap, entry);
 }
 
+/* A tensor of the census says which Python object is its own. If that object agrees, there is no
+ * need to work out what it is. */
+static const struct census_entry *find_in_census(struct heap *heap, uint64_t object) {
+  uint64_t place = address_map_get(&heap->expected, object);
+  if (place == 0 || place == NOT_IN_CENSUS)
+    return NULL;
+  const struct census_entry *entry = &heap->census->entries[place - 1];
+  struct program *program = heap->census->program;
+  bool agrees = false;
+  struct attempt attempt = attempt_begin(program->request);
+  for (int word = 0; word < heap->census->families[entry->family]->holder_words && !agrees; word++)
+    agrees = memory_word(program, object + (uint64_t)word * sizeof object) == entry->address;
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && agrees ? entry : NULL;
+}
+
 /* Null for an object that leads nowhere. */
 static struct heap_node *node_of(struct heap *heap, uint64_t object) {
   struct python *python = heap->python;
@@ -121,6 +140,10 @@ static struct heap_node *node_of(struct heap *heap, uint64_t object) {
   if (treatment == IGNORED)
     return NULL;
   if (treatment == AS_TENSOR) {
+    const struct census_entry *entry = find_in_census(heap, object);
+    if (entry)
+      return add_entry(heap, entry);
+    WITH_SCRATCH(python->request);
     struct tensor_identity tensor = objects_find_tensor(python, object);
     if (tensor.object)
       return heap_add_tensor(heap, tensor);
@@ -349,13 +372,14 @@ static bool open_new_nodes(struct heap *heap, struct array *steps) {
   return true;
 }
 
-static void walk(struct heap *heap) {
+static void walk(struct heap *heap, uint64_t longest_opened) {
   WITH_SCRATCH(heap->python->request);
   struct array steps = array_create(heap->python->request->arena, sizeof(struct step));
   while (open_new_nodes(heap, &steps)) {
     for (size_t i = 0; i < heap->opened; i++) {
       struct heap_node *node = node_at(&heap->nodes, i);
-      if (node->is_sampled && node->is_fruitful)
+      if (node->is_sampled && node->is_fruitful &&
+ python_length(heap->python, node->python_object) <= longest_opened)
         open_node(heap, node, UINT64_MAX, &steps);
     }
     if (heap->opened == heap->nodes.count)
@@ -384,7 +408,7 @@ static void add_roots(struct heap *heap, const struct python_scope *scope) {
   }
 }
 
-void heap_explore(struct heap *heap, struct python_scopes scopes) {
+void heap_explore(struct heap *heap, struct python_scopes scopes, uint64_t longest_opened) {
   WITH_SCRATCH(heap->python->request);
   const struct python_scope **ordered =
       ARENA_NEW(heap->python->request->arena, const struct python_scope *, scopes.count);
@@ -393,11 +417,12 @@ void heap_explore(struct heap *heap, struct python_scopes scopes) {
   qsort((void *)ordered, scopes.count, sizeof *ordered, by_seniority);
   for (size_t i = 0; i < scopes.count; i++)
     add_roots(heap, ordered[i]);
-  walk(heap);
+  walk(heap, longest_opened);
 }
 
 void heap_expect(struct heap *heap, uint64_t python_object) {
-  address_map_put(&heap->expected, python_object, true);
+  if (!address_map_get(&heap->expected, python_object))
+    address_map_put(&heap->expected, python_object, NOT_IN_CENSUS);
 }
 
 struct heap *heap_create(struct census *census) {
@@ -413,7 +438,7 @@ struct heap *heap_create(struct census *census) {
                         .expected = address_map_create(arena),
                         .treatments = address_map_create(arena)};
   for (size_t i = 0; i < census->count && heap->python; i++)
-    heap_expect(heap, census->entries[i].python_object);
+    address_map_put(&heap->expected, census->entries[i].python_object, i + 1);
   return heap;
 }
 

@@ -107,7 +107,7 @@ struct heap {
 
   /* The walk's own. */
   struct address_map by_address; /* of a Python object, or of a tensor's own object */
-  struct address_map expected;   /* Python objects that are known to be tensors: see heap_expect */
+  struct address_map expected; /* Python tensors, each with 1 + its place in any census */
   struct address_map treatments; /* of each class */
   size_t opened, tensor_count;
 };
@@ -118,8 +118,9 @@ struct heap *heap_create(struct census *census);
  * not open. The census's own are expected already. */
 void heap_expect(struct heap *heap, uint64_t python_object);
 
-/* Adds the scopes' variables as roots, and all that they lead to. It may be called again. */
-void heap_explore(struct heap *heap, struct python_scopes scopes);
+/* Adds the scopes' variables as roots, and all that they lead to. A container whose sample leads to
+ * tensors is opened in full, if it has no more than `longest_opened` items. It may be called again. */
+void heap_explore(struct heap *heap, struct python_scopes scopes, uint64_t longest_opened);
 
 /* Returns the node of the Python object or the tensor at `address`, or null if it has none. */
 struct heap_node *heap_find(const struct heap *heap, uint64_t address);

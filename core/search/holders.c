@@ -165,24 +165,37 @@ static struct array list_untied(const struct heap *heap) {
   return untied;
 }
 
-/* The compiler also keeps a meta tensor behind many of its fakes. */
-static void tie_sharers_and_fakes(struct heap *heap, const struct array *untied) {
+static void tie_sharers(struct heap *heap, const struct array *untied) {
   const struct census_entry *entries = untied->items;
   struct address_map sharers = address_map_create(request_of(heap)->arena);
-  bool has_fakes = false;
   for (size_t i = heap->tied.count; i > 0; i--) {
     const struct heap_node *node = node_at(&heap->tied, i - 1);
     if (node->tensor)
       address_map_put_pointer(&sharers, node->tensor->storage.object, node);
   }
-  for (size_t i = 0; i < untied->count; i++)
-    has_fakes |= entries[i].is_fake;
   for (size_t i = 0; i < untied->count; i++) {
     struct heap_node *sharer = address_map_get_pointer(&sharers, entries[i].storage.object);
-    bool is_fake = entries[i].is_fake || (has_fakes && string_equals(entries[i].device, "meta"));
-    if (is_fake || sharer)
+    if (sharer)
       heap_tie(heap, tensor_node(heap, entries[i].family, entries[i].address),
-               (struct tie){.kind = is_fake ? TIE_FAKE : TIE_SHARED, .parent = sharer});
+               (struct tie){.kind = TIE_SHARED, .parent = sharer});
+  }
+}
+
+/* The compiler also keeps a meta tensor behind many of its fakes. */
+static void tie_fakes(struct heap *heap, const struct array *untied) {
+  const struct census_entry *entries = untied->items;
+  bool has_fakes = false;
+  for (size_t i = 0; i < untied->count; i++)
+    has_fakes |= entries[i].is_fake;
+  for (size_t i = 0; i < untied->count && has_fakes; i++) {
+    if (!entries[i].is_fake && !string_equals(entries[i].device, "meta"))
+      continue;
+    struct heap_node *fake = tensor_node(heap, entries[i].family, entries[i].address);
+    if (!heap_tie(heap, fake, (struct tie){.kind = TIE_FAKE}) || !heap->python)
+      continue;
+    uint64_t constant = models_constant_of_fake(heap->python, entries[i].python_object);
+    heap_tie(heap, heap_add_tensor(heap, objects_find_tensor(heap->python, constant)),
+             (struct tie){.kind = TIE_PART, .parent = fake});
   }
 }
 
@@ -199,7 +212,8 @@ void holders_tie_remaining(struct heap *heap) {
   for (size_t i = 0; i < untied.count; i++)
     tie_saved(&walk, (const struct census_entry *)untied.items + i, NULL);
   tie_dependants(&walk, done);
-  tie_sharers_and_fakes(heap, &untied);
+  tie_fakes(heap, &untied);
+  tie_sharers(heap, &untied);
 }
 
 /* ---- Where a node is */

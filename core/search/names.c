@@ -7,22 +7,27 @@
 
 #include <inttypes.h>
 
+enum { LONGEST_OPENED_UNSEARCHED = 1 << 16 };
+
 /* ---- Finding them */
 
-static bool lacks_path(const struct heap *heap, const struct census_entry *entry) {
-  const struct heap_node *node = heap_find(heap, entry->address);
-  bool is_held = node && node->tie.kind != TIE_NONE &&
-                 (node->tie.kind != TIE_SHARED || node->tie.parent->tie.kind == TIE_SAVED);
-  return !is_held && entry->python_object && entry->storage.bytes > 0;
+static bool lacks_path(const struct heap *heap, uint64_t tensor) {
+  const struct heap_node *node = heap_find(heap, tensor);
+  if (!node || node->tie.kind == TIE_NONE)
+    return true;
+  return node->tie.kind == TIE_SHARED && node->tie.parent->tie.kind != TIE_SAVED;
 }
 
-/* Whether Python has a tensor that nothing explains, which a module's variable may hold. */
-static bool has_strays(const struct heap *heap) {
-  for (size_t i = 0; i < heap->census->count; i++)
-    if (lacks_path(heap, &heap->census->entries[i]))
+/* Whether looking further might explain a tensor: one of Python's that a search has found, or else
+ * one of those that are wanted. */
+static bool has_strays(const struct heap *heap, const struct tensor_identity *wanted, size_t count) {
+  for (size_t i = 0; i < heap->census->count; i++) {
+    const struct census_entry *entry = &heap->census->entries[i];
+    if (entry->python_object && entry->storage.bytes > 0 && lacks_path(heap, entry->address))
       return true;
-  for (size_t i = 0; i < heap->met.count; i++)
-    if (lacks_path(heap, (const struct census_entry *)heap->met.items + i))
+  }
+  for (size_t i = 0; i < count; i++)
+    if (heap_find(heap, wanted[i].object) && lacks_path(heap, wanted[i].object))
       return true;
   return false;
 }
@@ -58,15 +63,16 @@ bool names_find(struct census *census, struct name_judge judge,
                           .savers = address_map_create(&request->results)};
   for (size_t i = 0; i < wanted_count && python; i++)
     heap_expect(heap, objects_python_object_of(python, wanted[i]));
+  /* Without a search, the answer is meant to be quick even among a million tensors. */
+  uint64_t longest_opened = census->was_searched ? UINT64_MAX : LONGEST_OPENED_UNSEARCHED;
   if (python)
-    heap_explore(heap, python_scopes_of(python));
+    heap_explore(heap, python_scopes_of(python), census->was_searched ? longest_opened : 0);
   tie_all(names, wanted, wanted_count);
-  struct python_scopes modules = {0};
-  if (python && has_strays(heap))
-    modules = python_scopes_of_user_modules(python);
-  if (modules.count > 0) {
-    heap_explore(heap, modules);
-    tie_all(names, wanted, wanted_count);
+  if (python && has_strays(heap, wanted, wanted_count)) {
+    size_t known = heap->nodes.count + heap->roots.count;
+    heap_explore(heap, python_scopes_of_user_modules(python), longest_opened);
+    if (heap->nodes.count + heap->roots.count > known)
+      tie_all(names, wanted, wanted_count);
   }
   names->why_incomplete = why_incomplete(heap);
   census_add(census, heap->met.items, heap->met.count);

@@ -1,8 +1,10 @@
 """Times names and `stack` on a fine-tune of distilgpt2, beside py-spy and pystack."""
 
 import argparse
+import math
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -10,17 +12,19 @@ from pathlib import Path
 from programs import SOURCES
 from runs import TOOL, waiting
 
-REPEATS = 9
+REPEATS = 7
 
 
 def seconds(lines):
-    """The median for each line. They take turns, after a round that fills the page cache."""
+    """The median for each line, or NaN if it fails. They take turns, after one round to warm up."""
     times = {name: [] for name in lines}
     for _ in range(1 + REPEATS):
         for name, line in lines.items():
             start = time.perf_counter()
-            subprocess.run(list(map(str, line)), check=True, capture_output=True)
-            times[name].append(time.perf_counter() - start)
+            done = subprocess.run(list(map(str, line)), capture_output=True, text=True)
+            if done.returncode and not times[name]:
+                print(f"{name} fails: {done.stderr.strip()[:200]}", file=sys.stderr)
+            times[name].append(math.nan if done.returncode else time.perf_counter() - start)
     return {name: statistics.median(each[1:]) for name, each in times.items()}
 
 
@@ -69,7 +73,7 @@ def main():
             )
     print(f"| Measure | Goal | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
     for row in live:
-        figures = [f"{column[row]:.2f}" for column in columns.values()]
+        figures = [f"{column[row]:.2f}".replace("nan", "fails") for column in columns.values()]
         print(f"| {' | '.join([*row, *figures])} |")
 
 

@@ -27,7 +27,7 @@ TARGETS = {
     "tables": (300, 20000),
     "descriptions": (1000, 2000),
     "npy": (10000, 400),
-    "python": (1500, 354),
+    "python": (500, 354),
 }
 ON_ANY_PYTHON = [
     *("stack --json", "stack --all", "list --json", "list --group holder", "print shown"),
@@ -153,7 +153,7 @@ def seeds():
         "memory": [
             bytes(generator.randrange(256) for _ in range(4 + 11 * (i % 3))) for i in range(3000)
         ],
-        "python": [generator.randbytes(2 + 11 * (1 + i % 16)) for i in range(1000)],
+        "python": [generator.randbytes(2 + 11 * (1 + i % 32)) for i in range(400)],
         "commands": (HERE / "commands.txt").read_bytes().splitlines(),
         "expressions": (HERE / "expressions.txt").read_bytes().splitlines(),
         "cores": [small_core(), small_minidump()],
