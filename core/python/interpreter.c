@@ -205,10 +205,7 @@ struct python_status python_status_of(struct program *program) {
   return finding_of(program)->status;
 }
 
-uint64_t python_module_named(struct python *python, const char *name) {
-  return python_dict_get(python, python_dict_get(python, python->sys, "modules"), name);
-}
-
 uint64_t python_module_globals(struct python *python, const char *name) {
-  return python_instance_dict(python, python_module_named(python, name));
+  uint64_t modules = python_dict_get(python, python->sys, "modules");
+  return python_instance_dict(python, python_dict_get(python, modules, name));
 }

@@ -17,6 +17,6 @@ struct python_status {
 
 struct python_status python_status_of(struct program *program);
 
-/* Returns the module that `sys.modules` has under this name, or 0; and the same module's dict. */
-uint64_t python_module_named(struct python *python, const char *name);
+/* Returns the dict of the module that `sys.modules` has under this name, or 0. It reads the name of
+ * every module that was imported before. */
 uint64_t python_module_globals(struct python *python, const char *name);

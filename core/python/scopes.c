@@ -143,7 +143,7 @@ struct python_scopes python_scopes_of_user_modules(struct python *python) {
   return (struct python_scopes){.items = scopes->items, .count = scopes->count};
 }
 
-bool python_scope_is_meant_by(const struct python_scope *scope, const char *qualifier) {
+static bool is_meant_by(const struct python_scope *scope, const char *qualifier) {
   if (string_equals(scope->qualifier, qualifier))
     return true;
   if (!scope->class_name || !string_starts_with(qualifier, scope->class_name))
@@ -152,12 +152,17 @@ bool python_scope_is_meant_by(const struct python_scope *scope, const char *qual
   return string_starts_with(rest, "::") && string_equals(rest + strlen("::"), scope->qualifier);
 }
 
+const struct python_scope *python_scope_named(struct python *python, const char *qualifier) {
+  struct python_scopes scopes = python_scopes_of(python);
+  for (size_t i = 0; i < scopes.count; i++)
+    if (is_meant_by(&scopes.items[i], qualifier))
+      return &scopes.items[i];
+  return NULL;
+}
+
 static uint64_t find_qualified(struct python *python, const char *qualifier, const char *name,
                                const struct python_scope **searched) {
-  struct python_scopes scopes = python_scopes_of(python);
-  for (size_t i = 0; i < scopes.count && !*searched; i++)
-    if (python_scope_is_meant_by(&scopes.items[i], qualifier))
-      *searched = &scopes.items[i];
+  *searched = python_scope_named(python, qualifier);
   uint64_t value = *searched ? python_variables_find((*searched)->variables, name) : 0;
   if (value)
     return value;

@@ -63,19 +63,25 @@ static enum treatment treatment_of(struct heap *heap, const struct python_type *
   return treatment;
 }
 
-/* Looking a module up reads all of sys.modules, so the answer is kept under its name's address. */
-static bool is_users_class(struct heap *heap, uint64_t class) {
-  struct python *python = heap->python;
-  uint64_t name = python_stored(python, class, "__module__");
+static uint64_t hash_of_module(struct python *python, uint64_t name) {
   const char *text = python_text(python, name);
-  enum treatment treatment = text ? address_map_get(&heap->treatments, name) : IGNORED;
-  if (treatment == UNDECIDED) {
-    bool is_users = string_equals(text, "__main__") ||
-                    python_is_user_module(python, python_module_named(python, text));
-    treatment = is_users ? AS_PLAIN : IGNORED;
-    address_map_put(&heap->treatments, name, treatment);
-  }
-  return treatment == AS_PLAIN;
+  return text ? string_hash(STRING_HASH_SEED, text, strlen(text)) : 0;
+}
+
+static void note_users_module(struct heap *heap, uint64_t name) {
+  address_map_put(&heap->users_modules, hash_of_module(heap->python, name), true);
+}
+
+/* A class counts once its module has been seen to be the user's. */
+static bool is_users(struct heap *heap, uint64_t object, enum python_kind kind) {
+  struct python *python = heap->python;
+  if (kind == PYTHON_CLASS)
+    return address_map_get(&heap->users_modules,
+                           hash_of_module(python, python_stored(python, object, "__module__")));
+  if (!python_is_user_module(python, object))
+    return false;
+  note_users_module(heap, python_stored(python, object, "__name__"));
+  return true;
 }
 
 static struct heap_node *add_node(struct heap *heap, uint64_t python_object, enum node_role role) {
@@ -151,9 +157,7 @@ static struct heap_node *node_of(struct heap *heap, uint64_t object) {
   struct heap_node *node = heap_find(heap, object);
   if (node)
     return node;
-  if (treatment == IF_USERS &&
-      !(type->kind == PYTHON_CLASS ? is_users_class(heap, object)
-                                   : python_is_user_module(python, object)))
+  if (treatment == IF_USERS && !is_users(heap, object, type->kind))
     return NULL;
   enum node_role role = treatment == AS_MODULE ? NODE_IS_MODULE : NODE_IS_PLAIN;
   node = add_node(heap, object, treatment == AS_OPTIMIZER ? NODE_IS_OPTIMIZER : role);
@@ -394,6 +398,8 @@ static int by_seniority(const void *left, const void *right) {
 }
 
 static void add_roots(struct heap *heap, const struct python_scope *scope) {
+  if (!scope->frame && !scope->is_library)
+    note_users_module(heap, python_variables_find(scope->variables, "__name__"));
   for (size_t i = 0; i < scope->variables.count; i++) {
     const struct python_variable *variable = &scope->variables.items[i];
     struct root root = {
@@ -436,7 +442,8 @@ struct heap *heap_create(struct census *census) {
                         .met = array_create(arena, sizeof(struct census_entry)),
                         .by_address = address_map_create(arena),
                         .expected = address_map_create(arena),
-                        .treatments = address_map_create(arena)};
+                        .treatments = address_map_create(arena),
+ .users_modules = address_map_create(arena)};
   for (size_t i = 0; i < census->count && heap->python; i++)
     address_map_put(&heap->expected, census->entries[i].python_object, i + 1);
   return heap;

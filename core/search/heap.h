@@ -109,6 +109,7 @@ struct heap {
   struct address_map by_address; /* of a Python object, or of a tensor's own object */
   struct address_map expected; /* Python tensors, each with 1 + its place in any census */
   struct address_map treatments; /* of each class */
+  struct address_map users_modules; /* the hashes of their names */
   size_t opened, tensor_count;
 };
 

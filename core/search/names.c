@@ -11,11 +11,9 @@ enum { LONGEST_OPENED_UNSEARCHED = 1 << 16 };
 
 /* ---- Finding them */
 
-static bool lacks_path(const struct heap *heap, uint64_t tensor) {
+static bool is_untied(const struct heap *heap, uint64_t tensor) {
   const struct heap_node *node = heap_find(heap, tensor);
-  if (!node || node->tie.kind == TIE_NONE)
-    return true;
-  return node->tie.kind == TIE_SHARED && node->tie.parent->tie.kind != TIE_SAVED;
+  return !node || node->tie.kind == TIE_NONE;
 }
 
 /* Whether looking further might explain a tensor: one of Python's that a search has found, or else
@@ -23,11 +21,11 @@ static bool lacks_path(const struct heap *heap, uint64_t tensor) {
 static bool has_strays(const struct heap *heap, const struct tensor_identity *wanted, size_t count) {
   for (size_t i = 0; i < heap->census->count; i++) {
     const struct census_entry *entry = &heap->census->entries[i];
-    if (entry->python_object && entry->storage.bytes > 0 && lacks_path(heap, entry->address))
+    if (entry->python_object && entry->storage.bytes > 0 && is_untied(heap, entry->address))
       return true;
   }
   for (size_t i = 0; i < count; i++)
-    if (heap_find(heap, wanted[i].object) && lacks_path(heap, wanted[i].object))
+    if (heap_find(heap, wanted[i].object) && is_untied(heap, wanted[i].object))
       return true;
   return false;
 }

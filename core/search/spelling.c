@@ -33,24 +33,31 @@ static bool is_scoped_name(struct arena *arena, const char *text) {
   return true;
 }
 
+/* `qualifier` is empty for the name by itself. Returns null unless that means this variable. */
+static const char *try_spelling(struct speller *speller, const struct root *root,
+                                const char *qualifier, bool asks_judge) {
+  struct python *python = speller->python;
+  if (!qualifier || (*qualifier && root->scope->frame && python_scope_named(python, qualifier) != root->scope))
+    return NULL;
+  const char *name = arena_format(arena_of(speller), "%s%s%s", qualifier, *qualifier ? "::" : "", root->name);
+  const struct python_scope *searched;
+  bool means_it = is_scoped_name(arena_of(speller), name) &&
+                  python_find_variable(python, name, &searched) == root->value &&
+                  (!asks_judge || speller->judge.is_free(speller->judge.context, name));
+  return means_it ? name : NULL;
+}
+
 /* A library's variable, such as `input`, says little without its function. */
 static const char *spell_root(struct speller *speller, const struct root *root, bool asks_judge) {
-  struct arena *arena = arena_of(speller);
   const struct python_scope *scope = root->scope;
-  const char *qualified = arena_format(arena, "%s::%s", scope->qualifier, root->name);
   const char *with_class =
-      scope->class_name ? arena_format(arena, "%s::%s", scope->class_name, qualified) : NULL;
-  const char *of_user[WAYS_TO_SPELL] = {root->name, qualified, with_class};
-  const char *of_library[WAYS_TO_SPELL] = {with_class, qualified, root->name};
-  for (int i = 0; i < WAYS_TO_SPELL; i++) {
-    const char *name = scope->is_library ? of_library[i] : of_user[i];
-    const struct python_scope *searched;
-    if (name && is_scoped_name(arena, name) &&
-        python_find_variable(speller->python, name, &searched) == root->value &&
-        (!asks_judge || speller->judge.is_free(speller->judge.context, name)))
-      return name;
-  }
-  return NULL;
+      scope->class_name ? arena_format(arena_of(speller), "%s::%s", scope->class_name, scope->qualifier) : NULL;
+  const char *of_user[WAYS_TO_SPELL] = {"", scope->qualifier, with_class};
+  const char *of_library[WAYS_TO_SPELL] = {with_class, scope->qualifier, ""};
+  const char *name = NULL;
+  for (int i = 0; i < WAYS_TO_SPELL && !name; i++)
+    name = try_spelling(speller, root, scope->is_library ? of_library[i] : of_user[i], asks_judge);
+  return name;
 }
 
 bool spelling_reaches_root(struct speller *speller, const struct root *root) {

@@ -60,18 +60,15 @@ static bool offer_key(void *context, uint64_t key, uint64_t value) {
   return offer(offering, literal.data);
 }
 
-/* `qualifier` is null for a name by itself. */
-static void offer_variables(struct offering *offering, const char *qualifier) {
+static void offer_variables_of(struct offering *offering, const struct python_scope *scope) {
+  for (size_t i = 0; scope && i < scope->variables.count; i++)
+    offer_word(offering, scope->variables.items[i].name, 0);
+}
+
+static void offer_all_variables(struct offering *offering) {
   struct python_scopes scopes = python_scopes_of(offering->python);
-  for (size_t i = 0; i < scopes.count; i++) {
-    const struct python_scope *scope = &scopes.items[i];
-    if (qualifier && !python_scope_is_meant_by(scope, qualifier))
-      continue;
-    for (size_t v = 0; v < scope->variables.count; v++)
-      offer_word(offering, scope->variables.items[v].name, 0);
-    if (qualifier)
-      return;
-  }
+  for (size_t i = 0; i < scopes.count; i++)
+    offer_variables_of(offering, &scopes.items[i]);
 }
 
 static void offer_members(struct offering *offering, const struct scope *scope,
@@ -155,10 +152,11 @@ void name_completion_offer(const struct scope *scope, const char *typed, struct 
   if (string_ends_with(before, "::")) {
     const char *end = offering.last - strlen("::");
     const char *start = start_of_chain(typed, end);
-    offer_variables(&offering, arena_copy(offers->arena, start, (size_t)(end - start)));
+    const char *qualifier = arena_copy(offers->arena, start, (size_t)(end - start));
+    offer_variables_of(&offering, python_scope_named(offering.python, qualifier));
   } else if (!string_ends_with(before, ".")) {
     if (!string_ends_with(before, "$") && !string_ends_with(before, "->"))
-      offer_variables(&offering, NULL);
+      offer_all_variables(&offering);
   } else if (evaluate_chain(scope, typed, offering.last - 1, &owner) &&
              operand_python_object(scope, &owner)) {
     offer_members(&offering, scope, &owner);
