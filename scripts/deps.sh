@@ -72,6 +72,7 @@ for group in "$@"; do
         need libdlpack-dev has_header dlpack/dlpack.h
         need libopencv-core-dev has_header opencv4/opencv2/core/version.hpp
         need python3-dev sh -c 'ls /usr/include/python3*/Python.h'
+        need libjemalloc2 sh -c 'ls /usr/lib*/libjemalloc.so.2 || ls /usr/lib/*/libjemalloc.so.2'
         need locales test -e /usr/share/i18n/locales/de_DE
         need python3-pip python_with pip
         need "python3-pytest python3-pytest-xdist" python_with xdist

@@ -28,9 +28,12 @@ static bool resolve_by_debugger(const struct scope *scope, const char *name,
     return value.type->kind != TL_TYPE_OTHER || !find_in_python(scope, name, &searched);
   }
   attempt_end_keeping(attempt, ERROR_REFUSED, &failure);
-  if (failure.kind != ERROR_NONE && strstr(failure.message, "optimized out"))
-    return request_refuse(request,
-                          "%s is optimized out: \"tensor stack\" may still find its tensor", name);
+  /* The name is taken all the same, and must not come to mean another variable. */
+  if (failure.kind != ERROR_NONE && strstr(failure.message, "optimized out")) {
+    error_set(&request->error, ERROR_REFUSED,
+              "%s is optimized out: \"tensor stack\" may still find its tensor", name);
+    return true;
+  }
   return attempt_restore(request, &failure);
 }
 

@@ -8,8 +8,9 @@ struct scope;
 struct operand;
 
 /* One source of names, such as the debugger's variables. It fills in `operand` and returns true if
- * it knows `name`. If not, it may say why in an error of kind ERROR_REFUSED, and the next resolver
- * is still tried. When none knows the name, those errors are reported together. */
+ * it knows `name`, with an error if it has no value to give. If not, it may say why in an error of
+ * kind ERROR_REFUSED, and the next resolver is still tried. When none knows the name, those errors
+ * are reported together. */
 typedef bool resolver(const struct scope *scope, const char *name, struct operand *operand);
 
 struct scope {

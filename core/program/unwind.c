@@ -225,20 +225,45 @@ static bool run_common_record(struct interpreter *interpreter, struct cursor com
   return true;
 }
 
-static bool find_rules(struct program *program, uint64_t index, struct interpreter *interpreter) {
-  uint64_t record = find_record(program, index, interpreter->pc, &interpreter->location);
+/* A function's own record, taken apart. */
+struct function_record {
+  struct address_range code;
+  uint64_t common; /* the address of its common record */
+  struct cursor instructions;
+};
+
+static bool find_function(struct program *program, uint64_t index, uint64_t pc,
+                          struct function_record *found) {
+  uint64_t listed_start;
+  uint64_t record = find_record(program, index, pc, &listed_start);
   if (!record)
     return false;
   /* Each of the first two fields is relative to its own address. */
   struct cursor own = read_record(program, record);
-  uint64_t common = record + sizeof(int32_t) - cursor_take(&own, sizeof(int32_t));
-  uint64_t function =
+  found->common = record + sizeof(int32_t) - cursor_take(&own, sizeof(int32_t));
+  found->code.start =
       record + 2 * sizeof(int32_t) + (uint64_t)sign_extend(cursor_take(&own, sizeof(int32_t)), 32);
-  uint64_t function_size = cursor_take(&own, sizeof(int32_t));
-  if (function != interpreter->location || interpreter->pc - function >= function_size)
+  found->code.end = found->code.start + cursor_take(&own, sizeof(int32_t));
+  found->instructions = own;
+  return found->code.start == listed_start && range_contains(found->code, pc);
+}
+
+static bool find_rules(struct program *program, uint64_t index, struct interpreter *interpreter) {
+  struct function_record function;
+  if (!find_function(program, index, interpreter->pc, &function))
     return false;
-  return run_common_record(interpreter, read_record(program, common)) &&
-         run_instructions(interpreter, &own);
+  interpreter->location = function.code.start;
+  return run_common_record(interpreter, read_record(program, function.common)) &&
+         run_instructions(interpreter, &function.instructions);
+}
+
+struct address_range unwind_function_around(struct program *program, uint64_t index, uint64_t pc) {
+  WITH_SCRATCH(program->request);
+  struct function_record function;
+  struct attempt attempt = attempt_begin(program->request);
+  bool is_found = index && find_function(program, index, pc, &function);
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_found ? function.code
+                                                              : (struct address_range){0};
 }
 
 static bool find_register(const struct registers *registers, uint64_t number, uint64_t *value) {

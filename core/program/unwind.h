@@ -13,3 +13,7 @@ enum unwound {
  * `index` is the address of its module's .eh_frame_hdr, or 0. Sets no error but an interrupt. */
 enum unwound unwind_step(struct program *program, uint64_t index, uint64_t pc,
                          struct registers *registers);
+
+/* Returns the code of the function that has `pc`, as the same tables give it. It is empty if they
+ * do not. Sets no error but an interrupt. */
+struct address_range unwind_function_around(struct program *program, uint64_t index, uint64_t pc);

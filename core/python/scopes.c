@@ -63,13 +63,13 @@ static void add_frames(struct listing *listing, struct python_frames frames, uin
       add_module(listing, frame->globals, frame->is_library);
     } else if (list_once(listing, frame->address)) {
       uint64_t self = python_variables_find(frame->variables, "self");
-      struct python_scope scope = {
-          .qualifier = frame->function,
-          .class_name = self ? python_type_of(listing->python, self)->name : NULL,
-          .frame = frame,
-          .variables = frame->variables,
-          .is_library = frame->is_library,
-          .seniority = ((order + 1) << 32) + frames.count - i};
+      struct python_scope scope = {.qualifier = frame->function,
+                                   .class_name =
+                                       self ? python_type_of(listing->python, self)->name : NULL,
+                                   .frame = frame,
+                                   .variables = frame->variables,
+                                   .is_library = frame->is_library,
+                                   .seniority = ((order + 1) << 32) + frames.count - i};
       array_append(&listing->scopes, &scope, 1);
     }
   }

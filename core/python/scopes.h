@@ -30,7 +30,8 @@ struct python_scopes python_scopes_of(struct python *python);
  * installed. This looks at every module, which takes some milliseconds. */
 struct python_scopes python_scopes_of_user_modules(struct python *python);
 
-/* Returns the first of python_scopes_of that `qualifier`, written before `::`, could mean; or null. */
+/* Returns the first of python_scopes_of that `qualifier`, written before `::`, could mean; or null.
+ */
 const struct python_scope *python_scope_named(struct python *python, const char *qualifier);
 
 /* Returns the value of `name`, `function::name`, `Class::function::name` or `module::name`, or 0.

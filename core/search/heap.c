@@ -383,7 +383,7 @@ static void walk(struct heap *heap, uint64_t longest_opened) {
     for (size_t i = 0; i < heap->opened; i++) {
       struct heap_node *node = node_at(&heap->nodes, i);
       if (node->is_sampled && node->is_fruitful &&
- python_length(heap->python, node->python_object) <= longest_opened)
+          python_length(heap->python, node->python_object) <= longest_opened)
         open_node(heap, node, UINT64_MAX, &steps);
     }
     if (heap->opened == heap->nodes.count)
@@ -443,7 +443,7 @@ struct heap *heap_create(struct census *census) {
                         .by_address = address_map_create(arena),
                         .expected = address_map_create(arena),
                         .treatments = address_map_create(arena),
- .users_modules = address_map_create(arena)};
+                        .users_modules = address_map_create(arena)};
   for (size_t i = 0; i < census->count && heap->python; i++)
     address_map_put(&heap->expected, census->entries[i].python_object, i + 1);
   return heap;

@@ -106,9 +106,9 @@ struct heap {
   bool is_cut;           /* the walk gave up */
 
   /* The walk's own. */
-  struct address_map by_address; /* of a Python object, or of a tensor's own object */
-  struct address_map expected; /* Python tensors, each with 1 + its place in any census */
-  struct address_map treatments; /* of each class */
+  struct address_map by_address;    /* of a Python object, or of a tensor's own object */
+  struct address_map expected;      /* Python tensors, each with 1 + its place in any census */
+  struct address_map treatments;    /* of each class */
   struct address_map users_modules; /* the hashes of their names */
   size_t opened, tensor_count;
 };
@@ -120,7 +120,8 @@ struct heap *heap_create(struct census *census);
 void heap_expect(struct heap *heap, uint64_t python_object);
 
 /* Adds the scopes' variables as roots, and all that they lead to. A container whose sample leads to
- * tensors is opened in full, if it has no more than `longest_opened` items. It may be called again. */
+ * tensors is opened in full, if it has no more than `longest_opened` items. It may be called again.
+ */
 void heap_explore(struct heap *heap, struct python_scopes scopes, uint64_t longest_opened);
 
 /* Returns the node of the Python object or the tensor at `address`, or null if it has none. */

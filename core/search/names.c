@@ -18,7 +18,8 @@ static bool is_untied(const struct heap *heap, uint64_t tensor) {
 
 /* Whether looking further might explain a tensor: one of Python's that a search has found, or else
  * one of those that are wanted. */
-static bool has_strays(const struct heap *heap, const struct tensor_identity *wanted, size_t count) {
+static bool has_strays(const struct heap *heap, const struct tensor_identity *wanted,
+                       size_t count) {
   for (size_t i = 0; i < heap->census->count; i++) {
     const struct census_entry *entry = &heap->census->entries[i];
     if (entry->python_object && entry->storage.bytes > 0 && is_untied(heap, entry->address))

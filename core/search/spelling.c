@@ -37,9 +37,11 @@ static bool is_scoped_name(struct arena *arena, const char *text) {
 static const char *try_spelling(struct speller *speller, const struct root *root,
                                 const char *qualifier, bool asks_judge) {
   struct python *python = speller->python;
-  if (!qualifier || (*qualifier && root->scope->frame && python_scope_named(python, qualifier) != root->scope))
+  if (!qualifier ||
+      (*qualifier && root->scope->frame && python_scope_named(python, qualifier) != root->scope))
     return NULL;
-  const char *name = arena_format(arena_of(speller), "%s%s%s", qualifier, *qualifier ? "::" : "", root->name);
+  const char *name =
+      arena_format(arena_of(speller), "%s%s%s", qualifier, *qualifier ? "::" : "", root->name);
   const struct python_scope *searched;
   bool means_it = is_scoped_name(arena_of(speller), name) &&
                   python_find_variable(python, name, &searched) == root->value &&
@@ -50,8 +52,9 @@ static const char *try_spelling(struct speller *speller, const struct root *root
 /* A library's variable, such as `input`, says little without its function. */
 static const char *spell_root(struct speller *speller, const struct root *root, bool asks_judge) {
   const struct python_scope *scope = root->scope;
-  const char *with_class =
-      scope->class_name ? arena_format(arena_of(speller), "%s::%s", scope->class_name, scope->qualifier) : NULL;
+  const char *with_class = scope->class_name ? arena_format(arena_of(speller), "%s::%s",
+                                                            scope->class_name, scope->qualifier)
+                                             : NULL;
   const char *of_user[WAYS_TO_SPELL] = {"", scope->qualifier, with_class};
   const char *of_library[WAYS_TO_SPELL] = {with_class, scope->qualifier, ""};
   const char *name = NULL;

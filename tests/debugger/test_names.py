@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 import pytest
 from debuggers import Gdb
@@ -76,6 +77,18 @@ def test_saved_tensors_are_those_of_pytorchs_own_nodes(named):
         *["saved by MmBackward0"] * 40,
         *["saved by ReluBackward0"] * 40,
     ]
+
+
+def test_holders_are_the_same_under_another_allocator(named_core, torch, tmp_path):
+    """Only glibc says how large a node's block is."""
+
+    def holders(subject):
+        return sorted(row["holder"] or "" for row in subject.rows().values() if not row["name"])
+
+    env = {**os.environ, "LD_PRELOAD": "libjemalloc.so.2"}
+    with waiting([torch.python, SOURCES / "named.py", tmp_path, "wait"], env=env) as process:
+        assert "libjemalloc" in Path(f"/proc/{process.pid}/maps").read_text()
+        assert holders(Subject("pid", process.pid, tmp_path)) == holders(named_core)
 
 
 def test_leaks_are_the_first_groups(named):

@@ -1,6 +1,7 @@
 """Reading CPython, on every interpreter that the run is given. The program is the oracle."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -158,6 +159,21 @@ def test_generating_gives_the_table_that_ships(interpreter, torch, tmp_path):
     assert {key: value for key, value in made["fields"].items() if key not in stated} == {
         key: value for key, value in shipped["fields"].items() if key not in stated
     }
+
+
+def test_the_interpreters_own_offsets_go_before_the_tables(interpreter, torch, tmp_path):
+    """Before 3.13 it states none, and a wrong table must be noticed."""
+    python = torch.python if interpreter in ("own", "embedded") else interpreter
+    env = {**os.environ, "XDG_CACHE_HOME": str(tmp_path)}
+    tool("layout", "generate", ask(python, "sys.executable", "sys"), env=env)
+    (path,) = tmp_path.glob("tensorloupe/layouts/python-*.json")
+    table = json.loads(path.read_text())
+    table["fields"]["INTERPRETER_SYS"][0] += 64
+    path.write_text(json.dumps(table))
+    states_offsets = "OFFSETS_COOKIE" in table["fields"]
+    with waiting([python, "-c", "x = 5; print('waiting', flush=True); input()"]) as process:
+        done = tool("pid", process.pid, "print", "x", env=env, status=int(not states_offsets))
+    assert done.stdout == "5\n" if states_offsets else "does not fit its table" in done.stderr
 
 
 CLAIMS_TO_BE_LATER = """

@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import shutil
+import shlex
 import signal
 import subprocess
 from pathlib import Path
@@ -252,7 +253,7 @@ def open_files(process):
 
 
 def test_the_guide(torch, tmp_path):
-    source, session = re.findall(
+    source, session, _ = re.findall(
         r"```\w*\n(.*?)```", (ROOT / "docs/post-mortem.md").read_text(), re.S
     )
     (tmp_path / "train.py").write_text(source)
@@ -260,7 +261,7 @@ def test_the_guide(torch, tmp_path):
     real = {}
     for step in session.split("$ tensorloupe ")[1:]:
         command, _, expected = step.partition("\n")
-        shown = tool(*(real.get(word, word) for word in command.split()), cwd=tmp_path).stdout
+        shown = tool(*(real.get(word, word) for word in shlex.split(command)), cwd=tmp_path).stdout
         real.update(zip(re.findall(r"0x\w+", expected), re.findall(r"0x\w+", shown)))
         assert shown == re.sub(r"0x\w+", lambda found: real[found[0]], expected)
     (tmp_path / "core").unlink()

@@ -84,6 +84,13 @@ def test_grad(zoo):
     assert zoo.debugger.run(f"tensor print {zoo['parameter']}.grad") == "None"
 
 
+def test_a_name_that_the_debugger_has_too_comes_with_its_function(zoo):
+    """The C++ frame and the Python function both have a variable called `tensors`."""
+    info = zoo.debugger.json(f"tensor info {zoo['parameter']}")
+    assert info["name"].startswith("main::tensors[")
+    assert zoo.debugger.json(f"tensor info {info['name']}")["address"] == info["address"]
+
+
 def test_graph_has_pytorchs_nodes(zoo):
     nodes = zoo.debugger.json(f"tensor graph {zoo['diamond']}")["nodes"]
     assert [node["name"].split()[0] for node in nodes] == zoo.groups["autograd"]["diamond"]["more"]

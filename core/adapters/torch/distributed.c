@@ -71,7 +71,8 @@ static const struct address_map *parameters_by_copy(struct python *python) {
   *copies = (struct copies){
       .python = python, .parameters = address_map_create(arena), .seen = address_map_create(arena)};
   /* Asking sys.modules for one that is not loaded would read thousands of names. */
-  uint64_t module = python_dict_get(python, python_module_globals(python, "torch.distributed"), "_composable_state");
+  uint64_t module = python_dict_get(python, python_module_globals(python, "torch.distributed"),
+                                    "_composable_state");
   uint64_t states = python_stored(python, module, "_module_state_mapping");
   if (python_kind_of(python, states) != PYTHON_DICT) /* a WeakKeyDictionary */
     states = python_stored(python, states, "data");

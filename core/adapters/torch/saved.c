@@ -6,30 +6,50 @@
 #include "adapters/torch/impl.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
+#include "program/frames.h"
+#include "program/unwind.h"
 #include "python/interpreter.h"
 
 enum { WORD = 8, OBJECT_LIMIT = 4096, VECTOR_LIMIT = 1 << 22 };
 
-/* The deleting destructor follows the plain one in the vtable. 0 if it names no size. */
+/* A deleting destructor passes its object's size to operator delete. One that has had its members'
+ * destructors inlined deletes smaller things too. 0 if it names no size that a node could have. */
+static uint64_t size_deleted_by(struct program *program, uint64_t destructor) {
+  enum { CODE_LIMIT = 1 << 14, WINDOW = 8 };
+  struct address_range range = unwind_function_around(
+      program, frames_code_around(program, destructor).unwind_index, destructor);
+  size_t length = MIN(range.end - range.start, CODE_LIMIT);
+  unsigned char *code = arena_alloc(program->request->arena, length, 1);
+  memory_read_constant(program, range.start, code, length);
+  uint64_t least = torch_size_of(program, T_NODE);
+  uint64_t smallest = 0;
+  for (size_t at = 0; at < length; at++) {
+    struct machine_code window = {
+        .address = range.start + at, .bytes = code + at, .size = MIN(length - at, WINDOW)};
+    uint32_t size;
+    if (program->architecture->find_deleted_size(window, &size) && size >= least &&
+        size % WORD == 0 && (!smallest || size < smallest))
+      smallest = size;
+  }
+  return smallest;
+}
+
+/* The deleting destructor follows the plain one in the vtable. */
 static uint64_t size_from_destructor(struct program *program, uint64_t node) {
-  enum { CODE_LIMIT = 96 };
   static const char MEMO_KEY;
   struct address_map *sizes = program_memo_map(program, &MEMO_KEY);
   uint64_t vtable = memory_word(program, node);
   uint64_t known = address_map_get(sizes, vtable); /* one more than the size */
   if (known)
     return known - 1;
-  unsigned char code[CODE_LIMIT];
   uint64_t destructor;
-  uint32_t size;
   struct attempt attempt = attempt_begin(program->request);
   memory_read_constant(program, vtable + WORD, &destructor, sizeof destructor);
-  memory_read_constant(program, destructor, code, sizeof code);
-  struct machine_code function = {.address = destructor, .bytes = code, .size = sizeof code};
-  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) ||
-      !program->architecture->find_deleted_size(function, &size))
+  uint64_t size = size_deleted_by(program, destructor);
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND))
     size = 0;
-  address_map_put(sizes, vtable, size + UINT64_C(1));
+  if (request_ok(program->request))
+    address_map_put(sizes, vtable, size + 1);
   return size;
 }
 
