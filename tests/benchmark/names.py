@@ -23,7 +23,7 @@ def seconds(lines):
             start = time.perf_counter()
             done = subprocess.run(list(map(str, line)), capture_output=True, text=True)
             if done.returncode and not times[name]:
-                print(f"{name} fails: {done.stderr.strip()[:200]}", file=sys.stderr)
+                print(f"{name} fails: {done.stderr.splitlines()[:1]}", file=sys.stderr)
             times[name].append(math.nan if done.returncode else time.perf_counter() - start)
     return {name: statistics.median(each[1:]) for name, each in times.items()}
 
@@ -52,27 +52,27 @@ def measure(peers, subject, pystack, py_spy):
     }
 
 
+def measure_both(python, samples, folder):
+    peers = Path(python).parent
+    with waiting([python, SOURCES / "fine_tune.py", folder, samples]) as process:
+        pid, core = process.pid, f"{folder}/core.{process.pid}"
+        subprocess.run(["gcore", "-o", f"{folder}/core", str(pid)], check=True, capture_output=True)
+        return {
+            "Live": measure(peers, ["pid", pid], ["remote", pid], ["--pid", pid, "--native"]),
+            "Core": measure(peers, ["core", core], ["core", core], ["--core", core]),
+        }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--python", required=True, help="with transformers, py-spy and pystack")
-    python = parser.parse_args().python
-    peers, columns = Path(python).parent, {}
+    python, columns = parser.parse_args().python, {}
     for samples, label in ((0, ""), (1_000_000, ", 1,000,000 objects")):
-        with (
-            tempfile.TemporaryDirectory() as folder,
-            waiting([python, SOURCES / "fine_tune.py", folder, samples]) as process,
-        ):
-            pid, core = process.pid, f"{folder}/core.{process.pid}"
-            subprocess.run(
-                ["gcore", "-o", f"{folder}/core", str(pid)], check=True, capture_output=True
-            )
-            live = measure(peers, ["pid", pid], ["remote", pid], ["--pid", pid, "--native"])
-            columns[f"Live{label}"] = live
-            columns[f"Core{label}"] = measure(
-                peers, ["core", core], ["core", core], ["--core", core]
-            )
+        with tempfile.TemporaryDirectory() as folder:
+            for where, column in measure_both(python, samples, folder).items():
+                columns[where + label] = column
     print(f"| Measure | Goal | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
-    for row in live:
+    for row in columns["Live"]:
         figures = [f"{column[row]:.2f}".replace("nan", "fails") for column in columns.values()]
         print(f"| {' | '.join([*row, *figures])} |")
 

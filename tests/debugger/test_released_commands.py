@@ -70,9 +70,9 @@ def test_gdbs_functions(release, request):
         assert {call: debugger.alone(call) for call in calls} == calls
 
 
-# The first release refused every name without a debugger. This one is a variable of Python's in that
-# core, and so has an answer now. The promise that a name which means nothing fails is kept with
-# another.
+# The first release refused every name without a debugger. This one is a variable of Python's in
+# that core, and so has an answer now. The promise that a name which means nothing fails is checked
+# with another.
 NOW_ANSWERED = {"core {core} print weight": "core {core} print no_such_weight"}
 
 

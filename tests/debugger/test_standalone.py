@@ -3,8 +3,8 @@
 import ast
 import os
 import re
-import shutil
 import shlex
+import shutil
 import signal
 import subprocess
 from pathlib import Path

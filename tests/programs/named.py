@@ -1,4 +1,4 @@
-"""named.py FOLDER ENDING: holds tensors in many ways, records their names, and stops in a forward."""
+"""named.py FOLDER ENDING: holds tensors in many ways, records their names, and stops."""
 
 import functools
 import os
