@@ -34,7 +34,7 @@ static int by_place(const void *left, const void *right) {
 
 void summing_describe_totals(struct result *result, const struct census_entry **entries,
                              size_t count) {
-  qsort((void *)entries, count, sizeof *entries, by_place);
+  qsort((void *)entries, count, sizeof(struct census_entry *), by_place);
   result_add_unsigned(result, "count", count);
   result_add_null(result, "total_bytes"); /* keeps its place, ahead of the devices */
   struct result *devices = result_add_record(result, "devices");

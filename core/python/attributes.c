@@ -22,7 +22,7 @@ static struct store find_managed(struct python *python, uint64_t object,
   bool is_free_threaded = python_has(python, F_OBJECT_SHARED_REFERENCES);
   uint64_t word = python_read_word(python, object - (is_free_threaded ? WORD : 3 * WORD));
   if (python->minor == 11 && !word)
-    return (struct store){.values = python_read_word(python, object - 4 * WORD)};
+    return (struct store){.values = python_read_word(python, object - 4 * (uint64_t)WORD)};
   if (python->minor == 12 && word % 2 == 1)
     return (struct store){.values = word + 1};
   if (python->minor >= 13 && (type->flags & HAS_INLINE_VALUES)) {

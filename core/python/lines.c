@@ -14,7 +14,7 @@ struct table {
 static int64_t find_in_pairs(struct table table, int64_t offset) {
   enum { NO_LINE = -128 };
   for (; table.end - table.at >= 2; table.at += 2) {
-    int change = (signed char)table.at[1];
+    int change = table.at[1] < 128 ? table.at[1] : table.at[1] - 256;
     if (change != NO_LINE)
       table.line += change;
     offset -= table.at[0];

@@ -55,7 +55,7 @@ static enum treatment choose_treatment(const struct python_type *type) {
 }
 
 static enum treatment treatment_of(struct heap *heap, const struct python_type *type) {
-  enum treatment treatment = address_map_get(&heap->treatments, type->address);
+  enum treatment treatment = (enum treatment)address_map_get(&heap->treatments, type->address);
   if (treatment == UNDECIDED) {
     treatment = choose_treatment(type);
     address_map_put(&heap->treatments, type->address, treatment);
@@ -420,7 +420,7 @@ void heap_explore(struct heap *heap, struct python_scopes scopes, uint64_t longe
       ARENA_NEW(heap->python->request->arena, const struct python_scope *, scopes.count);
   for (size_t i = 0; i < scopes.count; i++)
     ordered[i] = &scopes.items[i];
-  qsort((void *)ordered, scopes.count, sizeof *ordered, by_seniority);
+  qsort((void *)ordered, scopes.count, sizeof(struct python_scope *), by_seniority);
   for (size_t i = 0; i < scopes.count; i++)
     add_roots(heap, ordered[i]);
   walk(heap, longest_opened);

@@ -76,7 +76,8 @@ static void read_roles(struct program *looked_at, uint64_t object, uint64_t *mem
                        struct roles *roles) {
   (void)memo;
   struct toy toy = load_toy(looked_at, object);
-  *roles = (struct roles){toy.gradient, toy.is_parameter, toy.is_view};
+  *roles = (struct roles){
+      .gradient = toy.gradient, .is_parameter = toy.is_parameter, .is_view = toy.is_view};
   if (toy.roles_error)
     error_set(&request->error, toy.roles_error, "its roles are out of reach");
 }

@@ -20,16 +20,19 @@ static int64_t place_of(const struct result *input) {
   return input->number.number.integer;
 }
 
-/* `key` is that of the text to start with, and `tensor` the record that has any name. */
-static const char *label_of(const struct result *record, const char *key,
-                            const struct result *tensor) {
-  const char *name = tensor ? result_text(tensor, "name") : NULL;
+/* `key` is that of the text to start with. `name` may be null. */
+static const char *label_of(const struct result *record, const char *key, const char *name) {
   return arena_format(record->arena, "%s%s%s", result_text(record, key), name ? "  " : "",
                       name ? name : "");
 }
 
 static const char *node_label(const struct result *node) {
-  return label_of(node, "name", result_get(node, "leaf"));
+  const struct result *leaf = result_get(node, "leaf");
+  return label_of(node, "name", leaf ? result_text(leaf, "name") : NULL);
+}
+
+static const char *tensor_label(const struct result *result) {
+  return label_of(result, "tensor", result_text(result, "name"));
 }
 
 static struct branch *count_uses(struct arena *arena, const struct result *nodes) {
@@ -72,7 +75,7 @@ static void add_branch(struct tree *tree, struct branch *branch, int depth, cons
 
 void form_graph_tree(struct page *page, const struct result *result) {
   const struct result *nodes = result_get(result, "nodes");
-  text_add(&page->body, label_of(result, "tensor", result));
+  text_add(&page->body, tensor_label(result));
   if (!nodes->first)
     return;
   struct tree tree = {
@@ -98,7 +101,7 @@ void form_graph_dot(struct page *page, const struct result *result) {
   struct text *body = &page->body;
   page->must_be_whole = true;
   text_add(body, "digraph autograd {\n  node [shape=box];\n  tensor");
-  add_dot_label(body, label_of(result, "tensor", result), false);
+  add_dot_label(body, tensor_label(result), false);
   if (result_first(result, "nodes"))
     text_add(body, "  n0 -> tensor;\n");
   size_t place = 0;
