@@ -96,6 +96,7 @@ SIGNATURES: dict[str, list[Any]] = {
     "describe_frame": [c_uint32, POINTER(Frame)],
     "read_register": [c_uint32, c_char_p, POINTER(c_uint64)],
     "describe_signal": [POINTER(Signal)],
+    "find_declaring_module": [c_char_p, POINTER(Module)],
 }
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest) for name, rest in SIGNATURES.items()

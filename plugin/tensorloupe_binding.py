@@ -242,3 +242,6 @@ class Session(Generic[NativeType]):
 
     def _describe_signal(self, out: Any) -> None:
         out[0] = Signal(*self._host.signal())
+
+    def _find_declaring_module(self, name: bytes, out: Any) -> None:
+        out[0].path = os.fsencode(self._host.declaring_module(_text(name)))

@@ -32,6 +32,9 @@ class Command(gdb.Command):
         typed = text.rpartition(" ")[2]
         if not words and not typed.startswith("-"):
             return gdb.COMPLETE_EXPRESSION
+        for quote in "'\"":
+            if typed.count(quote) % 2:  # GDB closes it, after whatever it is given
+                words = [found.rpartition(f"{quote}]")[0] or found for found in words]
         return [] if word is None else [found[len(typed) - len(word) :] for found in words]
 
 

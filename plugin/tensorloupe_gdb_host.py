@@ -73,6 +73,19 @@ def _has_frame() -> bool:
         return False
 
 
+def _is_local(name: str) -> bool:
+    """A symbol does not say so itself, once it has been optimized out or made a constant."""
+    try:
+        block: gdb.Block | None = gdb.selected_frame().block()
+    except RuntimeError:  # the frame has no debug information
+        return False
+    while block is not None and not (block.is_static or block.is_global):
+        if any(symbol.name == name for symbol in block):
+            return True
+        block = block.superblock
+    return False
+
+
 @contextlib.contextmanager
 def calling_nothing() -> Iterator[None]:
     """While this lasts, GDB refuses whatever would run code in the program."""
@@ -178,6 +191,13 @@ class GdbHost(Host[gdb.Type]):
     def evaluate(self, name: str) -> tuple[gdb.Type, int | bytes]:
         with calling_nothing():
             return locate(gdb.parse_and_eval(name))
+
+    def declaring_module(self, name: str) -> str:
+        symbol, is_member = gdb.lookup_symbol(name)
+        if symbol is None or is_member or _is_local(name):
+            raise LoupeError("no module declares it")
+        objfile = symbol.symtab.objfile
+        return (objfile.owner or objfile).filename or ""
 
     def find_type(self, name: str) -> gdb.Type:
         # In a C frame, such as CPython's, a qualified name would not be understood.

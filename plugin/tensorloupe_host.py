@@ -60,6 +60,10 @@ class Host(Generic[NativeType]):
         """
         raise NotImplementedError
 
+    def declaring_module(self, name: str) -> str:
+        """The path of the library or executable, unless the variable is the frame's own."""
+        raise NotImplementedError
+
     def find_type(self, name: str) -> NativeType:
         raise NotImplementedError
 

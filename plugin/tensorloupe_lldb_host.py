@@ -31,6 +31,7 @@ SIGNED_BY_SIZE = {
     4: lldb.eBasicTypeInt,
     8: lldb.eBasicTypeLong,
 }
+OF_A_WHOLE_FILE = (lldb.eValueTypeVariableGlobal, lldb.eValueTypeVariableStatic)
 
 
 def peel(native: lldb.SBType) -> tuple[lldb.SBType, str]:
@@ -207,11 +208,25 @@ class LldbHost(Host[lldb.SBType]):
         if name.startswith("$"):
             result = frame.FindValue(name, lldb.eValueTypeConstResult)
             return locate(result) if result.IsValid() else _locate_register(frame, name[1:])
-        # For an unknown name, newer releases give a value that has only an error.
-        value = frame.GetValueForVariablePath(name, lldb.eNoDynamicValues)
-        if not value.GetType().IsValid():
-            value = self.context.GetTarget().FindFirstGlobalVariable(name.lstrip(":"))
+        value = self._variable(name)
         return locate(value) if value.IsValid() else _locate_enumerator(frame, name)
+
+    def _variable(self, name: str) -> lldb.SBValue:
+        # For an unknown name, newer releases give a value that has only an error.
+        value = self.context.GetFrame().GetValueForVariablePath(name, lldb.eNoDynamicValues)
+        if value.GetType().IsValid():
+            return value
+        return self.context.GetTarget().FindFirstGlobalVariable(name.lstrip(":"))
+
+    def declaring_module(self, name: str) -> str:
+        value, target = self._variable(name), self.context.GetTarget()
+        if value.GetValueType() not in OF_A_WHOLE_FILE:
+            raise LoupeError("no module declares it")
+        module = value.GetAddress().GetModule()
+        if not module.IsValid():  # a constant may have no address
+            modules = (self.context.GetFrame().GetModule(), *target.modules)
+            module = next(each for each in modules if each.FindFirstGlobalVariable(target, name))
+        return module.GetFileSpec().fullpath or ""
 
     def find_type(self, name: str) -> lldb.SBType:
         return self.context.GetTarget().FindFirstType(name)

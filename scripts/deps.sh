@@ -27,6 +27,10 @@ has_torch_headers() {
     "$(python_with torch)" -c "import importlib.util as u, os
 assert os.path.exists(u.find_spec('torch').submodule_search_locations[0] + '/include/c10/core')"
 }
+has_symbols_of_libc() {
+    id=$(readelf -n "$(${CC:-cc} -print-file-name=libc.so.6)" | sed -n 's/.*Build ID: \(..\)/\1\//p')
+    test -e "/usr/lib/debug/.build-id/$id.debug"
+}
 recent_lldb() {
     for lldb in lldb lldb-22 lldb-21 lldb-20 lldb-19; do
         version=$("$lldb" --version 2>/dev/null | sed -n 's/.*version \([0-9]*\).*/\1/p')
@@ -73,6 +77,7 @@ for group in "$@"; do
         need libopencv-core-dev has_header opencv4/opencv2/core/version.hpp
         need python3-dev sh -c 'ls /usr/include/python3*/Python.h'
         need libjemalloc2 sh -c 'ls /usr/lib*/libjemalloc.so.2 || ls /usr/lib/*/libjemalloc.so.2'
+        need libc6-dbg has_symbols_of_libc
         need locales test -e /usr/share/i18n/locales/de_DE
         need python3-pip python_with pip
         need "python3-pytest python3-pytest-xdist" python_with xdist

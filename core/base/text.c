@@ -183,6 +183,13 @@ bool string_starts_with(const char *string, const char *prefix) {
   return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+bool string_starts_with_any(const char *string, const char *const *prefixes) {
+  for (; prefixes && *prefixes; prefixes++)
+    if (string_starts_with(string, *prefixes))
+      return true;
+  return false;
+}
+
 bool string_ends_with(const char *string, const char *suffix) {
   return strlen(string) >= strlen(suffix) &&
          strcmp(string + strlen(string) - strlen(suffix), suffix) == 0;

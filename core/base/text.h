@@ -59,6 +59,9 @@ int digits_to_resolve(long double value, long double gap);
 /* Returns whether `string` starts with exactly `prefix`. */
 bool string_starts_with(const char *string, const char *prefix);
 
+/* The same for any of a list that ends with null, and may itself be null. */
+bool string_starts_with_any(const char *string, const char *const *prefixes);
+
 /* Returns whether `string` ends with exactly `suffix`. */
 bool string_ends_with(const char *string, const char *suffix);
 

@@ -13,22 +13,12 @@ static const struct module *module_of(struct program *program, const struct fram
   return is_code ? modules_before(program, instruction) : NULL;
 }
 
-static bool starts_with_any(const char *string, const char *const *prefixes) {
-  for (; prefixes && *prefixes; prefixes++)
-    if (string_starts_with(string, *prefixes))
-      return true;
-  return false;
-}
-
 static enum frame_owner owner_of(struct program *program, const struct frame *frame) {
-  static const char *const SYSTEM[] = {"libc.so",  "libc-",    "libpthread", "libstdc++",
-                                       "libgcc_s", "ld-linux", "libgomp",    "libomp",
-                                       "libiomp",  "libffi",   NULL};
   const struct module *module = module_of(program, frame);
   if (!module)
     return OWNER_USER;
   const char *name = basename(module->path);
-  if (starts_with_any(name, SYSTEM) || string_equals(frame->function, "_start"))
+  if (modules_is_runtime(name) || string_equals(frame->function, "_start"))
     return OWNER_SYSTEM;
   /* A program that has Python linked into it has functions of its own in the same module. */
   struct python *python = python_of(program);
@@ -36,7 +26,7 @@ static enum frame_owner owner_of(struct program *program, const struct frame *fr
       (strstr(name, "python") || strstr(frame->function, "Py")))
     return OWNER_INTERPRETER;
   for (const struct family *const *family = FAMILIES; *family; family++)
-    if (starts_with_any(name, (*family)->libraries))
+    if (string_starts_with_any(name, (*family)->libraries))
       return OWNER_FRAMEWORK;
   return OWNER_USER;
 }

@@ -2,6 +2,7 @@
 
 #include "base/attempt.h"
 #include "expr/python_steps.h"
+#include "program/modules.h"
 #include "python/interpreter.h"
 #include "python/scopes.h"
 #include "python/types.h"
@@ -15,26 +16,40 @@ static uint64_t find_in_python(const struct scope *scope, const char *name,
   return python ? python_find_variable(python, name, searched) : 0;
 }
 
+/* A debugger knows the private variables of every file that has symbols. The C library alone has a
+ * `result`, a `data`, a `labels` and an `a`, and nobody who has them in Python means those. */
+static bool is_the_systems(struct program *program, const char *name) {
+  static const char *const FOLDERS[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
+  static const char *const INTERPRETERS[] = {"python3", "libpython3", NULL};
+  const char *path =
+      *name != '$' && python_of(program) ? modules_path_declaring(program, name) : NULL;
+  return path && (modules_is_runtime(path) || string_starts_with_any(path, FOLDERS) ||
+                  string_starts_with_any(basename(path), INTERPRETERS) ||
+                  string_equals(basename(path), "python"));
+}
+
 static bool resolve_by_debugger(const struct scope *scope, const char *name,
                                 struct operand *operand) {
   struct request *request = scope_request(scope);
+  const struct python_scope *searched;
   struct value value;
   struct error failure;
   struct attempt attempt = attempt_begin(request);
   if (value_look_up(scope->program, name, &value)) {
-    /* The C library has functions called `step`, `index` and `y1`. */
-    const struct python_scope *searched;
     *operand = operand_from_value(value);
-    return value.type->kind != TL_TYPE_OTHER || !find_in_python(scope, name, &searched);
+    /* The C library has functions called `step`, `index` and `y1`. */
+    bool gives_way = value.type->kind == TL_TYPE_OTHER || is_the_systems(scope->program, name);
+    return !gives_way || !find_in_python(scope, name, &searched);
   }
   attempt_end_keeping(attempt, ERROR_REFUSED, &failure);
+  if (failure.kind == ERROR_NONE || !strstr(failure.message, "optimized out"))
+    return attempt_restore(request, &failure);
+  if (is_the_systems(scope->program, name) && find_in_python(scope, name, &searched))
+    return false;
   /* The name is taken all the same, and must not come to mean another variable. */
-  if (failure.kind != ERROR_NONE && strstr(failure.message, "optimized out")) {
-    error_set(&request->error, ERROR_REFUSED,
-              "%s is optimized out: \"tensor stack\" may still find its tensor", name);
-    return true;
-  }
-  return attempt_restore(request, &failure);
+  error_set(&request->error, ERROR_REFUSED,
+            "%s is optimized out: \"tensor stack\" may still find its tensor", name);
+  return true;
 }
 
 static bool resolve_enumerator(const struct scope *scope, const char *name,

@@ -138,6 +138,9 @@ struct tl_host {
   void (*read_register)(struct tl_call *, uint32_t level, const char *name, uint64_t *value);
   /* The signal that has stopped the selected thread of a live program. Fails if none has. */
   void (*describe_signal)(struct tl_call *, struct tl_signal *);
+  /* Gives the path of the module that declares what `evaluate` finds for `name`, and need not give
+   * its base. Fails if that is one of the selected frame's locals, arguments or members. */
+  void (*find_declaring_module)(struct tl_call *, const char *name, struct tl_module *);
 };
 
 struct tl_session;

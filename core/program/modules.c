@@ -166,3 +166,19 @@ struct module *modules_find(struct program *program, const char *prefix) {
 struct module *modules_before(struct program *program, uint64_t address) {
   return last_from(modules_list(program), address);
 }
+
+bool modules_is_runtime(const char *path) {
+  static const char *const RUNTIME[] = {
+      "libc.so",  "libc-",   "libm.so", "libm-",   "libpthread", "libstdc++", "libgcc_s",
+      "ld-linux", "libgomp", "libomp",  "libiomp", "libffi",     NULL};
+  return string_starts_with_any(basename(path), RUNTIME);
+}
+
+const char *modules_path_declaring(struct program *program, const char *name) {
+  struct request *request = program->request;
+  struct tl_call call;
+  struct tl_module module = {0};
+  if (!HOST_CALL(&program->host, &request->error, &call, find_declaring_module, name, &module))
+    return NULL;
+  return arena_copy(request->arena, module.path, strnlen(module.path, sizeof module.path));
+}

@@ -14,3 +14,10 @@ struct module *modules_find(struct program *program, const char *prefix);
 
 /* The last module that starts at or before `address`, or null. It may end before it too. */
 struct module *modules_before(struct program *program, uint64_t address);
+
+/* Whether the file is part of the runtime of C, C++ or OpenMP, going by its name. */
+bool modules_is_runtime(const char *path);
+
+/* The path of the module that declares the debugger's variable or enumerator `name`, in the
+ * request's arena. Null, with no error, if it is the selected frame's own or nothing is known. */
+const char *modules_path_declaring(struct program *program, const char *name);

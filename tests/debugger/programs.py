@@ -57,6 +57,15 @@ def ask(python, expression, modules):
     )
 
 
+def embedding(python):
+    """The command that runs a program with that Python in it. Its last word is the executable."""
+    names = ("INCLUDEPY", "LIBDIR", "LDVERSION")
+    include, folder, version = ask(python, f"sysconfig.get_config_vars(*{names})", "sysconfig")
+    flags = (f"-I{include}", f"-L{folder}", f"-Wl,-rpath,{folder}", f"-lpython{version}")
+    path = ask(python, "':'.join(sys.path)", "sys")
+    return ["env", f"PYTHONPATH={path}", build("embedding.cpp", "g++", *flags)]
+
+
 class Torch:
     def __init__(self, python):
         self.python = python

@@ -245,7 +245,7 @@ def gdb_on_core(request, torch, named_core):
             ["model.h[0].norm.running_mean", "model.h[0].norm.running_var"],
         ),
         ("print model.scale.gr", ["model.scale.grad"]),
-        ("print batch['in", ["batch['input_ids']"]),
+        ("print batch[in", ["batch[input_ids]"]),
         ("print optimizer.state[model.sca", ["optimizer.state[model.scale"]),
         ("print Model::forward::blo", ["Model::forward::block"]),
         ("list --dtype bfl", ["bfloat16"]),

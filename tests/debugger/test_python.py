@@ -7,20 +7,14 @@ import subprocess
 
 import pytest
 from debuggers import ROOT
-from programs import SOURCES, ask, build, digest
+from programs import SOURCES, ask, digest, embedding
 from runs import Subject, tool, tool_json, waiting
 
 
 @pytest.fixture(scope="module")
 def objects(interpreter, mode, torch, scratch, shared_scratch, core_of):
     if interpreter == "embedded":
-        names = ("INCLUDEPY", "LIBDIR", "LDVERSION")
-        include, folder, version = ask(
-            torch.python, f"sysconfig.get_config_vars(*{names})", "sysconfig"
-        )
-        flags = (f"-I{include}", f"-L{folder}", f"-Wl,-rpath,{folder}", f"-lpython{version}")
-        path = ask(torch.python, "':'.join(sys.path)", "sys")
-        command = ["env", f"PYTHONPATH={path}", build("embedding.cpp", "g++", *flags)]
+        command = embedding(torch.python)
     else:
         command = [torch.python if interpreter == "own" else interpreter]
     name = f"objects-{digest(interpreter)}-{mode}"

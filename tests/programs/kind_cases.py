@@ -195,6 +195,16 @@ def wrappers():
             torch._disable_functionalization()
         return keep((base, view))[1]
 
+    def distributed():
+        from torch.distributed.device_mesh import init_device_mesh
+        from torch.distributed.tensor import Replicate, distribute_tensor
+
+        if not torch.distributed.is_initialized():
+            from torch.testing._internal.distributed.fake_pg import FakeStore
+
+            torch.distributed.init_process_group("fake", store=FakeStore(), rank=0, world_size=1)
+        return distribute_tensor(ramp(4, 2), init_device_mesh("cpu", (1,)), [Replicate()])
+
     functorch_c = torch._C._functorch
     return {
         "functional": lambda: torch._to_functional_tensor(ramp(2, 3, dtype=torch.int32)),
@@ -206,6 +216,12 @@ def wrappers():
         "after grad": lambda: escape(transforms().grad, torch.randn(3)),
         "functionalize": Case(
             lambda: functorch_c._wrap_functional_tensor(ramp(2, 2), 1), since=(2, 0)
+        ),
+        "dtensor": Case(
+            distributed,
+            says=r"DTensor\(local_tensor=tensor\(\[\[0\., 1\.\],[^)]*\[6\., 7\.\]\]\), "
+            r"shape=\[4, 2\], placements=\(Replicate\(\),\)\)",
+            since=(2, 5),
         ),
     }
 
@@ -240,16 +256,6 @@ def valueless():
     def jagged():
         return torch.nested.nested_tensor([ramp(2, 3), ramp(4, 3)], layout=torch.jagged)
 
-    def distributed():
-        from torch.distributed.device_mesh import init_device_mesh
-        from torch.distributed.tensor import Replicate, distribute_tensor
-
-        if not torch.distributed.is_initialized():
-            from torch.testing._internal.distributed.fake_pg import FakeStore
-
-            torch.distributed.init_process_group("fake", store=FakeStore(), rank=0, world_size=1)
-        return distribute_tensor(ramp(4, 2), init_device_mesh("cpu", (1,)), [Replicate()])
-
     cases = {
         "subclass": Case(lambda: ramp(2).as_subclass(Subclass), says=r"tensor\(\[0\., 1\.\]\)"),
         "wrapper subclass": Case(
@@ -262,19 +268,16 @@ def valueless():
         ),
         "jagged": Case(
             jagged,
-            says=r"float32\[2, \?, 3\] cpu NestedTensor\n<wrapper subclass: NestedTensor>",
+            says=r"float32\[2, \?, 3\] cpu NestedTensor inner=_values,_offsets\n"
+            "<wrapper subclass: NestedTensor>",
             since=(2, 4),
         ),
         "jagged, with its sizes in Python": Case(
             jagged,
-            says=r"float32\[\?\] cpu stale_shape=\[0\] NestedTensor\n<wrapper subclass: .*>",
+            says=r"float32\[\?\] cpu stale_shape=\[0\] NestedTensor inner=_values,_offsets\n"
+            "<wrapper subclass: .*>",
             since=(2, 3),
             until=(2, 3),
-        ),
-        "dtensor": Case(
-            distributed,
-            says=r"float32\[4, 2\] cpu DTensor.*\n<wrapper subclass: DTensor>",
-            since=(2, 5),
         ),
     }
     if torch.backends.mkldnn.is_available():  # Debian builds without it on some machines
