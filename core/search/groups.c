@@ -55,7 +55,8 @@ static struct pattern extend(struct grouping *grouping, const struct heap_node *
     added = ".*";
   return (struct pattern){.text = arena_format(arena, "%s%s", from.text, added),
                           .model = step->kind == STEP_SUBMODULE ? model : NULL,
-                          .is_closed = parent->role == NODE_IS_OPTIMIZER};
+                          .is_closed =
+                              parent->role == NODE_IS_OPTIMIZER && node->role != NODE_IS_OPTIMIZER};
 }
 
 static struct pattern pattern_of(struct grouping *grouping, const struct heap_node *node) {

@@ -103,6 +103,24 @@ def test_leaks_are_the_first_groups(named):
     assert first.split(maxsplit=3) == ["10.0", "MiB", "80", names[0]]
 
 
+def test_an_optimizer_inside_another_is_grouped_by_its_state(torch):
+    """Accelerate and Lightning wrap theirs so."""
+    program = """if True:
+        import torch
+        class Wrapping(torch.optim.Optimizer):
+            def __init__(self, inner):
+                self.inner = inner
+        model = torch.nn.Linear(30, 30)
+        outer = Wrapping(torch.optim.Adam(model.parameters()))
+        model(torch.ones(30)).sum().backward()
+        outer.inner.step()
+        print("waiting", flush=True)
+        input()"""
+    with waiting([torch.python, "-c", program]) as process:
+        groups = tool_json("pid", process.pid, "list", "--group", "holder")["groups"]
+    assert groups[0]["name"] == "outer.inner.state"
+
+
 @pytest.mark.parametrize("by", ["holder", "shape", "dtype", "device"])
 def test_groups_count_each_tensor_and_byte_once(named, by):
     listing = named.json(f"list --group {by}")
