@@ -18,8 +18,9 @@ from scenes import open_scene
 from scheduling import group_of, in_running_order
 
 RUN_FOLDER = pytest.StashKey[Path]()
-# The ways to train in tests/programs/settings.py, and the first release of PyTorch that has each.
-SETTINGS = {"ddp": (1, 13), "loader": (1, 13), "compile": (2, 1), "fsdp": (2, 6)}
+# The ways to train in tests/programs/settings.py, and the first release of PyTorch from which each
+# runs on a CPU, in all the Pythons that the release is built for.
+SETTINGS = {"ddp": (1, 13), "loader": (1, 13), "compile": (2, 6), "fsdp": (2, 7)}
 
 
 def pytest_addoption(parser):

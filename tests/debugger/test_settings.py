@@ -22,7 +22,8 @@ def first_of_two_ranks(argv, folder):
 
 def check_ddp(argv, folder):
     with first_of_two_ranks(argv, folder) as rank:
-        rows = rank.rows()
+        # PyTorch 2.3 keeps three meta tensors in a module of its own, which is not entered.
+        rows = {key: row for key, row in rank.rows().items() if row["device"] != "meta"}
         rank.check_names(rows)
         holders = {row["holder"] for row in rows.values()}
         assert {"DDP bucket 0 of model", "DDP bucket 1 of model"} <= holders

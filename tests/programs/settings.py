@@ -105,4 +105,5 @@ def loader():
         pass
 
 
-{"ddp": ddp, "fsdp": fsdp, "compile": compiled, "loader": loader}[setting]()
+if __name__ == "__main__":  # from Python 3.14, a worker imports this file again
+    {"ddp": ddp, "fsdp": fsdp, "compile": compiled, "loader": loader}[setting]()
