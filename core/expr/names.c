@@ -21,8 +21,7 @@ static uint64_t find_in_python(const struct scope *scope, const char *name,
 static bool is_the_systems(struct program *program, const char *name) {
   static const char *const FOLDERS[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", NULL};
   static const char *const INTERPRETERS[] = {"python3", "libpython3", NULL};
-  const char *path =
-      *name != '$' && python_of(program) ? modules_path_declaring(program, name) : NULL;
+  const char *path = *name == '$' ? NULL : modules_path_declaring(program, name);
   return path && (modules_is_runtime(path) || string_starts_with_any(path, FOLDERS) ||
                   string_starts_with_any(basename(path), INTERPRETERS) ||
                   string_equals(basename(path), "python"));

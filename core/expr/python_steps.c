@@ -85,32 +85,37 @@ static enum python_outcome refuse_attribute(struct python *python, const struct 
   return PYTHON_REFUSED;
 }
 
+static enum python_outcome refuse_call(const struct scope *scope, const struct selection *selection,
+                                       const struct operand *operand) {
+  error_set(&scope_request(scope)->error, ERROR_REFUSED,
+            "%s.%s() would run code in the program: \"tensor print %s\" shows what it holds",
+            operand->text, selection->name, operand->text);
+  return PYTHON_REFUSED;
+}
+
 enum python_outcome python_select(const struct scope *scope, const struct selection *selection,
                                   struct operand *operand) {
+  if (selection->is_call)
+    return operand->python && !is_tensor(operand) ? refuse_call(scope, selection, operand)
+                                                  : NOT_PYTHONS;
   uint64_t object = operand_python_object(scope, operand);
   if (!object)
     return NOT_PYTHONS;
   struct python *python = python_of(scope->program);
-  uint64_t value;
-  enum python_lookup outcome = models_look_up(python, object, selection->name, &value);
-  if (!selection->is_call && !operand->means_attributes &&
-      string_equals(selection->name, "__dict__")) {
+  if (operand->means_attributes)
+    return refuse_attribute(python, operand, selection->name, LOOKUP_COMPUTED);
+  if (string_equals(selection->name, "__dict__")) {
     operand_become_item(operand, item_from_text("<dict object>"));
     operand->python = object;
     operand->means_attributes = true;
     return PYTHON_TAKEN;
   }
-  if (!selection->is_call && !operand->means_attributes && outcome == LOOKUP_FOUND)
+  uint64_t value;
+  enum python_lookup outcome = models_look_up(python, object, selection->name, &value);
+  if (outcome == LOOKUP_FOUND)
     return take(scope, operand, value);
-  if (is_tensor(operand))
-    return NOT_PYTHONS;
-  if (!selection->is_call)
-    return refuse_attribute(python, operand, selection->name,
-                            operand->means_attributes ? LOOKUP_COMPUTED : outcome);
-  error_set(&python->request->error, ERROR_REFUSED,
-            "%s.%s() would run code in the program: \"tensor print %s\" shows what it holds",
-            operand->text, selection->name, operand->text);
-  return PYTHON_REFUSED;
+  return is_tensor(operand) ? NOT_PYTHONS
+                            : refuse_attribute(python, operand, selection->name, outcome);
 }
 
 /* ---- Keys */
