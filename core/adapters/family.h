@@ -57,8 +57,8 @@ struct saved_tensors {
 
 struct family {
   const char *title; /* the library's name */
-  const char *const
-      *libraries; /* how the names of its own files start; ends with null, or is null */
+  /* How the names of its own files start. The list ends with null, and may itself be null. */
+  const char *const *libraries;
 
   /* Python. The first is a quick test of a class. The second is given an instance of such a class,
    * and returns its tensor, or 0 if it is none after all. The third is the reverse. */

@@ -44,3 +44,10 @@ void address_map_put(struct address_map *map, uint64_t key, uint64_t value) {
     map->count++;
   *slot = (struct address_map_slot){.key = key, .value = value};
 }
+
+bool address_map_mark(struct address_map *map, uint64_t key) {
+  if (!key || address_map_get(map, key))
+    return false;
+  address_map_put(map, key, true);
+  return true;
+}

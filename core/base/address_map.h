@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct address_map {
@@ -19,7 +20,10 @@ uint64_t address_map_get(const struct address_map *map, uint64_t key);
 /* Stores `value` for `key`, in place of any earlier one. The key 0 is never stored. */
 void address_map_put(struct address_map *map, uint64_t key, uint64_t value);
 
-/* The same two, for a map whose numbers are pointers of our own. */
+/* For a map that is a set. Adds `key`, and returns whether it is new. The key 0 never is. */
+bool address_map_mark(struct address_map *map, uint64_t key);
+
+/* Getting and putting, for a map whose numbers are pointers of our own. */
 static inline void *address_map_get_pointer(const struct address_map *map, uint64_t key) {
   return (void *)(uintptr_t)address_map_get(map, key);
 }

@@ -57,9 +57,8 @@ static void list_state(struct module_listing *listing, uint64_t module, const ch
   for (size_t i = 0; i < members.count && request_keep_going(python->request, "reading", 0); i++) {
     const struct module_member *member = (const struct module_member *)members.items + i;
     if (python_kind_of(python, member->value) == PYTHON_NONE ||
-        address_map_get(&listing->seen, member->value))
+        !address_map_mark(&listing->seen, member->value))
       continue;
-    address_map_put(&listing->seen, member->value, true);
     const char *name = arena_format(python->request->arena, "%s%s%s", prefix, *prefix ? "." : "",
                                     python_printable(python, member->key));
     if (member->kind != MEMBER_MODULE)

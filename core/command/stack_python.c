@@ -21,16 +21,29 @@ struct describing {
 /* A function that only passes a call on, or starts a thread or a script. */
 static bool is_plumbing(const struct python_frame *frame) {
   static const char *const FILES[] = {"<frozen importlib", "<frozen runpy", "/runpy.py"};
-  static const char FUNCTIONS[] =
-      " _call_impl _wrapped_call_impl inner wrapper wrapped wrapped_fn wrap_fn decorate_context "
-      "decorate_autocast _fn _use_grad __call__ _bootstrap _bootstrap_inner _engine_run_backward "
-      "handle_torch_function maybe_fallback compile_wrapper ";
+  static const char *const FUNCTIONS[] = {"_call_impl",
+                                          "_wrapped_call_impl",
+                                          "inner",
+                                          "wrapper",
+                                          "wrapped",
+                                          "wrapped_fn",
+                                          "wrap_fn",
+                                          "decorate_context",
+                                          "decorate_autocast",
+                                          "_fn",
+                                          "_use_grad",
+                                          "__call__",
+                                          "_bootstrap",
+                                          "_bootstrap_inner",
+                                          "_engine_run_backward",
+                                          "handle_torch_function",
+                                          "maybe_fallback",
+                                          "compile_wrapper"};
   for (size_t i = 0; i < COUNT_OF(FILES); i++)
     if (strstr(frame->file, FILES[i]))
       return true;
-  const char *found = *frame->function ? strstr(FUNCTIONS, frame->function) : NULL;
-  for (; frame->is_library && found; found = strstr(found + 1, frame->function))
-    if (found > FUNCTIONS && found[-1] == ' ' && found[strlen(frame->function)] == ' ')
+  for (size_t i = 0; i < COUNT_OF(FUNCTIONS) && frame->is_library; i++)
+    if (string_equals(frame->function, FUNCTIONS[i]))
       return true;
   return false;
 }

@@ -109,16 +109,29 @@ bool literal_read_character(struct token token, struct scalar *scalar) {
   return true;
 }
 
+/* How many hexadecimal digits follow this letter in an escape. */
+static size_t digits_after(char letter) {
+  switch (letter) {
+  case 'x':
+    return 2;
+  case 'u':
+    return 4;
+  case 'U':
+    return 8;
+  default:
+    return 0;
+  }
+}
+
 /* `at` is after the backslash. Returns where the escape ends. */
 static const char *add_escaped(struct text *text, const char *at) {
   static const char ESCAPES[] = "ntr\\'\"";
   static const char MEANINGS[] = "\n\t\r\\'\"";
-  static const char NUMBERED[] = "xuU"; /* with 2, 4 and 8 digits */
   if (strchr(ESCAPES, *at)) {
     text_add_span(text, &MEANINGS[strchr(ESCAPES, *at) - ESCAPES], 1);
     return at + 1;
   }
-  size_t digits = strchr(NUMBERED, *at) ? (size_t)2 << (strchr(NUMBERED, *at) - NUMBERED) : 0;
+  size_t digits = digits_after(*at);
   if (digits == 0 || strspn(at + 1, "0123456789abcdefABCDEF") < digits) {
     text_add(text, "\\");
     return at;

@@ -62,11 +62,6 @@ static const char *list_attributes(struct python *python, uint64_t object) {
   return names.data;
 }
 
-static uint64_t container_in(struct python *python, uint64_t object) {
-  uint64_t contents = python_contents_of(python, object);
-  return contents ? contents : object;
-}
-
 static enum python_outcome refuse_attribute(struct python *python, const struct operand *operand,
                                             const char *name, enum python_lookup outcome) {
   struct request *request = python->request;
@@ -76,7 +71,7 @@ static enum python_outcome refuse_attribute(struct python *python, const struct 
     error_set(&request->error, ERROR_REFUSED,
               "%s.%s is a property or a method of %s, and would run code in the program%s",
               operand->text, name, class, list_attributes(python, object));
-  else if (python_dict_get(python, container_in(python, object), name))
+  else if (python_dict_get(python, python_container_in(python, object), name))
     error_set(&request->error, ERROR_REFUSED, "%s stores no attribute %s: write %s['%s']",
               operand->text, name, operand->text, name);
   else
@@ -293,7 +288,7 @@ enum python_outcome python_subscript(const struct scope *scope, struct operand *
   if (!operand->python || is_tensor(operand))
     return NOT_PYTHONS;
   struct python *python = python_of(scope->program);
-  uint64_t container = operand->means_attributes ? 0 : container_in(python, operand->python);
+  uint64_t container = operand->means_attributes ? 0 : python_container_in(python, operand->python);
   switch (python_kind_of(python, container)) {
   case PYTHON_DICT:
     return subscript_dict(scope, operand, container, index);
@@ -311,7 +306,7 @@ bool python_subscript_by_word(const struct scope *scope, struct operand *operand
   if (!operand->python || operand->means_attributes)
     return false;
   struct python *python = python_of(scope->program);
-  uint64_t dict = container_in(python, operand->python);
+  uint64_t dict = python_container_in(python, operand->python);
   if (python_kind_of(python, dict) != PYTHON_DICT)
     return false;
   if (meaning) {

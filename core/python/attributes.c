@@ -127,6 +127,11 @@ uint64_t python_contents_of(struct python *python, uint64_t object) {
   return python_is_container(python_kind_of(python, data)) ? data : 0;
 }
 
+uint64_t python_container_in(struct python *python, uint64_t object) {
+  uint64_t contents = python_contents_of(python, object);
+  return contents ? contents : object;
+}
+
 /* A class's dict has hundreds of names, and the same few are asked for about every instance. The
  * answers are kept under a hash of the question. */
 struct class_answer {

@@ -24,6 +24,9 @@ uint64_t python_field_names(struct python *python, uint64_t object);
 /* Returns the dict or list that a UserDict or a UserList stands for, or 0 for any other object. */
 uint64_t python_contents_of(struct python *python, uint64_t object);
 
+/* The same, but for any other object it returns that object. */
+uint64_t python_container_in(struct python *python, uint64_t object);
+
 enum python_lookup {
   LOOKUP_FOUND,
   LOOKUP_ABSENT,   /* only a __getattr__ could still give one */

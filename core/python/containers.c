@@ -47,9 +47,8 @@ static enum python_visit visit_deque(struct python *python, uint64_t deque,
   uint64_t start = python_read_field(python, deque, F_DEQUE_START);
   struct address_map seen = address_map_create(python->request->arena);
   while (left > 0) {
-    if (start >= per_block || !block || address_map_get(&seen, block))
+    if (start >= per_block || !address_map_mark(&seen, block))
       return VISIT_BROKEN;
-    address_map_put(&seen, block, true);
     uint64_t count = MIN(left, per_block - start);
     enum python_visit outcome = visit_words(
         python, python_address(python, block, F_BLOCK_ITEMS) + start * WORD, count, visit, context);

@@ -13,19 +13,20 @@ static bool defines(struct program *program, struct module *module, const char *
   return symbols_find(program, module, name, &symbol);
 }
 
-static bool is_named_like_python(const struct module *module) {
-  const char *name = basename(module->path);
+bool python_is_likely_file(const char *path) {
+  const char *name = basename(path);
   return string_starts_with(name, "libpython") || string_starts_with(name, "python");
 }
 
-struct module *python_find_library(struct program *program) {
+/* It sets the request's error if a module that is named like Python cannot be read. */
+static struct module *find_library(struct program *program) {
   /* A program that has Python linked into it may have any name. It is among the lowest modules. */
   enum { LOWEST_TRIED = 4 };
   struct modules modules = modules_list(program);
   struct error unreadable = {0};
   for (size_t i = 0; i < modules.count; i++) {
     struct module *module = modules.items[i];
-    bool is_likely = is_named_like_python(module);
+    bool is_likely = python_is_likely_file(module->path);
     if (!is_likely && i >= LOWEST_TRIED)
       continue;
     struct error failure;
@@ -89,6 +90,6 @@ const struct framework python_framework = {
               .minor = "#define PY_MINOR_VERSION",
               .compiler_flag = "-fpermissive", /* the internal headers are meant for C alone */
               .preamble = PYTHON_PREAMBLE},
-    .find_library = python_find_library,
+    .find_library = find_library,
     .identify = identify,
 };

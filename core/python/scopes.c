@@ -23,12 +23,6 @@ static struct listing start_listing(struct python *python) {
                           .listed = address_map_create(&python->request->results)};
 }
 
-static bool list_once(struct listing *listing, uint64_t address) {
-  bool is_new = address && !address_map_get(&listing->listed, address);
-  address_map_put(&listing->listed, address, true);
-  return is_new;
-}
-
 static const char *replace_all(struct arena *arena, const char *string, const char *old,
                                const char *new) {
   struct text text = text_create(arena);
@@ -43,7 +37,7 @@ static const char *replace_all(struct arena *arena, const char *string, const ch
 
 static void add_module(struct listing *listing, uint64_t globals, bool is_library) {
   struct python *python = listing->python;
-  if (!list_once(listing, globals))
+  if (!address_map_mark(&listing->listed, globals))
     return;
   struct arena *arena = &python->request->results;
   const char *name = python_text(python, python_dict_get(python, globals, "__name__"));
@@ -61,7 +55,7 @@ static void add_frames(struct listing *listing, struct python_frames frames, uin
     const struct python_frame *frame = &frames.items[i];
     if (frame->is_module_level) {
       add_module(listing, frame->globals, frame->is_library);
-    } else if (list_once(listing, frame->address)) {
+    } else if (address_map_mark(&listing->listed, frame->address)) {
       uint64_t self = python_variables_find(frame->variables, "self");
       struct python_scope scope = {.qualifier = frame->function,
                                    .class_name =
@@ -137,7 +131,7 @@ static bool add_if_users(void *context, uint64_t key, uint64_t module) {
 struct python_scopes python_scopes_of_user_modules(struct python *python) {
   struct module_search search = {.listing = start_listing(python),
                                  .libraries = address_map_create(python->request->arena)};
-  list_once(&search.listing, python_module_globals(python, "__main__"));
+  address_map_mark(&search.listing.listed, python_module_globals(python, "__main__"));
   python_each_item(python, python_dict_get(python, python->sys, "modules"), add_if_users, &search);
   const struct array *scopes = &search.listing.scopes;
   return (struct python_scopes){.items = scopes->items, .count = scopes->count};

@@ -163,17 +163,13 @@ bool python_add_quoted(struct python *python, uint64_t object, size_t limit, str
   return true;
 }
 
-bool python_add_unquoted(struct python *python, uint64_t object, size_t limit, struct text *text) {
-  struct characters characters;
-  if (!read_characters(python, object, limit, &characters))
-    return false;
-  add_characters(text, &characters, 0);
-  return true;
-}
-
 const char *python_printable(struct python *python, uint64_t object) {
+  struct characters characters;
+  if (!read_characters(python, object, PYTHON_TEXT_LIMIT, &characters))
+    return "?";
   struct text text = text_create(python->request->arena);
-  return python_add_unquoted(python, object, PYTHON_TEXT_LIMIT, &text) ? text.data : "?";
+  add_characters(&text, &characters, 0);
+  return text.data;
 }
 
 const unsigned char *python_bytes(struct python *python, uint64_t object, size_t limit,

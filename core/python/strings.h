@@ -18,10 +18,8 @@ bool python_text_equals(struct python *python, uint64_t object, const char *text
  * `...` in place of the closing quote. Returns false for another kind of object. */
 bool python_add_quoted(struct python *python, uint64_t object, size_t limit, struct text *text);
 
-/* The same with no quotes, so that only what is not printable is escaped. */
-bool python_add_unquoted(struct python *python, uint64_t object, size_t limit, struct text *text);
-
-/* Returns what python_add_unquoted adds, in the request's arena, or `?`. */
+/* Returns a string or bytes with no quotes, in which only what is not printable is escaped. It is
+ * in the request's arena. For another kind of object it is `?`. */
 const char *python_printable(struct python *python, uint64_t object);
 
 /* Returns a copy of a bytes object in the request's arena, and stores its size. Null for another

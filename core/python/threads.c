@@ -15,13 +15,6 @@ struct reading {
   size_t frames_left;
 };
 
-static bool is_new(struct address_map *seen, uint64_t address) {
-  if (!address || address_map_get(seen, address))
-    return false;
-  address_map_put(seen, address, true);
-  return true;
-}
-
 static void reverse(struct array *array) {
   char *first = array->items;
   for (size_t i = 0; i < array->count / 2; i++) {
@@ -61,7 +54,7 @@ static void read_running_frames(struct reading *reading, uint64_t state,
                          : python_read_field(python, c_frame, F_C_FRAME_FRAME);
   thread->native_address = address ? c_frame : 0;
   size_t placed = 0; /* how many of the frames have had their entry frame */
-  while (is_new(&reading->seen, address) && take_room(reading, &frames)) {
+  while (address_map_mark(&reading->seen, address) && take_room(reading, &frames)) {
     struct python_frame frame;
     if (python_read_frame(python, address, &frame)) {
       frame.native_address = c_frame;
@@ -83,8 +76,8 @@ static struct python_frames read_traceback(struct reading *reading, uint64_t tra
   struct python *python = reading->python;
   struct array frames = array_create(&python->request->results, sizeof(struct python_frame));
   struct address_map seen = address_map_create(python->request->arena);
-  while (python_kind_of(python, traceback) == PYTHON_TRACEBACK && is_new(&seen, traceback) &&
-         take_room(reading, &frames)) {
+  while (python_kind_of(python, traceback) == PYTHON_TRACEBACK &&
+         address_map_mark(&seen, traceback) && take_room(reading, &frames)) {
     uint64_t object = python_read_field(python, traceback, F_TRACEBACK_FRAME);
     uint64_t address = python_has(python, F_FRAME_OBJECT_FRAME)
                            ? python_read_field(python, object, F_FRAME_OBJECT_FRAME)
@@ -134,7 +127,7 @@ static struct array read_threads(struct reading *reading) {
   uint64_t interpreter = python_read_field(python, python->runtime, F_RUNTIME_INTERPRETERS);
   for (int i = 0; i < INTERPRETER_LIMIT && interpreter; i++) {
     uint64_t state = python_read_field(python, interpreter, F_INTERPRETER_THREADS);
-    while (is_new(&reading->seen, state) && threads.count < THREAD_LIMIT) {
+    while (address_map_mark(&reading->seen, state) && threads.count < THREAD_LIMIT) {
       struct python_thread thread = {0};
       read_running_frames(reading, state, &thread);
       thread.exception = find_exception(reading, state);

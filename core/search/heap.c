@@ -96,6 +96,11 @@ struct heap_node *heap_find(const struct heap *heap, uint64_t address) {
   return address_map_get_pointer(&heap->by_address, address);
 }
 
+bool heap_is_untied(const struct heap *heap, uint64_t address) {
+  const struct heap_node *node = heap_find(heap, address);
+  return !node || node->tie.kind == TIE_NONE;
+}
+
 static struct heap_node *add_entry(struct heap *heap, const struct census_entry *entry) {
   struct heap_node *node = heap_find(heap, entry->address);
   if (node)

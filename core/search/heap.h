@@ -52,13 +52,12 @@ struct root {
  */
 enum tie_kind {
   TIE_NONE,
-  TIE_ROOT,   /* `root` */
-  TIE_STEP,   /* `step`, from `parent` */
-  TIE_DEEP,   /* too many steps, from `parent` */
-  TIE_COPY,   /* FSDP gathers the parameter `parent` into it */
-  TIE_BUCKET, /* it is bucket `number` of the module `parent`, or its view for the parameter `other`
-               */
-  TIE_SAVED,  /* by the node `number` of the graph behind `parent`, which may be null */
+  TIE_ROOT,     /* `root` */
+  TIE_STEP,     /* `step`, from `parent` */
+  TIE_DEEP,     /* too many steps, from `parent` */
+  TIE_COPY,     /* FSDP gathers the parameter `parent` into it */
+  TIE_BUCKET,   /* bucket `number` of the module `parent`, or its view for `other` */
+  TIE_SAVED,    /* by the node `number` of the graph behind `parent`, which may be null */
   TIE_GRADIENT, /* of `parent`, which has no path */
   TIE_PART,     /* of the sparse, quantized, nested or wrapping tensor `parent` */
   TIE_SHARED,   /* it has the storage of `parent` */
@@ -126,6 +125,9 @@ void heap_explore(struct heap *heap, struct python_scopes scopes, uint64_t longe
 
 /* Returns the node of the Python object or the tensor at `address`, or null if it has none. */
 struct heap_node *heap_find(const struct heap *heap, uint64_t address);
+
+/* Whether what is at `address` has no node, or one with no tie. */
+bool heap_is_untied(const struct heap *heap, uint64_t address);
 
 /* Returns a tensor's node, which is made if need be. Null unless the tensor is live. */
 struct heap_node *heap_add_tensor(struct heap *heap, struct tensor_identity tensor);

@@ -59,10 +59,8 @@ struct graph_walk {
 };
 
 static void wait_for(struct graph_walk *walk, uint64_t node) {
-  if (!node || address_map_get(&walk->seen, node))
-    return;
-  address_map_put(&walk->seen, node, true);
-  array_append(&walk->waiting, &node, 1);
+  if (address_map_mark(&walk->seen, node))
+    array_append(&walk->waiting, &node, 1);
 }
 
 static bool tie_item(void *context, uint64_t key, uint64_t value) {
@@ -146,11 +144,6 @@ static size_t tie_dependants(struct graph_walk *walk, size_t first) {
   return first;
 }
 
-static bool is_untied(const struct heap *heap, const struct census_entry *entry) {
-  const struct heap_node *node = heap_find(heap, entry->address);
-  return !node || node->tie.kind == TIE_NONE;
-}
-
 /* Those of the census, and those that have been met since. */
 static struct array list_untied(const struct heap *heap) {
   struct array untied = array_create(request_of(heap)->arena, sizeof(struct census_entry));
@@ -159,7 +152,7 @@ static struct array list_untied(const struct heap *heap) {
         i < heap->census->count
             ? &heap->census->entries[i]
             : (const struct census_entry *)heap->met.items + (i - heap->census->count);
-    if (is_untied(heap, entry))
+    if (heap_is_untied(heap, entry->address))
       array_append(&untied, entry, 1);
   }
   return untied;

@@ -11,22 +11,17 @@ enum { LONGEST_OPENED_UNSEARCHED = 1 << 16 };
 
 /* ---- Finding them */
 
-static bool is_untied(const struct heap *heap, uint64_t tensor) {
-  const struct heap_node *node = heap_find(heap, tensor);
-  return !node || node->tie.kind == TIE_NONE;
-}
-
 /* Whether looking further might explain a tensor: one of Python's that a search has found, or else
  * one of those that are wanted. */
 static bool has_strays(const struct heap *heap, const struct tensor_identity *wanted,
                        size_t count) {
   for (size_t i = 0; i < heap->census->count; i++) {
     const struct census_entry *entry = &heap->census->entries[i];
-    if (entry->python_object && entry->storage.bytes > 0 && is_untied(heap, entry->address))
+    if (entry->python_object && entry->storage.bytes > 0 && heap_is_untied(heap, entry->address))
       return true;
   }
   for (size_t i = 0; i < count; i++)
-    if (heap_find(heap, wanted[i].object) && is_untied(heap, wanted[i].object))
+    if (heap_find(heap, wanted[i].object) && heap_is_untied(heap, wanted[i].object))
       return true;
   return false;
 }

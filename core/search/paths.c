@@ -41,7 +41,9 @@ static bool take_step(const struct chooser *chooser, struct heap_node *from,
                     .step = step};
   if (step->kind == STEP_OBJECT_KEY && tie.is_written)
     tie.depth = MAX(tie.depth, step->key_node->tie.depth);
-  if (tie.depth++ == DEPTH_LIMIT)
+  if (tie.depth < DEPTH_LIMIT)
+    tie.depth++;
+  else
     tie = (struct tie){.kind = TIE_DEEP,
                        .depth = DEPTH_LIMIT,
                        .parent = from->tie.kind == TIE_DEEP ? from->tie.parent : from};
@@ -122,8 +124,10 @@ static struct approach approach_to(struct heap_node *node) {
 static void follow(const struct chooser *chooser, const struct approach *approach) {
   take_root(chooser, approach->root);
   struct heap_node *at = approach->root->target;
-  for (int i = 0; i < approach->step_count; at = approach->steps[i++]->target)
+  for (int i = 0; i < approach->step_count; i++) {
     take_step(chooser, at, approach->steps[i]);
+    at = approach->steps[i]->target;
+  }
 }
 
 static int count_submodules(const struct heap_node *module) {

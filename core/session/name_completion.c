@@ -30,8 +30,7 @@ static bool is_in_word(char character) {
 static bool offer(struct offering *offering, const char *word) {
   uint64_t hash = string_hash(STRING_HASH_SEED, word, strlen(word));
   if (string_starts_with(word, offering->last) && (*word != '_' || *offering->last) &&
-      !address_map_get(&offering->offered, hash)) {
-    address_map_put(&offering->offered, hash, true);
+      address_map_mark(&offering->offered, hash)) {
     text_format(offering->offers, "%.*s%s\n", (int)(offering->last - offering->typed),
                 offering->typed, word);
   }
@@ -125,8 +124,7 @@ static void offer_keys(struct offering *offering, const struct scope *scope, con
   offering->last = bracket + 1;
   if (!evaluate_chain(scope, offering->typed, bracket, &owner))
     return;
-  uint64_t contents = python_contents_of(python, owner.python);
-  uint64_t dict = contents ? contents : owner.python;
+  uint64_t dict = python_container_in(python, owner.python);
   if (python_kind_of(python, dict) == PYTHON_DICT)
     python_each_item_unordered(python, dict, offer_key, offering);
 }

@@ -110,8 +110,10 @@ static void keep_answer(struct progress *progress, struct array *answers, struct
 static struct answer ask(const struct progress *progress, struct tl_session *session,
                          const struct thread *thread) {
   struct answer answer = {.thread = thread ? thread->id : 0, .status = STATUS_FAILED};
-  if ((progress->is_completing ? tl_complete : tl_run)(session, progress->asked.line.data,
-                                                       &answer.text) != TL_OK)
+  const char *line = progress->asked.line.data;
+  enum tl_status status = progress->is_completing ? tl_complete(session, line, &answer.text)
+                                                  : tl_run(session, line, &answer.text);
+  if (status != TL_OK)
     return answer;
   answer.status = tl_was_partial(session) ? STATUS_PARTIAL : STATUS_OK;
   answer.place = session_last_place(session);

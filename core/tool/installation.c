@@ -34,8 +34,7 @@ static const char *ask_python(struct arena *arena) {
 }
 
 static const struct framework *framework_of_library(const char *path) {
-  if (string_starts_with(basename(path), "python") ||
-      string_starts_with(basename(path), python_framework.stem))
+  if (python_is_likely_file(path))
     return &python_framework;
   for (const struct framework *const *each = FRAMEWORKS; *each; each++)
     if (string_starts_with(basename(path), (*each)->stem))

@@ -4,7 +4,6 @@
 #include "memory/space.h"
 #include "snapshot.h"
 
-#include <glob.h>
 #include <string.h>
 
 enum { SNAPSHOT_LIMIT = 16, SUBJECT_LIMIT = 1024, WORD_LIMIT = 512, CHANGE_LIMIT = 16 };
@@ -61,14 +60,11 @@ uint64_t __wrap_space_read_unsigned(struct space *space, struct request *request
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 static void open_snapshots(void) {
-  glob_t found = {0};
-  glob("snapshot-*.json", 0, NULL, &found);
-  for (; snapshot_count < MIN(found.gl_pathc, SNAPSHOT_LIMIT); snapshot_count++) {
-    struct snapshot *snapshot = &snapshots[snapshot_count];
-    *strrchr(found.gl_pathv[snapshot_count], '.') = '\0';
-    snapshot_open(snapshot, found.gl_pathv[snapshot_count]);
+  snapshot_count = snapshot_open_all("snapshot-*", snapshots, SNAPSHOT_LIMIT);
+  for (size_t number = 0; number < snapshot_count; number++) {
+    struct snapshot *snapshot = &snapshots[number];
     for (size_t i = 0; i < MIN(snapshot_subject_count(snapshot), SUBJECT_LIMIT); i++) {
-      struct subject *subject = &subjects[snapshot_count][i];
+      struct subject *subject = &subjects[number][i];
       subject->expression = snapshot_subject(snapshot, i);
       fuzz_run(snapshot->session,
                fuzz_format("print %s", subject->expression)); /* learns the layout */
@@ -79,7 +75,6 @@ static void open_snapshots(void) {
       fuzz_watcher = NULL;
     }
   }
-  globfree(&found);
 }
 
 static void look_as_a_debugger(const struct snapshot *snapshot, const char *expression,

@@ -3,7 +3,6 @@
 #include "fuzz.h"
 #include "snapshot.h"
 
-#include <glob.h>
 #include <string.h>
 
 enum { SNAPSHOT_LIMIT = 16, COMMAND_LIMIT = 64, WORD_LIMIT = 1 << 18, CHANGE_LIMIT = 32 };
@@ -33,24 +32,20 @@ static size_t command_count(const struct snapshot *snapshot) {
 }
 
 static void open_snapshots(void) {
-  glob_t found = {0};
-  glob("snapshot_python*.json", 0, NULL, &found);
-  for (; snapshot_count < MIN(found.gl_pathc, SNAPSHOT_LIMIT); snapshot_count++) {
-    struct snapshot *snapshot = &snapshots[snapshot_count];
-    *strrchr(found.gl_pathv[snapshot_count], '.') = '\0';
-    snapshot_open(snapshot, found.gl_pathv[snapshot_count]);
+  snapshot_count = snapshot_open_all("snapshot_python*", snapshots, SNAPSHOT_LIMIT);
+  for (size_t number = 0; number < snapshot_count; number++) {
+    struct snapshot *snapshot = &snapshots[number];
     snapshot->is_patient = true;
     for (size_t i = 0; i < command_count(snapshot); i++) {
       const char *command = snapshot_subject(snapshot, i);
       REQUIRE(fuzz_run(snapshot->session, command) == TL_OK, command);
-      watching = &watched[snapshot_count][i];
+      watching = &watched[number][i];
       watching->words = calloc(WORD_LIMIT, sizeof *watching->words);
       fuzz_watcher = note_word;
       fuzz_run(snapshot->session, command);
       fuzz_watcher = NULL;
     }
   }
-  globfree(&found);
 }
 
 void fuzz_python(const uint8_t *data, size_t size) {

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "fuzz.h"
 
+#include <glob.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -201,4 +202,16 @@ struct undo snapshot_change(const struct snapshot *snapshot, const uint64_t *wor
 void snapshot_undo(struct undo undo) {
   if (undo.place)
     *undo.place = undo.original;
+}
+
+size_t snapshot_open_all(const char *pattern, struct snapshot *snapshots, size_t limit) {
+  glob_t found = {0};
+  glob(fuzz_format("%s.json", pattern), 0, NULL, &found);
+  size_t count = MIN(found.gl_pathc, limit);
+  for (size_t i = 0; i < count; i++) {
+    *strrchr(found.gl_pathv[i], '.') = '\0';
+    snapshot_open(&snapshots[i], found.gl_pathv[i]);
+  }
+  globfree(&found);
+  return count;
 }

@@ -16,6 +16,8 @@ struct snapshot {
 
 /* `path` has no ending. */
 void snapshot_open(struct snapshot *snapshot, const char *path);
+/* Opens at most `limit` of those whose paths match, and returns how many. */
+size_t snapshot_open_all(const char *pattern, struct snapshot *snapshots, size_t limit);
 /* Replaces the session with one that knows nothing yet. */
 void snapshot_restart(struct snapshot *snapshot);
 /* Null if that page was not saved. */

@@ -129,12 +129,11 @@ struct torch_tangent torch_tangent_of(struct program *program, uint64_t impl) {
 }
 
 uint64_t torch_node_python_object(struct program *program, uint64_t node) {
-  const uint64_t tag_bits = 7;
   if (!class_is_a(rtti_class_of(program, node), "torch::autograd::PyNode"))
     return 0;
   /* Newer releases keep the Python object in the Node; older ones leave that null. */
   uint64_t object = torch_read(program, node, F_NODE_PYTHON);
-  return (object ? object : torch_read(program, node, F_PY_NODE_OBJECT)) & ~tag_bits;
+  return (object ? object : torch_read(program, node, F_PY_NODE_OBJECT)) & ~TORCH_TAG_BITS;
 }
 
 const char *torch_node_name(struct program *program, uint64_t node) {

@@ -2,6 +2,7 @@
 
 #include "adapters/torch/impl.h"
 #include "base/attempt.h"
+#include "base/numbers.h"
 #include "python/attributes.h"
 #include "python/containers.h"
 #include "python/interpreter.h"
@@ -19,30 +20,23 @@ struct copies {
 };
 
 static bool add_parameter(void *context, uint64_t key, uint64_t entry) {
+  static const char *const COPIES[] = {"_unsharded_param", "_sharded_post_forward_param"};
   (void)key;
   struct copies *copies = context;
   struct python *python = copies->python;
   uint64_t parameter = python_stored(python, entry, "sharded_param");
-  for (const char *const *name =
-           (const char *const[]){"_unsharded_param", "_sharded_post_forward_param", NULL};
-       *name; name++) {
-    uint64_t copy = python_stored(python, entry, *name);
+  for (size_t i = 0; i < COUNT_OF(COPIES); i++) {
+    uint64_t copy = python_stored(python, entry, COPIES[i]);
     if (copy != parameter && python_kind_of(python, copy) == PYTHON_OTHER)
       address_map_put(&copies->parameters, copy, parameter);
   }
   return true;
 }
 
-static bool is_new(struct copies *copies, uint64_t object) {
-  bool was_seen = address_map_get(&copies->seen, object);
-  address_map_put(&copies->seen, object, true);
-  return !was_seen;
-}
-
 static bool add_group(void *context, uint64_t key, uint64_t group) {
   (void)key;
   struct copies *copies = context;
-  if (is_new(copies, group))
+  if (address_map_mark(&copies->seen, group))
     python_each_item(copies->python, python_stored(copies->python, group, "fsdp_params"),
                      add_parameter, copies);
   return true;
@@ -55,7 +49,7 @@ static bool add_state(void *context, uint64_t module, uint64_t state) {
   struct python *python = copies->python;
   if (python_kind_of(python, state) == PYTHON_WEAK_REFERENCE)
     state = python_referent(python, state);
-  if (!is_new(copies, state))
+  if (!address_map_mark(&copies->seen, state))
     return true;
   python_each_item(python, python_stored(python, state, "_fsdp_param_groups"), add_group, copies);
   return add_group(copies, 0, python_stored(python, state, "_fsdp_param_group"));

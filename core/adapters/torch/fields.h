@@ -56,3 +56,6 @@ bool torch_is_undefined(struct program *program, uint64_t impl);
 static inline bool torch_is_symbolic(uint64_t sym_int) {
   return sym_int >> 62 == 2;
 }
+
+/* The low bits of a pointer to a Python object, in which PyTorch keeps flags. */
+static const uint64_t TORCH_TAG_BITS = 7;

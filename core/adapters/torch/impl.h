@@ -43,8 +43,7 @@ enum { PYTHON_TENSOR_WORDS = 6 };
 
 /* Returns the Python object of the TensorImpl at `impl`, or 0 if it has none. */
 static inline uint64_t torch_python_object_of(struct program *program, uint64_t impl) {
-  const uint64_t tag_bits = 7;
-  return torch_read(program, impl, F_IMPL_PYTHON) & ~tag_bits;
+  return torch_read(program, impl, F_IMPL_PYTHON) & ~TORCH_TAG_BITS;
 }
 
 /* Whether the TensorImpl at `impl` points back at `object` as its Python object. A failed read sets
