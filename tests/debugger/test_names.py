@@ -245,6 +245,33 @@ def test_a_debugger_gives_the_same_names(stopped, named_core):
     assert stopped.json("tensor stack")["python"] == named_core.json("stack")["python"]
 
 
+ALIKE_EVERYWHERE = (
+    "print batch['input_ids'][step, :3]",
+    "print model",
+    "print one",
+    "stats model.head.weight.grad",
+    "list --group holder --limit 4",
+    "list model.h.*",
+    "list --nonfinite",
+    "graph history[3]",
+    "whose model.scale.data_ptr()",
+)
+
+
+def test_a_debugger_answers_as_the_executable_does(start, named, torch):
+    expected = {line: named.text(line) for line in ALIKE_EVERYWHERE}
+    frames = named.json("stack")["python"]
+    with start() as debugger:
+        if named.kind == "core":
+            debugger.open_core(torch.python, named.which)
+        else:
+            debugger.attach(named.which)
+        assert {line: debugger.run(f"tensor {line}") for line in expected} == expected
+        assert debugger.json("tensor stack")["python"] == frames
+        if named.kind == "pid":
+            debugger.run("detach")
+
+
 @pytest.fixture(scope="module")
 def gdb_on_core(request, torch, named_core):
     """LLDB lets a command complete only its own variables."""
