@@ -7,6 +7,7 @@
 # make test-all     those too, the demo, the short fuzz pass, and the oldest and newest PyTorch
 # make test-debugger  only the debugger tests, slow ones too; TESTS="file or -k words" picks some
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
+# make test-gpu     real CUDA tensors, live and dumped: it needs a GPU, nvcc, cuda-gdb, PyTorch and pytest
 # make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
 # make lint         both compilers' warnings, clang-format, clang-tidy, ruff and mypy; make format fixes the layout
 # make bench        speed, as ratios to PyTorch, plain reading and pystack; PYTHON=... picks the PyTorch
@@ -46,15 +47,16 @@ FUZZ_WRAPPED := open child_run output_file_open catalog_find space_read space_re
 FUZZ ?= --seconds 300
 
 C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/*/*.[ch])
-CPP_FILES = $(wildcard scripts/*.cpp tests/*/*.cpp)
+CPP_FILES = $(wildcard scripts/*.cpp tests/*/*.cpp tests/*/*.cu)
 LINTERS := $(BUILD)/linters/bin
 TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
 TESTS ?= tests/debugger
+WHEELS := $(BUILD)/safetensors $(BUILD)/nvrtc
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: all deps install uninstall dist demo test test-all test-unit test-debugger test-matrix
-.PHONY: fuzz bench lint tidy format docs clean FORCE
+.PHONY: test-gpu fuzz bench lint tidy format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
 $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
@@ -131,38 +133,51 @@ demo:
 $(BUILD)/safetensors:
 	"$$(scripts/deps.sh --pip)" -m pip install -q --root-user-action ignore --no-deps --target $@ safetensors==0.8.0
 
+# NVIDIA's compiler, which needs no GPU, makes the kernels for the tests' GPU dumps.
+$(BUILD)/nvrtc:
+	"$$(scripts/deps.sh --pip)" -m pip install -q --root-user-action ignore --no-deps --target $@ nvidia-cuda-nvrtc==13.0.88
+
 test:
 	@scripts/deps.sh build demo test dist
-	@$(MAKE) -s -j$(JOBS) test-unit all $(BUILD)/safetensors
+	@$(MAKE) -s -j$(JOBS) test-unit all $(WHEELS)
 	@$(MAKE) -s test-debugger TESTS='tests/debugger -m "not slow"'
 	@echo "The tests marked slow were left out. make test-all runs them."
 
 # The rows are the oldest layout, with the other libraries; and the newest, as a pip wheel in
-# GDB 18 and LLDB 21; and every Python. A step that fails does not hide the later ones.
+# GDB 18 and LLDB 21; every Python; and cuda-gdb. A step that fails does not hide the later ones.
 test-all:
 	@scripts/deps.sh build demo test dist matrix fuzz
-	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/fuzz/fuzzer $(BUILD)/safetensors
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/fuzz/fuzzer $(WHEELS)
 	@$(MAKE) -s -k -j1 test-unit demo test-debugger fuzz test-matrix \
-		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0 pythons"
+		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0 pythons cuda-gdb"
 
 test-unit: $(BUILD)/unit-tests
 	$<
 
 test-debugger:
 	@scripts/deps.sh build demo test dist
-	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
+	@$(MAKE) -s -j$(JOBS) all $(WHEELS)
 	"$$(scripts/deps.sh --pytest)" -m pytest -q -n $(JOBS) $(TESTS) \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 test-matrix:
 	@scripts/deps.sh build demo test matrix
-	@$(MAKE) -s -j$(JOBS) all $(BUILD)/safetensors
+	@$(MAKE) -s -j$(JOBS) all $(WHEELS)
 	"$$(scripts/deps.sh --pytest)" scripts/matrix.py $(MATRIX) \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
+# It installs nothing, since such machines are often closed. For a build that was made elsewhere, use
+# `make -o all test-gpu`. It leaves a small real dump in GPU_SAMPLES.
+CUDA_GDB ?= cuda-gdb
+GPU_SAMPLES ?= $(BUILD)/gpu-samples
+test-gpu: all
+	@nvidia-smi -L || { echo "make test-gpu needs an NVIDIA GPU and its driver" >&2; exit 1; }
+	"$$(scripts/deps.sh --python)" -m pytest -q tests/debugger/test_real_gpu.py \
+		--cuda-gdb="$(CUDA_GDB)" --real-gpu="$(GPU_SAMPLES)"
+
 fuzz:
 	@scripts/deps.sh build demo test fuzz
-	@$(MAKE) -s -j$(JOBS) all $(BUILD)/fuzz/fuzzer
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/fuzz/fuzzer $(BUILD)/nvrtc
 	PYTHONPATH=tests/debugger python3 tests/fuzz/fuzz.py --python="$$(scripts/deps.sh --python)" $(FUZZ)
 
 bench:
@@ -172,6 +187,7 @@ bench:
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 	PYTHONPATH=tests/debugger python3 tests/benchmark/post_mortem.py \
 		--python="$$(scripts/deps.sh --python)"
+	PYTHONPATH=tests/debugger python3 tests/benchmark/gpu_dump.py
 	@scripts/deps.sh matrix
 	PYTHONPATH=tests/debugger python3 tests/benchmark/names.py \
 		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"

@@ -77,6 +77,23 @@ class Signal(ctypes.Structure):
     _fields_ = (("number", c_int32), ("code", c_int32), ("address", c_uint64))
 
 
+class Gpu(ctypes.Structure):
+    _fields_ = (("is_dump", c_int32), ("kernel_count", c_uint32))
+
+
+class Kernel(ctypes.Structure):
+    _fields_ = (
+        ("device", c_uint32),
+        ("exception", c_uint32),
+        ("block", c_uint32 * 3),
+        ("thread", c_uint32 * 3),
+        ("active_count", c_uint32),
+        ("pc", c_uint64),
+        ("kernel_pc", c_uint64),
+        ("cubin", c_char * PATH_MAX),
+    )
+
+
 # In the order of struct tl_host, with the arguments that follow the call.
 SIGNATURES: dict[str, list[Any]] = {
     "identify": [POINTER(Target)],
@@ -98,8 +115,15 @@ SIGNATURES: dict[str, list[Any]] = {
     "describe_signal": [POINTER(Signal)],
     "find_declaring_module": [c_char_p, POINTER(Module)],
 }
+GPU_SIGNATURES: dict[str, list[Any]] = {
+    "describe_gpu": [POINTER(Gpu)],
+    "read_gpu_memory": [c_uint64, c_void_p, c_uint64],
+    "describe_kernel": [POINTER(Kernel)],
+    "read_parameters": [c_uint64, c_void_p, c_uint64],
+}
 CALLBACKS = {
-    name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest) for name, rest in SIGNATURES.items()
+    name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest)
+    for name, rest in {**SIGNATURES, **GPU_SIGNATURES}.items()
 }
 
 

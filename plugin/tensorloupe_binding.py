@@ -7,28 +7,31 @@ import os
 import sys
 from ctypes import c_char_p, c_int, c_void_p
 from pathlib import Path
-from typing import Any, Callable, Generic, Iterator
+from typing import Any, Callable, Generic, Iterable, Iterator
 
 from tensorloupe_abi import (
     CALLBACKS,
     FAILED,
+    GPU_SIGNATURES,
     INTERRUPTED,
     MESSAGE_MAX,
     NAME_MAX,
     OK,
+    SIGNATURES,
     TRACE_DISABLE,
     TRACE_STOP,
     VALUE_MAX,
     Branch,
     Callbacks,
     Frame,
+    Gpu,
     MemberInfo,
     Region,
     Signal,
     TypeInfo,
     Value,
 )
-from tensorloupe_host import Hit, Host, LoupeError, Member, NativeType
+from tensorloupe_host import GpuHost, Hit, Host, LoupeError, Member, NativeType
 
 HOME = Path(__file__).resolve().parent.parent
 IS_INSTALLED = (HOME / "tensorloupe").is_file()
@@ -51,6 +54,31 @@ def _text(raw: bytes | None) -> str:
     return (raw or b"").decode(errors="backslashreplace")
 
 
+def _deliver(data: bytes, buffer: int, size: int) -> None:
+    if len(data) != size:
+        raise LoupeError("a short read")
+    ctypes.memmove(buffer, data, size)
+
+
+class GpuAnswers:
+    """The callbacks that are null for a debugger with no GPU, so that asking it costs nothing."""
+
+    def __init__(self, host: GpuHost) -> None:
+        self._host = host
+
+    def _describe_gpu(self, out: Any) -> None:
+        out[0] = Gpu(*self._host.gpu())
+
+    def _read_gpu_memory(self, address: int, buffer: int, size: int) -> None:
+        _deliver(self._host.read_gpu(address, size), buffer, size)
+
+    def _describe_kernel(self, out: Any) -> None:
+        out[0] = self._host.kernel()
+
+    def _read_parameters(self, address: int, buffer: int, size: int) -> None:
+        _deliver(self._host.read_parameters(address, size), buffer, size)
+
+
 class Session(Generic[NativeType]):
     """The C core, wired to a host."""
 
@@ -68,7 +96,14 @@ class Session(Generic[NativeType]):
         self._library.tl_session_create.restype = c_void_p
         for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
-        answers = [kind(self._guard(getattr(self, f"_{name}"))) for name, kind in CALLBACKS.items()]
+        answerers: list[tuple[object, Iterable[str]]] = [(self, SIGNATURES)]
+        if isinstance(host, GpuHost):
+            answerers.append((GpuAnswers(host), GPU_SIGNATURES))
+        answers = [
+            CALLBACKS[name](self._guard(getattr(answerer, f"_{name}")))
+            for answerer, names in answerers
+            for name in names
+        ]
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, *answers)
         self._session = c_void_p(self._library.tl_session_create(ctypes.byref(self._callbacks)))
         if not self._session:
@@ -188,10 +223,7 @@ class Session(Generic[NativeType]):
         out[0].base, out[0].path = base, os.fsencode(path)
 
     def _read_memory(self, address: int, buffer: int, size: int) -> None:
-        data = self._host.read(address, size)
-        if len(data) != size:
-            raise LoupeError("a short read")
-        ctypes.memmove(buffer, data, size)
+        _deliver(self._host.read(address, size), buffer, size)
 
     def _check_readable(self, address: int) -> None:
         if not self._host.is_readable(address):

@@ -6,7 +6,8 @@ from typing import Any
 
 import gdb
 from tensorloupe_binding import Session
-from tensorloupe_gdb_host import GdbHost, calling_nothing, for_terminal, locate
+from tensorloupe_gdb_cuda import CudaGdbHost
+from tensorloupe_gdb_host import CUDA, GdbHost, calling_nothing, for_terminal, locate
 from tensorloupe_gdb_printer import PrinterFinder
 from tensorloupe_host import LoupeError
 
@@ -53,7 +54,7 @@ class Function(gdb.Function):
 
 
 def _register() -> None:
-    session = Session(GdbHost())
+    session = Session(CudaGdbHost() if CUDA else GdbHost())
     finder = PrinterFinder(session)
     finder.register()
     for name, prefix in [("tensor", ""), *session.aliases()]:

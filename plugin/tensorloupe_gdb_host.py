@@ -11,6 +11,7 @@ import gdb
 from tensorloupe_abi import VALUE_MAX, TargetKind, TypeKind
 from tensorloupe_host import Description, Hit, Host, LoupeError, Member
 
+POINTER = gdb.TYPE_CODE_PTR
 REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
 KINDS = {
     gdb.TYPE_CODE_BOOL: TypeKind.BOOL,
@@ -25,16 +26,56 @@ KINDS = {
 # Start, end, size, offset, permissions (not in a core), path.
 MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +(0x\w+) *([-r][-w][-x][-ps])? *(.*?) *$", re.M)
 STUB = re.compile(r"@plt( \+ \d+)? in section ")
+LOCAL = ("native", "native + cuda")
+CUDA: Any = getattr(gdb, "cuda", None)  # only cuda-gdb has it
+# How cuda-gdb marks the memories of a GPU that have addresses of their own, from 0.
+PRIVATE_MEMORY = re.compile(r"@(local|shared|parameter|constant|code)\b")
+
+
+def text_as_bytes(characters: gdb.Value) -> bytes:
+    return characters.string("latin-1", length=characters.type.sizeof).encode("latin-1")
+
+
+def _bytes_of(value: gdb.Value) -> bytes:
+    """A cast forgets which memory a value is in, so it must be read first. An array takes none."""
+    native = value.type.strip_typedefs()
+    if native.code == gdb.TYPE_CODE_ARRAY:
+        return b"".join(_bytes_of(value[i]) for i in range(native.range()[1] + 1))
+    value.fetch_lazy()
+    return text_as_bytes(value.cast(gdb.Value("text").type.target().array(native.sizeof - 1)))
+
+
+def _must_be_copied(native: gdb.Type) -> bool:
+    """A kernel's variable has an address that means something else in the host's memory.
+
+    The core finds an array in global memory by itself, whatever its size.
+    """
+    spelled = str(native)
+    is_array = native.strip_typedefs().code == gdb.TYPE_CODE_ARRAY
+    return "@" in spelled and not (is_array and not PRIVATE_MEMORY.search(spelled))
+
+
+def _copy_from_kernel(value: gdb.Value) -> bytes:
+    native = value.type.strip_typedefs()
+    private = PRIVATE_MEMORY.search(str(native.target())) if native.code == POINTER else None
+    if private:
+        raise LoupeError(f"it points into a kernel's {private[1]} memory, which is not read")
+    if not 0 < native.sizeof <= VALUE_MAX:
+        raise LoupeError(f"a kernel's own variable is read only up to {VALUE_MAX} bytes")
+    return _bytes_of(value)
 
 
 def locate(value: gdb.Value) -> tuple[gdb.Type, int | bytes]:
     """A value's type, and its address or else its bytes."""
     if value.type.strip_typedefs().code in REFERENCES:
         value = value.referenced_value()
-    if value.address is not None:
+    is_of_kernel = CUDA and _must_be_copied(value.type)
+    if value.address is not None and not is_of_kernel:
         return value.type, int(value.address)
     if value.is_optimized_out:
         raise LoupeError("optimized out")
+    if is_of_kernel:
+        return value.type, _copy_from_kernel(value)
     size = value.type.sizeof
     if not 0 < size <= VALUE_MAX:
         raise LoupeError("the value is not in memory")
@@ -161,11 +202,10 @@ class GdbHost(Host[gdb.Type]):
         elif gdb.current_recording() is not None:  # a replay still calls itself native
             kind = TargetKind.REPLAY
         else:
-            kind = TargetKind.PROCESS if connection.type == "native" else TargetKind.REMOTE
+            kind = TargetKind.PROCESS if connection.type in LOCAL else TargetKind.REMOTE
         return kind, inferior.pid, generation, ""
 
-    @staticmethod
-    def _mappings() -> list[tuple[str, ...]]:
+    def _mappings(self) -> list[tuple[str, ...]]:
         # `info sharedlibrary` gives the start of .text in GDB 13, rather than of the file.
         return MAPPING.findall(gdb.execute("info proc mappings", to_string=True))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Callable, Generic, NamedTuple, TypeVar
 
-from tensorloupe_abi import TargetKind, TypeKind
+from tensorloupe_abi import Kernel, TargetKind, TypeKind
 
 NativeType = TypeVar("NativeType")
 
@@ -98,4 +98,23 @@ class Host(Generic[NativeType]):
 
     def signal(self) -> tuple[int, int, int]:
         """The `si_signo`, `si_code` and `si_addr` of the signal that stopped the thread."""
+        raise NotImplementedError
+
+
+class GpuHost:
+    """What a debugger also answers if it can have a GPU."""
+
+    def gpu(self) -> tuple[bool, int]:
+        """Whether it is a dump, and how many kernels are on it. Fails if there is none yet."""
+        raise NotImplementedError
+
+    def read_gpu(self, address: int, size: int) -> bytes:
+        raise NotImplementedError
+
+    def kernel(self) -> Kernel:
+        """The thread of the GPU that is selected."""
+        raise NotImplementedError
+
+    def read_parameters(self, address: int, size: int) -> bytes:
+        """Of that kernel, by their place in its constant bank."""
         raise NotImplementedError

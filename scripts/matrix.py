@@ -64,6 +64,7 @@ GDB_8 = Environment("gdb8", "conda", ("gdb=8.3.1=py27*",))
 GDB_11 = Environment("gdb11", "conda", ("gdb=11",))
 GDB_12 = Environment("gdb12", "conda", ("gdb=12",))  # Ubuntu 22.04's release
 GDB_18 = Environment("gdb18", "conda", ("gdb=18.1",))
+CUDA_GDB = Environment("cuda-gdb", "conda", ("cuda-gdb=13.1.*=py3*",))  # the build with Python
 LLDB_13 = Environment("lldb13", "debian lldb", ("13",))
 LLDB_14 = Environment("lldb14", "debian lldb", ("14",))  # Ubuntu 22.04's
 LLDB_18 = Environment("lldb18", "conda", ("lldb=18",))  # Ubuntu 24.04's
@@ -85,6 +86,7 @@ XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
 
 # These run on the system's PyTorch, and another one does not change them.
 SAME_FOR_EVERY_ROW = (
+    "gpu_dumps",
     "install",
     "structure",
     "python",
@@ -197,6 +199,12 @@ def run_on_pythons(system_python: str) -> bool:
     return run_tests("pythons", "tests/debugger/test_python.py", options)
 
 
+def run_in_cuda_gdb(system_python: str) -> bool:
+    install(CUDA_GDB)
+    options = [f"--python={system_python}", f"--cuda-gdb={CUDA_GDB.program('cuda-gdb')}"]
+    return run_tests("cuda-gdb", "tests/debugger/test_cuda_gdb.py", options)
+
+
 def run_tests(title: str, tests: str, options: list[str]) -> bool:
     options.append(f"--numprocesses={len(os.sched_getaffinity(0))}")
     pytest = [sys.executable, "-m", "pytest", "-q", "--tb=short", tests, *options]
@@ -210,7 +218,7 @@ def run_tests(title: str, tests: str, options: list[str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    names = [*ROWS, "pythons"]
+    names = [*ROWS, "pythons", "cuda-gdb"]
     parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(names)}")
     parser.add_argument("--lldb", default="lldb", help="the system's LLDB")
     parser.add_argument("--python", help="one that has the system's PyTorch")
@@ -241,6 +249,8 @@ def main() -> int:
             shutil.rmtree(ENVIRONMENTS / row.torch.name)
     if "pythons" in (arguments.rows or names):
         passed.append(run_on_pythons(arguments.python))
+    if "cuda-gdb" in (arguments.rows or names):
+        passed.append(run_in_cuda_gdb(arguments.python))
     return int(not all(passed))
 
 

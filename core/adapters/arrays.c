@@ -183,7 +183,7 @@ struct tensor *array_read(struct program *program, struct value value, const cha
     descent.shape.strides[d] = 0;
   struct tensor *tensor =
       raw_view(request, nesting.dtype, descent.space, descent.starts[0], &descent.shape);
-  raw_anywhere(request, tensor);
+  raw_anywhere(program, tensor);
   if (needs_table && request_ok(request) && tensor_count(tensor) > 0)
     attach_table(&descent, tensor);
   return tensor;

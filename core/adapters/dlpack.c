@@ -108,7 +108,7 @@ static struct tensor *read_tensor(struct program *program, struct value value) {
   const char *device = DEVICES[device_type];
   if (!string_equals(device, "cpu"))
     device = arena_format(program->request->arena, "%s:%d", device, index);
-  return raw_on_device(program->request, tensor, device);
+  return raw_on_device(program, tensor, device);
 }
 
 struct item dlpack_item(struct program *program, struct value value) {

@@ -130,5 +130,5 @@ struct item ggml_item(struct program *program, struct value value) {
                                         MIN(name.type->size, NAME_LIMIT));
   tensor_add_text_attribute(program->request, tensor, "name", *label ? label : NULL);
   tensor_add_text_attribute(program->request, tensor, "op", string_equals(op, "none") ? NULL : op);
-  return item_from_tensor(raw_on_host(program->request, tensor));
+  return item_from_tensor(raw_on_device(program, tensor, tensor->device));
 }

@@ -79,7 +79,6 @@ static void place_by_name(struct program *program, struct tensor *tensor, const 
       back_end && (string_starts_with(back_end, "base") || string_starts_with(back_end, "cpu"));
   if (name || (back_end && !is_of_the_host)) {
     tensor->device = name ? string_lower(arena, name) : back_end;
-    tensor->reason = "<on device>";
     return;
   }
   tensor->device = "?";

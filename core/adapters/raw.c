@@ -3,9 +3,11 @@
 #include "adapters/torch/names.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "gpu/gpu.h"
 #include "tensor/shape.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* No address space is larger, and below this the sums of offsets cannot overflow. */
 static const int64_t EXTENT_LIMIT = INT64_C(1) << 57;
@@ -150,20 +152,54 @@ struct tensor *raw_on_host(struct request *request, struct tensor *view) {
   return view;
 }
 
-struct tensor *raw_on_device(struct request *request, struct tensor *view, const char *device) {
-  view->device = device;
-  if (has_elements(request, view) && !string_equals(device, "cpu"))
-    view->reason = "<on device>";
-  return raw_on_host(request, view);
+bool raw_is_cuda(const char *device) {
+  size_t length = strcspn(device, ":0123456789");
+  return (length == strlen("cuda") && string_starts_with(device, "cuda")) ||
+         (length == strlen("cuda_managed") && string_starts_with(device, "cuda_managed"));
 }
 
-struct tensor *raw_anywhere(struct request *request, struct tensor *view) {
-  if (has_elements(request, view) && view->data &&
-      !space_is_host_memory(view->space, request, view->data)) {
-    view->device = "?";
-    view->reason = "<on device, or not mapped>";
+const char *raw_move_to_gpu(struct program *program, struct tensor *view,
+                            struct address_range storage) {
+  const struct gpu *gpu = gpu_of(program);
+  if (!gpu)
+    return "<on device>";
+  if (gpu->why_refused) {
+    program->request->is_partial = true;
+    return arena_format(program->request->arena, "<not in core: %s>", gpu->why_refused);
   }
-  return raw_on_host(request, view);
+  view->space = gpu->space;
+  if (!view->note)
+    view->note = gpu_find_doubt(program, storage);
+  return NULL;
+}
+
+static const char *move_alone_to_gpu(struct program *program, struct tensor *view) {
+  return raw_move_to_gpu(program, view, (struct address_range){view->data, view->data});
+}
+
+struct tensor *raw_on_device(struct program *program, struct tensor *view, const char *device) {
+  view->device = device;
+  if (has_elements(program->request, view) && !string_equals(device, "cpu")) {
+    bool can_move = raw_is_cuda(device) && view->space->is_program_memory;
+    view->reason = can_move ? move_alone_to_gpu(program, view) : "<on device>";
+  }
+  return raw_on_host(program->request, view);
+}
+
+struct tensor *raw_anywhere(struct program *program, struct tensor *view) {
+  struct request *request = program->request;
+  if (!has_elements(request, view) || !view->data || !view->space->is_program_memory)
+    return raw_on_host(request, view);
+  if (gpu_space_holding(program, view->data)) /* nothing says on which of the GPUs */
+    return raw_on_device(program, view, "cuda");
+  if (space_is_host_memory(program->memory, request, view->data))
+    return raw_on_host(request, view);
+  view->device = "?";
+  view->reason = "<on device, or not mapped>";
+  /* Any GPU has been asked. Reading it says why it lacks the address. */
+  if (gpu_of(program))
+    view->reason = move_alone_to_gpu(program, view);
+  return view;
 }
 
 void raw_require_within(struct request *request, struct tensor *view, uint64_t start,

@@ -43,13 +43,21 @@ struct tensor *raw_view(struct request *request, const struct dtype *dtype, stru
 /* The elements are in host memory. Sets the request's error if the program could not read them. */
 struct tensor *raw_on_host(struct request *request, struct tensor *view);
 
-/* The elements are on `device`, a string that the view keeps. For "cpu" this is raw_on_host; any
- * other gives the view the reason `<on device>`. */
-struct tensor *raw_on_device(struct request *request, struct tensor *view, const char *device);
+/* The elements are on `device`, a string that the view keeps. For "cpu" this is raw_on_host. A CUDA
+ * device's are read from the program's GPU, if it has one. Otherwise the view gets a reason. */
+struct tensor *raw_on_device(struct program *program, struct tensor *view, const char *device);
 
-/* Nothing says where the elements are. If the program could read the first, this is raw_on_host;
- * otherwise the view gets the device "?" and a reason. */
-struct tensor *raw_anywhere(struct request *request, struct tensor *view);
+/* Nothing says where the elements are. They are taken to be wherever the first is: in host memory,
+ * or on the program's GPU. If neither has it, the view gets the device "?" and a reason. */
+struct tensor *raw_anywhere(struct program *program, struct tensor *view);
+
+/* Whether a device of this name keeps its elements in a CUDA GPU's global or managed memory. */
+bool raw_is_cuda(const char *device);
+
+/* Moves a view that is on such a device to the space of the program's GPU, and returns null; or
+ * returns the reason to show if that cannot be read. `storage` is as gpu_find_doubt takes it. */
+const char *raw_move_to_gpu(struct program *program, struct tensor *view,
+                            struct address_range storage);
 
 /* Checks the view against its storage, the `size` bytes at `start`. If the elements run past the
  * end, the view gets a reason. If they begin before `start`, or a CPU tensor's storage is not in

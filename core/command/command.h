@@ -40,8 +40,8 @@ struct command {
 /* Each is defined in the file of its name, and listed in command/table.c. */
 extern const struct command print_command, shape_command, info_command, stats_command, find_command,
     diff_command, plot_command, save_command, set_command, trace_command, list_command,
-    stack_command, whose_command, graph_command, config_command, types_command, layout_command,
-    help_command;
+    stack_command, whose_command, graph_command, kernel_command, config_command, types_command,
+    layout_command, help_command;
 
 /* Whether any of these options was given on this line. */
 static inline bool command_has(const struct invocation *invocation, option_set options) {

@@ -1,6 +1,7 @@
 #include "adapters/frameworks.h"
 #include "base/child.h"
 #include "command/command.h"
+#include "gpu/gpu.h"
 #include "layout/build.h"
 #include "memory/proc.h"
 #include "python/interpreter.h"
@@ -88,6 +89,8 @@ static bool show(struct invocation *invocation) {
   result_add_text(result, "fingerprint", build->fingerprint);
   result_add_text(result, "remedy", can_generate ? "run \"tensor layout generate\"" : NULL);
   result_add_text(result, "memory", program->memory->name);
+  const struct gpu *gpu = gpu_of(program);
+  result_add_text(result, "gpu_memory", gpu && gpu->space ? gpu->space->name : NULL);
   result_add_text(result, "also_loaded", list_others(program, framework));
   struct python_status python = python_status_of(program);
   result_add_text(result, "python", python.release);

@@ -18,11 +18,16 @@ static const struct cause {
 } CAUSES[] = {
     {.clue = "--from-disk", .remedy = "add --from-disk to read the mapped files as they are now"},
     {.clue = "cannot be read now", .remedy = "give a sysroot that has the mapped files"},
+    {.clue = "skip_global_memory", .remedy = "dump the GPU again with its global memory"},
+    {.clue = "GPU dump",
+     .remedy = "give this process's own GPU dump, made at the same stop as its core"},
     {.clue = "cut short", .remedy = "dump it again with more disk space and ulimit -c unlimited"},
     {.clue = "minidump", .remedy = "save the minidump with --style full"},
     {.clue = "<not in core",
      .remedy = "dump it again with 0x3f in /proc/PID/coredump_filter, or look at the live process"},
-    {.clue = "<on device", .remedy = "a device's memory is not read: keep a copy on the CPU"},
+    {.clue = "<on device",
+     .remedy = "give a CUDA core dump with --gpu-core or \"tensor config gpu-core\", or keep a "
+               "copy on the CPU"},
     {.clue = "<unknown layout", .remedy = "run \"tensor layout generate\""},
     {.clue = "<wrapper subclass",
      .remedy = "none is needed: the tensors inside are checked by themselves",
@@ -73,8 +78,10 @@ struct nonfinite_count nonfinite_count(const struct census *census,
   struct nonfinite_count count = {.nan = stats.moments.nan,
                                   .inf = stats.moments.inf,
                                   .negative_inf = stats.moments.negative_inf};
-  /* What a wrapper holds is checked by itself too. */
-  if (inner == tensor && tensor_find_doubts(request, tensor).count > 0) {
+  /* What a wrapper holds is checked by itself too. A GPU's values are as it had them, even if it
+   * had more to write, and the note says so. */
+  if (inner == tensor && string_equals(tensor->device, "cpu") &&
+      tensor_find_doubts(request, tensor).count > 0) {
     count.why_unchecked = "its values are in doubt";
     count.remedy = "see the note below, and look at a live process if there is one";
   }

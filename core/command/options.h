@@ -53,6 +53,8 @@ enum option_id {
   OPTION_SHAPE,
   OPTION_STRIDES,
   OPTION_FROM_DISK,
+  OPTION_GPU_CORE,
+  OPTION_GPU_LIVE,
   OPTION_COUNT
 };
 
@@ -75,7 +77,8 @@ static inline option_set option_bit(enum option_id id) {
 #define RAW_OPTIONS (OPTION(DTYPE) | OPTION(SHAPE) | OPTION(STRIDES))
 #define READING_OPTIONS (RAW_OPTIONS | OPTION(FROM_DISK))
 /* Those whose defaults `tensor config` changes. */
-#define SETTINGS (PRINT_OPTIONS | OPTION(FULL) | OPTION(THREADS))
+#define SETTINGS                                                                                   \
+  (PRINT_OPTIONS | OPTION(FULL) | OPTION(THREADS) | OPTION(GPU_CORE) | OPTION(GPU_LIVE))
 
 struct option_spec {
   const char *name;

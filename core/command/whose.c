@@ -1,4 +1,3 @@
-#include "base/numbers.h"
 #include "command/naming.h"
 #include "expr/pointers.h"
 #include "program/frames.h"
@@ -16,60 +15,6 @@ static bool read_pointer(struct invocation *invocation, uint64_t *pointer) {
          operand_to_address(&invocation->scope, &operand, pointer);
 }
 
-static bool fills_storage(const struct tensor *tensor, const struct census_entry *entry) {
-  int64_t start;
-  int64_t end;
-  return tensor->form == FORM_DENSE && tensor_extent(tensor, &start, &end) &&
-         (uint64_t)(end - start) == entry->storage.bytes;
-}
-
-static void describe_owner(struct result *row, const struct census *census,
-                           const struct owner *owner) {
-  static const char *const RELATIONS[] = {
-      [RELATION_ELEMENT] = "element",      [RELATION_STORAGE] = "storage",
-      [RELATION_STORAGE_ONLY] = "storage", [RELATION_OBJECT] = "object",
-      [RELATION_PAST_END] = "past_end",    [RELATION_BEFORE_START] = "before_start"};
-  const struct tensor *tensor = rows_describe_entry(row, census, owner->entry);
-  result_add_text(row, "relation", RELATIONS[owner->relation]);
-  switch (owner->relation) {
-  case RELATION_ELEMENT:
-    result_add_integers(row, "index", owner->index, owner->rank);
-    if (owner->is_beyond_storage)
-      result_add_flag(row, "beyond_storage", true);
-    break;
-  case RELATION_STORAGE:
-  case RELATION_STORAGE_ONLY:
-    result_add_null(row, "index");
-    result_add_flag(result_details(row), "is_between_elements",
-                    owner->relation == RELATION_STORAGE_ONLY);
-    break;
-  case RELATION_PAST_END:
-  case RELATION_BEFORE_START:
-    result_add_unsigned(row, "distance", owner->distance);
-    result_add_flag(result_details(row), "fills_storage", fills_storage(tensor, owner->entry));
-    break;
-  case RELATION_OBJECT:
-    break;
-  }
-}
-
-static void describe_owners(struct invocation *invocation, const struct census *census,
-                            uint64_t pointer) {
-  struct result *result = invocation->result;
-  struct owners owners = owners_find(census, pointer);
-  size_t shown = MIN(owners.count, (size_t)invocation->options.numbers[OPTION_LIMIT]);
-  result_add_address(result, "pointer", pointer);
-  struct result *holding = result_add_list(result, "tensors");
-  struct result *nearest = result_add_list(result, "nearest");
-  for (size_t i = 0; i < shown; i++) {
-    struct result *row = result_add_record(owners.are_only_near ? nearest : holding, NULL);
-    describe_owner(row, census, &owners.items[i]);
-  }
-  result_add_unsigned(result, "count", owners.are_only_near ? 0 : owners.count);
-  result_add_unsigned(result_details(result), "left_out", owners.count - shown);
-  rows_describe_gaps(result, census);
-}
-
 static bool run(struct invocation *invocation) {
   struct program *program = invocation->program;
   bool is_given = *invocation->arguments != '\0';
@@ -81,7 +26,11 @@ static bool run(struct invocation *invocation) {
     return false;
   if (!is_given && !frames_find_fault(program, &census.regions, &pointer))
     return false;
-  describe_owners(invocation, &census, pointer);
+  struct owners owners = owners_find(&census, pointer);
+  result_add_address(invocation->result, "pointer", pointer);
+  rows_describe_owners(invocation->result, &census, &owners,
+                       (size_t)invocation->options.numbers[OPTION_LIMIT]);
+  rows_describe_gaps(invocation->result, &census);
   return true;
 }
 

@@ -1,10 +1,23 @@
 #include "expr/pointers.h"
 
 #include "base/numbers.h"
+#include "gpu/gpu.h"
 
 #include <inttypes.h>
 
-static void become_element(struct operand *operand, struct value element) {
+/* A pointer in the host's memory may lead to the GPU's. */
+static void become_element(const struct scope *scope, struct operand *operand,
+                           struct value element) {
+  struct program *program = scope->program;
+  struct request *request = program->request;
+  struct space *gpu =
+      element.space->is_program_memory ? gpu_space_holding(program, element.address) : NULL;
+  if (gpu) {
+    element.space = gpu;
+    notes_add_all(&request->notes, &request->results, &gpu->doubts);
+    request_add_note(
+        request, gpu_find_doubt(program, (struct address_range){element.address, element.address}));
+  }
   operand_become_value(operand, element);
   operand->is_element = true;
 }
@@ -17,7 +30,7 @@ bool pointer_dereference(const struct scope *scope, struct operand *operand) {
   struct request *request = scope_request(scope);
   struct span span;
   if (operand_as_span(scope, operand, &span) && (!span.is_bounded || span.is_inside)) {
-    become_element(operand, span.first);
+    become_element(scope, operand, span.first);
     return request_ok(request);
   }
   const struct printer *printer = NULL;
@@ -142,7 +155,7 @@ bool pointer_subscript(const struct scope *scope, struct operand *operand, struc
   int64_t index = position.value.integer;
   if (span.is_bounded)
     index = check_position(scope, operand, position, (span.bytes & INT64_MAX) / step);
-  become_element(operand, value_beside(span.first, span.first.type, (uint64_t)index * step));
+  become_element(scope, operand, value_beside(span.first, span.first.type, (uint64_t)index * step));
   return request_ok(request);
 }
 

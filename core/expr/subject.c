@@ -102,7 +102,7 @@ static bool apply_options(const struct scope *scope, const struct raw_options *o
       (start < 0 || (uint64_t)end > span.bytes))
     return request_refuse(request, "that shape needs %" PRId64 " bytes, and %s has %" PRIu64,
                           end - start, operand->text, span.bytes);
-  operand_become_item(operand, item_from_tensor(raw_anywhere(request, tensor)));
+  operand_become_item(operand, item_from_tensor(raw_anywhere(scope->program, tensor)));
   return request_ok(request);
 }
 

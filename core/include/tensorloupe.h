@@ -105,6 +105,23 @@ struct tl_signal {
   uint64_t address;
 };
 
+/* The GPUs of a debugger that has some, as cuda-gdb does. */
+struct tl_gpu {
+  int32_t is_dump;       /* it has opened a CUDA core dump, and no device is running */
+  uint32_t kernel_count; /* of those that are on the GPUs */
+};
+
+/* The GPU's thread that a debugger has selected. */
+struct tl_kernel {
+  uint32_t device;
+  uint32_t exception; /* a CUDBGException_t; 0 for none */
+  uint32_t block[3], thread[3];
+  uint32_t active_count;   /* of the threads in its warp that are at the same instruction */
+  uint64_t pc;             /* of the exception, if there is one */
+  uint64_t kernel_pc;      /* an address in the kernel itself, rather than in what that calls */
+  char cubin[TL_PATH_MAX]; /* a file that has the kernel, at the address where it was loaded */
+};
+
 /* Callbacks are only ever added at the end. One that is null, or beyond `size`, fails. */
 struct tl_host {
   size_t size;
@@ -141,6 +158,14 @@ struct tl_host {
   /* Gives the path of the module that declares what `evaluate` finds for `name`, and need not give
    * its base. Fails if that is one of the selected frame's locals, arguments or members. */
   void (*find_declaring_module)(struct tl_call *, const char *name, struct tl_module *);
+  /* Fails unless it has a GPU that can be read now. The next three are called only if it has. */
+  void (*describe_gpu)(struct tl_call *, struct tl_gpu *);
+  /* Reads all of the range of global memory or fails. */
+  void (*read_gpu_memory)(struct tl_call *, uint64_t address, void *buffer, uint64_t size);
+  /* Fails if a thread of the host is selected. */
+  void (*describe_kernel)(struct tl_call *, struct tl_kernel *);
+  /* Reads that kernel's parameters, where `address` counts from the start of its constant bank. */
+  void (*read_parameters)(struct tl_call *, uint64_t address, void *buffer, uint64_t size);
 };
 
 struct tl_session;

@@ -5,7 +5,6 @@
 #include "memory/core_loader.h"
 #include "memory/core_parser.h"
 
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -25,11 +24,27 @@ bool core_file_starts_so(const void *bytes, size_t size) {
          (memcmp(bytes, ELFMAG, MAGIC_BYTES) == 0 && header.e_type == ET_CORE);
 }
 
+bool core_file_is_of_a_gpu(const Elf64_Ehdr *header) {
+  return memcmp(header->e_ident, ELFMAG, MAGIC_BYTES) == 0 && header->e_type == ET_CORE &&
+         header->e_machine == EM_CUDA;
+}
+
+bool core_file_refuse_gpu_dump(struct error *error, const char *name) {
+  return error_set(
+      error, ERROR_REFUSED,
+      "%s is a CUDA core dump, which has the GPU's memory but no shapes or names: open "
+      "the host's core, and give this one with --gpu-core, or in a debugger with "
+      "\"tensor config gpu-core\". Only \"kernel\" works on it alone",
+      name);
+}
+
 static bool parse(struct core_opening *opening) {
   struct core_file *core = opening->core;
-  char magic[MAGIC_BYTES];
-  bool is_minidump = pread(core->descriptor, magic, sizeof magic, 0) == sizeof magic &&
-                     memcmp(magic, MINIDUMP_MAGIC, sizeof magic) == 0;
+  Elf64_Ehdr header = {0};
+  bool is_minidump = pread(core->descriptor, &header, sizeof header, 0) >= MAGIC_BYTES &&
+                     memcmp(&header, MINIDUMP_MAGIC, MAGIC_BYTES) == 0;
+  if (core_file_is_of_a_gpu(&header))
+    return core_file_refuse_gpu_dump(opening->error, opening->name);
   if (!(is_minidump ? core_parse_minidump(opening) : core_parse_elf(opening)))
     return false;
   if (opening->wanted_pid && !opening->names_wanted_pid)

@@ -52,6 +52,7 @@ struct space {
   /* Any thread may read it, and reading is fast. If not, every read is a call to the debugger. */
   bool is_direct;
   const char *why_read_only; /* a whole sentence; null if `write` may be tried */
+  struct notes doubts;       /* about all of it; `find_doubt` gives those about a part */
 };
 
 /* Reads all of the range. On failure it sets the request's error and fills `buffer` with zeros, as

@@ -5,6 +5,7 @@
 #include "memory/closed_space.h"
 #include "memory/core_open.h"
 #include "memory/core_space.h"
+#include "memory/gpu_dump.h"
 #include "memory/host_space.h"
 #include "memory/process_space.h"
 #include "program/library_files.h"
@@ -17,16 +18,20 @@ void program_init(struct program *program, const struct tl_host *host, jmp_buf *
 
 static void forget_process(struct program *program) {
   core_file_close(program->core);
+  gpu_dump_close(program->found_gpu_dump);
   arena_clear(&program->lasting);
   *program = (struct program){.request = program->request,
                               .host = program->host,
                               .is_frozen = program->is_frozen,
                               .last_direct_pid = program->last_direct_pid,
+                              .named_gpu_dump = program->named_gpu_dump,
+                              .may_read_live_gpu = program->may_read_live_gpu,
                               .lasting = program->lasting};
 }
 
 void program_deinit(struct program *program) {
   forget_process(program);
+  gpu_dump_close(program->named_gpu_dump);
 }
 
 static struct tl_target ask_identity(struct program *program) {

@@ -19,6 +19,10 @@ struct program {
   bool is_frozen;      /* the process will not run again while this program lasts */
   int last_direct_pid; /* of the last process that was read without the host */
 
+  /* The user's choices about GPUs, which gpu/gpu.h acts on. */
+  struct gpu_dump *named_gpu_dump; /* null if there is none; the program closes it */
+  bool may_read_live_gpu;
+
   /* The rest is kept, in `lasting`, while the process and its modules stay the same. */
   struct arena lasting;
   struct tl_target identity;
@@ -26,6 +30,7 @@ struct program {
   struct space *memory;        /* never null during a request */
   const char *why_not_at_hand; /* why there is no stopped process or core; null if there is one */
   struct core_file *core;      /* null unless it is a core */
+  struct gpu_dump *found_gpu_dump; /* the one that the debugger has opened by itself; or null */
   struct modules modules;
   bool modules_are_current;
   bool modules_may_grow; /* unnoticed by the host, so they are listed again for each request */

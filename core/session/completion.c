@@ -46,7 +46,7 @@ static bool offer_values(struct completion *completion, const char *name, option
     offer_each(completion, OPTION_SPECS[id].value);
   for (size_t i = 0; (id == OPTION_DTYPE || id == OPTION_ONLY_DTYPE) && dtype_at(i); i++)
     offer(completion, dtype_at(i)->name);
-  if (id == OPTION_OUT || id == OPTION_LOG)
+  if (id == OPTION_OUT || id == OPTION_GPU_CORE || id == OPTION_LOG)
     offer_files(completion);
   return id != OPTION_SHAPE && id != OPTION_STRIDES;
 }

@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "base/numbers.h"
+#include "command/gpu_core.h"
 #include "command/table.h"
 #include "command/trace.h"
 #include "expr/names.h"
@@ -122,6 +123,16 @@ static const char *handle_line(struct invocation *invocation, const void *line) 
 
 enum tl_status tl_run(struct tl_session *session, const char *line, const char **text) {
   return serve(session, handle_line, line, text);
+}
+
+static const char *handle_gpu_dump(struct invocation *invocation, const void *path) {
+  gpu_core_choose(invocation, path);
+  return "";
+}
+
+enum tl_status session_use_gpu_dump(struct tl_session *session, const char *path,
+                                    const char **text) {
+  return serve(session, handle_gpu_dump, path, text);
 }
 
 void session_assume_frozen(struct tl_session *session) {

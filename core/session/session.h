@@ -10,3 +10,7 @@ void session_assume_frozen(struct tl_session *session);
 /* Returns text that is the same for all threads that are in one place, if the last answer was about
  * where a thread is; or else null. It lasts as long as that answer. */
 const char *session_last_place(const struct tl_session *session);
+
+/* Does what `tensor config gpu-core` does, for a path that needs no quoting. */
+enum tl_status session_use_gpu_dump(struct tl_session *session, const char *path,
+                                    const char **text);

@@ -1,5 +1,6 @@
 #include "tensor/dense_parts.h"
 
+#include "base/text.h"
 #include "tensor/doubts.h"
 #include "tensor/elements.h"
 #include "tensor/ragged.h"
@@ -7,6 +8,10 @@
 bool tensor_require_values(struct request *request, const struct tensor *tensor) {
   tensor_report_doubts(request, tensor);
   tensor = tensor_unwrap(tensor);
+  if (string_equals(tensor->reason, "<on device>") && string_starts_with(tensor->device, "cuda"))
+    return request_refuse(request,
+                          "there are no values to read: <on device>; a CUDA core dump has them: "
+                          "give it with --gpu-core, or \"tensor config gpu-core\"");
   if (tensor->reason || tensor->shape_only)
     return request_refuse(request, "there are no values to read: %s",
                           tensor->reason ? tensor->reason : "it is a meta tensor");

@@ -27,8 +27,7 @@ static void add_gathered(const struct tensor *tensor, int64_t *start, int64_t *e
 static const char *find_doubt_in_space(struct request *request, const struct tensor *tensor) {
   int64_t start;
   int64_t end;
-  if (!space_may_have_doubts(tensor->space) || tensor->all_zeros || tensor_count(tensor) == 0 ||
-      !tensor_extent(tensor, &start, &end))
+  if (!space_may_have_doubts(tensor->space) || !tensor_extent(tensor, &start, &end))
     return NULL;
   if (tensor->place.table)
     add_gathered(tensor, &start, &end);
@@ -41,8 +40,10 @@ static void collect(struct request *request, const struct tensor *tensor, struct
   if (!tensor || tensor->reason || tensor->shape_only)
     return;
   notes_add(notes, request->arena, tensor->note);
-  if (tensor->form == FORM_DENSE)
+  if (tensor->form == FORM_DENSE && !tensor->all_zeros && tensor_count(tensor) > 0) {
+    notes_add_all(notes, request->arena, &tensor->space->doubts);
     notes_add(notes, request->arena, find_doubt_in_space(request, tensor));
+  }
   if (tensor->quantization) {
     collect(request, tensor->quantization->scales, notes);
     collect(request, tensor->quantization->zero_points, notes);

@@ -3,6 +3,7 @@
 #include "base/cleanup.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "memory/packed_dump.h"
 
 #include <errno.h>
 #include <resolv.h>
@@ -16,7 +17,7 @@ struct report {
   unsigned char *bytes; /* what the last line stood for */
 };
 
-bool apport_is_report(const char *path) {
+static bool is_report(const char *path) {
   char start[32] = "";
   AUTO_CLOSE int file = files_open_regular(path);
   return read(file, start, sizeof start - 1) > 0 && string_starts_with(start, "ProblemType: ");
@@ -58,8 +59,12 @@ static int find_core(struct archive *reader, void *context) {
   return ARCHIVE_FATAL;
 }
 
-int apport_open_core(struct request *request, struct archive *reader, const char *path) {
+static int open_core(struct request *request, struct archive *reader, const char *path) {
   struct report *report = ARENA_NEW(&request->results, struct report, 1);
   report->stream = fopen(path, "re");
   return archive_read_open(reader, report, find_core, decode_line, close_report);
+}
+
+const char *apport_unpack_core(struct request *request, const char *path) {
+  return packed_dump_unpack(request, path, is_report(path) ? open_core : NULL);
 }

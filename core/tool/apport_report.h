@@ -6,9 +6,5 @@
 
 #include "base/request.h"
 
-#include <archive.h>
-
-bool apport_is_report(const char *path);
-
-/* Opens `reader` on the report's core, until the request ends. Returns libarchive's status. */
-int apport_open_core(struct request *request, struct archive *reader, const char *path);
+/* As packed_dump_unpack, for a file that may also be such a report. */
+const char *apport_unpack_core(struct request *request, const char *path);

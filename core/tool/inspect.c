@@ -3,12 +3,14 @@
 #include "base/array.h"
 #include "base/json_writer.h"
 #include "base/numbers.h"
+#include "command/command.h"
 #include "memory/core_open.h"
+#include "memory/packed_dump.h"
 #include "memory/proc.h"
 #include "session/session.h"
+#include "tool/apport_report.h"
 #include "tool/hold.h"
 #include "tool/inspection.h"
-#include "tool/packed_core.h"
 #include "tool/plain_host.h"
 #include "tool/tool.h"
 
@@ -18,6 +20,7 @@
 struct progress {
   struct inspection asked;
   const char *subject;
+  const char *gpu_dump;         /* that goes with it; may be null */
   struct text output, warnings; /* held back, so that a slow reader cannot keep a process stopped */
   int results, status;
   bool is_completing; /* the line is to be completed, and not run */
@@ -133,6 +136,12 @@ static void run_on_threads(struct progress *progress, struct plain_host *host,
     return;
   }
   session_assume_frozen(session);
+  const char *refusal;
+  if (progress->gpu_dump && session_use_gpu_dump(session, progress->gpu_dump, &refusal) != TL_OK) {
+    add_result(progress, 0, NULL, STATUS_FAILED, refusal);
+    tl_session_destroy(session);
+    return;
+  }
   struct array answers = array_create(progress->output.arena, sizeof(struct answer));
   for (host->thread = threads; !plain_host_interruption; host->thread = host->thread->next) {
     keep_answer(progress, &answers, ask(progress, session, host->thread));
@@ -164,15 +173,32 @@ static void inspect_unpacked_core(struct progress *progress, const char *path,
   run_on_threads(progress, &host, core->threads);
 }
 
+/* A kernel's fault needs no host, and often there is no core of that. */
+static void inspect_gpu_dump_alone(struct progress *progress, struct error *error) {
+  const char *line = progress->asked.line.data;
+  if (progress->gpu_dump || !string_starts_with(line, kernel_command.name)) {
+    core_file_refuse_gpu_dump(error, string_printable(progress->output.arena, progress->subject));
+    return;
+  }
+  struct plain_host host = {.architecture = architecture_default()};
+  progress->gpu_dump = progress->subject;
+  run_on_threads(progress, &host, NULL);
+}
+
 static void inspect_core(struct progress *progress, struct error *error) {
   struct tl_host user = plain_host_callbacks(NULL);
   struct request unpacking = {0};
   request_begin(&unpacking, &user, progress->output.arena->out_of_memory);
-  const char *path = packed_core_unpack(&unpacking, progress->subject);
-  if (path)
-    inspect_unpacked_core(progress, path, error);
-  else
-    *error = unpacking.error;
+  Elf64_Ehdr header = packed_dump_header(&unpacking, progress->subject);
+  if (core_file_is_of_a_gpu(&header)) {
+    inspect_gpu_dump_alone(progress, error);
+  } else {
+    const char *path = apport_unpack_core(&unpacking, progress->subject);
+    if (path)
+      inspect_unpacked_core(progress, path, error);
+    else
+      *error = unpacking.error;
+  }
   request_end(&unpacking);
 }
 
@@ -223,6 +249,7 @@ int tool_inspect(int count, char **arguments, struct arena *arena, struct error 
   for (int i = 0; i < progress.asked.subject_count && !plain_host_interruption; i++) {
     struct error own = {0};
     progress.subject = progress.asked.subjects[i];
+    progress.gpu_dump = progress.asked.gpu_dumps[i];
     if (progress.asked.is_core)
       inspect_core(&progress, &own);
     else

@@ -34,6 +34,14 @@ static int take_option(char *const *arguments, const char *name, const char **va
   return 2;
 }
 
+static int take_gpu_dump(struct inspection *inspection, char *const *arguments) {
+  int taken =
+      take_option(arguments, "--gpu-core", &inspection->gpu_dumps[inspection->gpu_dump_count]);
+  if (taken > 0)
+    inspection->gpu_dump_count++;
+  return taken;
+}
+
 /* Returns the argument from the command's name on, or null if it starts no command. The whole
  * command may come as one argument, and with the word `tensor`, as in a debugger. */
 static const char *command_in(const char *argument) {
@@ -72,6 +80,10 @@ static bool check_arguments(const struct inspection *inspection, const char *sys
   for (int i = 0; i < inspection->subject_count; i++)
     if (!inspection->is_core && !inspection_id(inspection->subjects[i]))
       return error_set(error, ERROR_REFUSED, "%s is not a pid", inspection->subjects[i]);
+  if (inspection->gpu_dump_count > 0 && (inspection->gpu_dump_count != inspection->subject_count ||
+                                         !*inspection->gpu_dumps[inspection->gpu_dump_count - 1]))
+    return error_set(error, ERROR_REFUSED, "give --gpu-core FILE once for each %s, in their order",
+                     inspection->is_core ? "core" : "pid");
   if (thread && inspection->thread == FIRST_THREAD)
     return error_set(error, ERROR_REFUSED, "--thread takes a thread's id, or all");
   if (sysroot && !(inspection->is_core && stat(sysroot, &status) == 0 && S_ISDIR(status.st_mode)))
@@ -105,6 +117,7 @@ bool inspection_parse(struct inspection *inspection, int count, char **arguments
   *inspection = (struct inspection){
       .is_core = string_equals(arguments[0], "core"),
       .subjects = ARENA_NEW(arena, const char *, (size_t)count),
+      .gpu_dumps = ARENA_NEW(arena, const char *, (size_t)count),
       .line = text_create(arena),
   };
   const char *sysroot = NULL;
@@ -115,6 +128,8 @@ bool inspection_parse(struct inspection *inspection, int count, char **arguments
     int taken = take_option(rest, "--sysroot", &sysroot);
     if (taken == 0)
       taken = take_option(rest, "--thread", &thread);
+    if (taken == 0)
+      taken = take_gpu_dump(inspection, rest);
     if (taken > 0) {
       rest += taken;
       continue;

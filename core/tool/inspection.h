@@ -11,6 +11,8 @@ struct inspection {
   bool is_json;          /* the command has --json */
   const char **subjects; /* files or pids */
   int subject_count;
+  const char **gpu_dumps; /* for each subject in turn */
+  int gpu_dump_count;
   const char *sysroot; /* may be empty */
   int thread;          /* a thread's id, FIRST_THREAD or ALL_THREADS */
   struct text line;    /* the command to run on each subject, without the word `tensor` */

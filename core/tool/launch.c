@@ -1,8 +1,8 @@
 /* `tensorloupe gdb` and `tensorloupe lldb`. */
 #include "base/child.h"
 #include "base/numbers.h"
+#include "tool/apport_report.h"
 #include "tool/debuggers.h"
-#include "tool/packed_core.h"
 #include "tool/plain_host.h"
 #include "tool/tool.h"
 
@@ -64,7 +64,7 @@ static bool unpack_cores(struct request *request, char **words) {
     if (string_equals(*word, "--args") || string_equals(*word, "--")) /* the program's own follow */
       break;
     size_t option = string_starts_with(*word, "--core=") ? strlen("--core=") : 0;
-    const char *path = packed_core_unpack(request, *word + option);
+    const char *path = apport_unpack_core(request, *word + option);
     if (!path)
       return false;
     if (path != *word + option)

@@ -18,6 +18,7 @@ static const char USAGE[] =
     "  tensorloupe core FILE... COMMAND...  a command on each core, with no debugger\n"
     "  tensorloupe pid N... COMMAND...      the same on each process, which is paused meanwhile\n"
     "      --sysroot FOLDER                 where the files that a core names are\n"
+    "      --gpu-core FILE                  the CUDA core dump that goes with it; one for each\n"
     "      --thread ID|all                  for stack; by default the crashed or main thread\n"
     "  tensorloupe layout generate [PATH]   learn a build of PyTorch, Paddle, OpenCV or Python\n"
     "      --include FOLDER, --output FILE, --string-abi old|new\n"

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import pytest
 from debuggers import Gdb, Lldb, is_lldb_14
-from programs import SOURCES, Torch, digest, dump_core_once
+from gpu_runs import GpuRun
+from programs import SOURCES, Torch, digest, dump_core_once, linking
 from runs import Run
 from scenes import open_scene
 from scheduling import group_of, in_running_order
@@ -34,6 +35,8 @@ def pytest_addoption(parser):
     parser.addoption("--interpreter", action="append", help="a Python with NumPy, to read too")
     parser.addoption("--old-python", help="one before 3.10, that must be told so")
     parser.addoption("--transformers", action="store_true", help="that Python has transformers")
+    parser.addoption("--cuda-gdb", help="one that has Python, to compare GPU dumps with")
+    parser.addoption("--real-gpu", help="test on this machine's, and keep a dump in this folder")
     parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
 
 
@@ -69,6 +72,8 @@ def pytest_ignore_collect(collection_path, config):
         "test_ggml.py": option.libraries,
         "test_xla.py": option.xla,
         "test_transformers.py": option.transformers,
+        "test_cuda_gdb.py": option.cuda_gdb,
+        "test_real_gpu.py": option.real_gpu,
         "test_too_old.py": option.too_old,
     }
     return None if wanted.get(collection_path.name, True) else True
@@ -180,6 +185,15 @@ def dead_run(torch, shared_scratch, core_of):
         return Run(folder, core)
 
     return dump
+
+
+@pytest.fixture(scope="session")
+def gpu_run(torch, shared_scratch, core_of):
+    """A training run on a pretended GPU, which has left a core."""
+    flags = ("-shared", "-fPIC", *linking(torch.libraries, "-ltorch_cpu", "-lc10"))
+    folder = shared_scratch("run-on-gpu")
+    argv = [torch.python, SOURCES / "on_gpu.py", torch.build("relabel.cpp", flags=flags), folder]
+    return GpuRun(folder, core_of(folder.name, *argv, "pretended"))
 
 
 @pytest.fixture(scope="module", params=["g++", pytest.param("clang++", marks=pytest.mark.slow)])

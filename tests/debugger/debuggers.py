@@ -120,6 +120,15 @@ class Gdb(Debugger):
         """GDB's cache holds only DWARF, and its time goes into demangling exported names."""
         return []
 
+    @staticmethod
+    def output_of(executable, *commands):
+        """Of a debugger that runs just those, without the plugin, and may crash."""
+        line = [executable, "-nx", "-batch", *(f"--ex={command}" for command in commands)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        return subprocess.run(
+            ["sh", "-c", 'ulimit -c 0; "$@"', "sh", *line], text=True, **pipes
+        ).stdout
+
     def command_line(self, executable):
         return [executable, "-nx", "-batch", "-ex", f"source {HERE}/server.py"]
 

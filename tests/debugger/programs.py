@@ -100,13 +100,13 @@ def gcore(argv, folder):
     return core
 
 
+def allow_cores():
+    limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    resource.setrlimit(resource.RLIMIT_CORE, (limit, limit))
+
+
 def kernel_core(argv, folder):
     """Null where the kernel does not leave cores in the working folder."""
-
-    def allow_cores():
-        limit = resource.getrlimit(resource.RLIMIT_CORE)[1]
-        resource.setrlimit(resource.RLIMIT_CORE, (limit, limit))
-
     crashed = subprocess.run(argv, cwd=folder, preexec_fn=allow_cores, capture_output=True)
     assert crashed.returncode < 0, crashed.stderr.decode()
     return next(folder.glob("core*"), None)

@@ -2,10 +2,13 @@
 
 import contextlib
 import re
+import shutil
+import struct
 from pathlib import Path
 
 from debuggers import without_address
-from programs import SOURCES, ask, build, linking
+from gpu_dumps import Dump
+from programs import SOURCES, ask, build, linking, locked
 
 
 def described(compiler):
@@ -28,6 +31,12 @@ def opencv(compiler, prefix):
 
 def ggml(compiler, prefix):
     flags = ["-std=c++17", f"-I{prefix}/include", f'-DBACK_ENDS="{prefix}/bin"']
+    library = build("ggml_cuda.cpp", compiler, "-shared", "-fPIC")
+    named_as_cuda = Path(f"{library}.named/libggml-cuda.so")
+    with locked(named_as_cuda):
+        if not named_as_cuda.exists():
+            shutil.copy(library, named_as_cuda)
+    flags.append(f'-DNAMED_AS_CUDA="{named_as_cuda}"')
     return [build("ggml.cpp", compiler, *flags, *linking(f"{prefix}/lib", "-lggml", "-lggml-base"))]
 
 
@@ -89,6 +98,14 @@ class Scene:
         run(f"tensor save {name} {folder}/saved.npy")
         assert json(f"tensor diff {name}, {folder}/saved.npy --rtol 0 --atol 0")["close"]
         assert "saved to" in run(f"tensor plot {name} --out {folder}/plot.png")
+
+    def text_from_gpu(self, name, values, folder):
+        """Its values, once a GPU dump has those floats where its data starts."""
+        debugger = self.debugger
+        start = int(debugger.json(f"tensor info {name}")["data"], 16)
+        dump = Dump(debugger.pid(), {start: struct.pack(f"<{len(values)}f", *values)})
+        debugger.run(f"tensor config gpu-core {dump.write(folder / 'gpu')}")
+        return debugger.run(f"tensor print {name} --style flat").partition("\nnote: ")[0]
 
     def check_invalid(self, *names):
         for name in names:

@@ -18,6 +18,7 @@ SHARED_FIXTURES = (
     "named",
     "gdb_on_core",
     "fine_tune",
+    "gpu_run",
 )
 # What those fixtures depend on.
 SHARED_PARAMETERS = ("start", "mode", "operator", "compiler", "release", "interpreter")

@@ -28,6 +28,7 @@ def test_each_feature(scene_of, compiler, mode, tmp_path):
         assert scene.alone("&image").endswith(VALUES)
         assert scene.alone("shrunk").endswith("<storage too small: needs 24 bytes, has 4>")
         assert re.fullmatch(r"float32\[3, 2\] cuda:1 .*\n<on device>", scene.alone("on_gpu"))
+        assert scene.text_from_gpu("on_gpu", [7] * 16, tmp_path) == "[7,7,7,7,7,7]"
         if mode == "live":
             debugger.run("tensor set tile[:, 0] = 9")
             assert debugger.run("tensor print tile --style flat") == "[9,3,5,9,4,6]"

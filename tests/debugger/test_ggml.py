@@ -18,5 +18,7 @@ def test_ggml(scene_of, compiler, mode, request, tmp_path):
         for name in ("doubled", "doubled_row"):
             assert "ggml_set_output" in scene.debugger.json(f"tensor stats {name}")["notes"][0]
             assert scene.debugger.inline(name).endswith(" (?)")
+        assert scene.debugger.inline("*on_gpu") == "float32[2, 2] cuda <on device>"
+        assert scene.text_from_gpu("on_gpu", [4, 3, 2, 1], tmp_path) == "[4,3,2,1]"
         if mode == "live":
             assert "quantized" in scene.debugger.error("tensor set q8 = 0")

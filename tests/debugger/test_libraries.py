@@ -30,6 +30,10 @@ def test_dlpack(scene_of, compiler, prefix, mode, tmp_path):
         scene.check_invalid("unconstructed")
         on_gpu = scene.alone("on_gpu")
         assert on_gpu.startswith("float32[2, 3] cuda:1 ") and on_gpu.endswith("\n<on device>")
+        for name in ("on_gpu", "unified"):
+            assert scene.text_from_gpu(name, range(50, 56), tmp_path) == "[50,51,52,53,54,55]"
+        assert scene.alone("on_rocm").endswith("\n<on device>")
+        assert scene.debugger.run("tensor print ramp[:2]") == "[0., 1.]"
         assert scene.alone("nibbles").endswith("<opaque: int4 elements of 4 bits>")
         if prefix != "/usr":
             scene.check_invalid("from_the_future")

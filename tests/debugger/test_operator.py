@@ -1,9 +1,11 @@
 """The debugger's own print in a C++ program, built with plain -g by gcc and by clang."""
 
 import re
+import struct
 
 import pytest
 from debuggers import without_address
+from gpu_dumps import Dump
 
 SQUARE = "tensor([[0., 1.],\n        [2., 3.]])"
 INPUT = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])"
@@ -220,6 +222,29 @@ def test_device_memory_is_never_read_as_host_memory(kernel, name, device):
 
 def test_an_accessor_to_device_memory_shows_no_values(kernel):
     assert kernel.alone("device_accessor").endswith("\n<on device, or not mapped>")
+
+
+def test_device_memory_comes_from_a_gpu_dump(kernel, mode, tmp_path):
+    """The tensor's address is the host's too, which has other values there."""
+    names = ("cuda", "device_accessor")
+    starts = [int(kernel.json(f"tensor info {name}")["data"], 16) for name in names]
+    memory = dict.fromkeys(starts, struct.pack("<6f", *range(1, 7)))
+    kernel.run(f"tensor config gpu-core {Dump(kernel.pid(), memory).write(tmp_path / 'gpu')}")
+    try:
+        shown, _, note = kernel.alone("cuda").partition("\nnote: ")
+        assert shown.endswith("\ntensor([[1., 2.],\n        [3., 4.]], device='cuda:1')")
+        assert ("may have run since" in note) == (mode == "live")
+        mark = " (?)" * (mode == "live")
+        assert kernel.inline("cuda") == f"float32[2, 2] cuda:1 borrowed [1., 2., 3., 4.]{mark}"
+        assert re.match(r"float32\[.*\] cuda \[1., 2., 3., 4.", kernel.inline("device_accessor"))
+        assert kernel.json("tensor stats device_accessor.data_ --shape 3")["max"] == 3
+        assert kernel.run("tensor print device_accessor.data_[4]").startswith("5.")
+        assert kernel.alone("hip").endswith("\n<on device>")
+        assert {"live": "in a GPU dump", "core": "a core"}[mode] in kernel.error(
+            "tensor set cuda = 0"
+        )
+    finally:
+        kernel.run("tensor config gpu-core none")
 
 
 def test_freed_and_unconstructed_objects_are_invalid(kernel):

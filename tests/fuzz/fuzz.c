@@ -80,6 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       {"npy", fuzz_npy},
       {"expressions", fuzz_expressions},
       {"python", fuzz_python},
+      {"gpu", fuzz_gpu},
   };
   size_t i = 0;
   while (i < COUNT_OF(TARGETS) && !string_equals(TARGETS[i].name, getenv("FUZZ_TARGET")))

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from cores import PT_NOTE, program_headers, rebuild
 from debuggers import ROOT, Gdb
+from gpu_dumps import ILLEGAL_ADDRESS, Dump, Launch
 from programs import SOURCES, Torch, build, dump_core
 from scenes import PROGRAMS
 
@@ -28,6 +29,7 @@ TARGETS = {
     "descriptions": (1000, 2000),
     "npy": (10000, 400),
     "python": (500, 354),
+    "gpu": (3000, 70000),
 }
 ON_ANY_PYTHON = [
     *("stack --json", "stack --all", "list --json", "list --group holder", "print shown"),
@@ -147,6 +149,23 @@ def small_minidump():
     )
 
 
+def small_gpu_dumps():
+    base = 0x302000000
+    memory = {
+        "memory": {base: bytes(range(50)), base + 40: bytes(9)},
+        "managed": {base + 50: b"1" * 40},
+    }
+    pointers = struct.pack("<12Q", *range(base, base + 96, 8))
+    launches = [
+        [],
+        [Launch("look_up", pointers, ILLEGAL_ADDRESS, is_blocking=True)],
+        [Launch("gather", pointers, is_trapped=True, inside="fetch")],
+        [Launch("spin"), Launch("look_up", exception=ILLEGAL_ADDRESS, has_left="grid")],
+    ]
+    dumps = (Dump(0, **memory, launches=each, has_registers=False) for each in launches)
+    return [dump.write(WORK / "seed.gpu").read_bytes() for dump in dumps]
+
+
 def seeds():
     generator = random.Random(1)
     return {
@@ -157,6 +176,7 @@ def seeds():
         "commands": (HERE / "commands.txt").read_bytes().splitlines(),
         "expressions": (HERE / "expressions.txt").read_bytes().splitlines(),
         "cores": [small_core(), small_minidump()],
+        "gpu": small_gpu_dumps(),
         "tables": [path.read_bytes() for path in sorted(ROOT.glob("core/layout/tables/torch-*"))],
         "descriptions": [
             (SOURCES / "described.yaml").read_bytes(),

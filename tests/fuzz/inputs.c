@@ -158,3 +158,16 @@ void fuzz_cores(const uint8_t *data, size_t size) {
   walk_core(&host);
   arena_clear(&arena);
 }
+
+/* The seeds have memory at this address, and are of the snapshot's process as far as they say. */
+void fuzz_gpu(const uint8_t *data, size_t size) {
+  struct tl_session *session = session_on("snapshot-operator");
+  write_input("input.gpu", data, size);
+  if (fuzz_run(session, "config gpu-core input.gpu") != TL_OK)
+    return;
+  fuzz_run(session, "kernel --json");
+  fuzz_run(session, "kernel 1");
+  fuzz_run(session, "print cuda");
+  fuzz_run(session, "print 0x302000000 --dtype int8 --shape 90");
+  fuzz_run(session, "stats 0x302000010 --dtype int8 --shape 40 --json");
+}

@@ -25,6 +25,9 @@ static void scene() {
 
   DLTensor on_gpu = compact, nibbles = compact; // its pointer is readable, and still not read
   on_gpu.device = {kDLCUDA, 1};
+  DLTensor unified = compact, on_rocm = compact;
+  unified.device = {kDLCUDAManaged, 0};
+  on_rocm.device = {kDLROCM, 0};
   nibbles.dtype = {kDLInt, 4, 1};
 #ifdef DLPACK_MAJOR_VERSION
   DLManagedTensorVersioned versioned{

@@ -1,6 +1,8 @@
 #include "expect.h"
 
 #include <cmath>
+#include <cstring>
+#include <dlfcn.h>
 #include <ggml-alloc.h>
 #include <ggml-backend.h>
 #include <ggml.h>
@@ -56,6 +58,14 @@ static void scene() {
       reinterpret_cast<ggml_backend_dev_get_extra_bufts_t>(ggml_backend_reg_get_proc_address(
           ggml_backend_dev_backend_reg(cpu), "ggml_backend_dev_get_extra_bufts"));
   ggml_backend_alloc_ctx_tensors_from_buft(planning, *others(cpu));
+
+  // A buffer belongs to the back end in whose library its type's first function is.
+  static void *cuda_type[16];
+  std::memcpy(cuda_type, ggml_backend_cpu_buffer_type(), 8 * sizeof(void *));
+  cuda_type[0] = dlsym(dlopen(NAMED_AS_CUDA, RTLD_NOW), "name_of_type");
+  ggml_tensor *on_gpu = ggml_new_tensor_2d(planning, GGML_TYPE_F32, 2, 2);
+  ggml_backend_alloc_ctx_tensors_from_buft(planning,
+                                           reinterpret_cast<ggml_backend_buffer_type_t>(cuda_type));
   ggml_tensor *planned = ggml_add(planning, in_buffer, in_buffer);
 
   // The allocator gives the first three of these one place, and keeps the outputs apart.

@@ -194,7 +194,7 @@ static struct tensor *read_object(struct reading *reading) {
   tensor->storage_offset = byte_offset / dtype->size;
   tensor->device = device;
   raw_require_within_span(program->request, tensor, &span);
-  return raw_on_device(program->request, tensor, device);
+  return raw_on_device(program, tensor, device);
 }
 
 struct item described_read(struct program *program, const struct description *description,

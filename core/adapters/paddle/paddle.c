@@ -97,7 +97,7 @@ static void attach_allocation(struct program *program, struct tensor *tensor, ui
   tensor->storage_offset = (int64_t)(offset / (uint64_t)tensor->dtype->size);
   tensor->device = names.device;
   raw_require_within(program->request, tensor, start, read_field(program, holder, F_BYTES));
-  raw_on_device(program->request, tensor, tensor->device);
+  raw_on_device(program, tensor, tensor->device);
   tensor_add_text_attribute(program->request, tensor, "place", names.place);
   tensor_add_attribute(program->request, tensor, "storage_bytes", ATTRIBUTE_COUNT,
                        (int64_t)read_field(program, holder, F_BYTES));

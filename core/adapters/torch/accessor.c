@@ -35,7 +35,7 @@ struct item torch_item_accessor(struct program *program, struct value value) {
     return raw_fail_for_members(program, value.type);
   struct tensor *tensor =
       raw_view(program->request, dtype, program->memory, value_word(program, data), &shape);
-  raw_anywhere(program->request, tensor);
+  raw_anywhere(program, tensor);
   tensor->family = &torch_family;
   return item_from_tensor(tensor);
 }

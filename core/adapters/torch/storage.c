@@ -1,5 +1,6 @@
 #include "adapters/torch/storage.h"
 
+#include "adapters/raw.h"
 #include "adapters/torch/devices.h"
 #include "adapters/torch/keys.h"
 #include "adapters/torch/subclass.h"
@@ -15,6 +16,21 @@ static bool is_on(const char *device, const char *kind) {
 static const char *wrapper_subclass_reason(const struct torch_impl *impl) {
   return arena_format(impl->program->request->arena, "<wrapper subclass: %s>",
                       impl->tensor->kind ? impl->tensor->kind : "unknown");
+}
+
+static const char NULL_STORAGE[] = "<no data: its storage's pointer is null>";
+
+static const char *why_unreadable_on_gpu(const struct torch_impl *impl, struct tensor *tensor,
+                                         struct address_range storage) {
+  struct program *program = impl->program;
+  const char *reason = raw_move_to_gpu(program, tensor, storage);
+  if (reason)
+    return reason;
+  /* As for a CPU tensor, that key vouches for the conjugate and negative bits below it. */
+  if (!string_equals(torch_keys_backend(program, impl->keys), "CUDABit") ||
+      !torch_keys_have(program, impl->keys, "AutocastCUDA"))
+    return "<opaque: its dispatch keys are not those of a CUDA tensor>";
+  return storage.start ? NULL : NULL_STORAGE;
 }
 
 static const char *why_unreadable(const struct torch_impl *impl, struct tensor *tensor,
@@ -33,13 +49,16 @@ static const char *why_unreadable(const struct torch_impl *impl, struct tensor *
     tensor_set_overrun(program->request, tensor, (uint64_t)needed, (uint64_t)available);
     return tensor->reason;
   }
-  /* Three places name the device. Host memory is read only if they all say so. */
-  if (!is_on(tensor->device, "cpu") ||
-      !is_on(torch_device_in(program, storage, F_STORAGE_DEVICE), "cpu"))
+  /* Three places name the device. Its memory is read only if they all say so. */
+  const char *storage_device = torch_device_in(program, storage, F_STORAGE_DEVICE);
+  if (is_on(tensor->device, "cuda") && is_on(storage_device, "cuda"))
+    return why_unreadable_on_gpu(impl, tensor,
+                                 (struct address_range){start, start + (uint64_t)available});
+  if (!is_on(tensor->device, "cpu") || !is_on(storage_device, "cpu"))
     return "<on device>";
   if (!string_equals(torch_keys_backend(program, impl->keys), "CPUBit"))
     torch_invalid(program, "its dispatch keys disagree with its device");
-  return start ? NULL : "<no data: its storage's pointer is null>";
+  return start ? NULL : NULL_STORAGE;
 }
 
 /* The deleter of storages that share their bytes until one side writes; 0 if there is none. */

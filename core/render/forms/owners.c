@@ -26,13 +26,21 @@ static void add_relation(struct text *text, const struct result *row) {
   }
 }
 
-static void add_owners(struct text *text, const struct result *first) {
+static void add_owners(struct text *text, const struct result *first, const char *line_start) {
   for (const struct result *row = first; row; row = row->next) {
-    text_add(text, "\n  ");
+    text_add(text, line_start);
     add_relation(text, row);
     text_add(text, " ");
     found_add_row(text, row);
   }
+}
+
+void owners_add_lines(struct text *text, const struct result *record, const char *line_start) {
+  add_owners(text, result_first(record, "tensors"), line_start);
+  add_owners(text, result_first(record, "nearest"), line_start);
+  if (result_integer(record, "left_out"))
+    text_format(text, "%s... and %" PRId64 " more: raise --limit", line_start,
+                result_integer(record, "left_out"));
 }
 
 void form_owners(struct page *page, const struct result *result) {
@@ -40,10 +48,6 @@ void form_owners(struct page *page, const struct result *result) {
   text_format(body, "0x%" PRIx64 " is", result_address(result, "pointer"));
   if (result_integer(result, "count") == 0)
     text_add(body, " in no tensor");
-  add_owners(body, result_first(result, "tensors"));
-  add_owners(body, result_first(result, "nearest"));
-  if (result_integer(result, "left_out"))
-    text_format(body, "\n  ... and %" PRId64 " more: raise --limit",
-                result_integer(result, "left_out"));
+  owners_add_lines(body, result, "\n  ");
   found_add_gaps(page, result);
 }

@@ -1,0 +1,155 @@
+#include "gpu/gpu.h"
+
+#include "base/attempt.h"
+#include "base/text.h"
+#include "gpu/pairing.h"
+#include "memory/core_open.h"
+#include "memory/gpu_dump_space.h"
+#include "memory/gpu_host_space.h"
+#include "memory/packed_dump.h"
+#include "memory/proc.h"
+#include "program/gpu_host.h"
+
+#include <unistd.h>
+
+static const char MEMO_KEY;
+static const struct gpu NO_GPU;
+
+static const char QUEUE_NOTE[] =
+    "the GPU was stopped in mid-work: its kernel may not have finished, and those queued behind it "
+    "have not run, so what they write is stale (CUDA_LAUNCH_BLOCKING=1 leaves none queued)";
+static const char LIVE_NOTE[] = "stopping a GPU does not empty its queue: kernels that have not "
+                                "finished have not written their results";
+
+static void add_doubt(struct request *request, struct gpu *gpu, const char *doubt) {
+  notes_add(&gpu->space->doubts, &request->results, doubt);
+}
+
+/* `has_host` is false for a dump that is looked at without its process. */
+static void use_dump(struct program *program, struct gpu *gpu, const struct gpu_dump *dump,
+                     bool has_host) {
+  struct request *request = program->request;
+  struct arena *results = &request->results;
+  gpu->dump = dump;
+  if (gpu_dump_has_changed(dump)) {
+    gpu->why_refused =
+        arena_format(results, "%s has changed since it was opened: open it again", dump->name);
+    return;
+  }
+  gpu->launches = launches_read(dump, results);
+  struct pairing pairing = {0};
+  if (has_host)
+    pairing = pairing_judge(program, dump, &gpu->launches);
+  if (pairing.refusal) {
+    gpu->why_refused = arena_format(results, "%s", pairing.refusal);
+    return;
+  }
+  gpu->space = gpu_dump_space_create(results, dump);
+  gpu->foreignness = pairing.doubt ? arena_format(results, "%s", pairing.doubt) : NULL;
+  gpu->may_have_queue = launches_may_have_queue(&gpu->launches);
+  add_doubt(request, gpu, gpu->foreignness);
+  if (has_host && !program->core)
+    add_doubt(request, gpu,
+              "the GPU's values are from its dump, and the program may have run since then");
+  if (gpu->may_have_queue)
+    add_doubt(request, gpu, QUEUE_NOTE);
+}
+
+/* cuda-gdb does not say which dump it has opened, but it has mapped the file, and we are in its
+ * process. It cannot read managed memory, nor tell whose dump it is, so the file is worth finding.
+ */
+static struct gpu_dump *open_mapped_dump(struct request *request) {
+  for (const struct process_mapping *mapping = process_mappings(request->arena, getpid()); mapping;
+       mapping = mapping->next) {
+    if (mapping->offset != 0 || *mapping->path != '/')
+      continue;
+    Elf64_Ehdr header = packed_dump_header(request, mapping->path);
+    if (!core_file_is_of_a_gpu(&header))
+      continue;
+    struct attempt attempt = attempt_begin(request);
+    struct gpu_dump *dump = gpu_dump_open(request, mapping->path);
+    attempt_end(attempt, ERROR_REFUSED);
+    return dump;
+  }
+  return NULL;
+}
+
+static bool use_debugger(struct program *program, struct gpu *gpu) {
+  struct request *request = program->request;
+  struct tl_gpu described = {0};
+  if (!gpu_host_describe(program, &described) || !(described.is_dump || program->may_read_live_gpu))
+    return false;
+  if (described.is_dump && !program->found_gpu_dump)
+    program->found_gpu_dump = open_mapped_dump(request);
+  if (described.is_dump && program->found_gpu_dump) {
+    use_dump(program, gpu, program->found_gpu_dump, program->core != NULL);
+    return true;
+  }
+  gpu->space = gpu_host_space_create(&request->results, &program->host, described.is_dump);
+  gpu->may_have_queue = !described.is_dump || described.kernel_count > 0;
+  if (gpu->may_have_queue)
+    add_doubt(request, gpu, described.is_dump ? QUEUE_NOTE : LIVE_NOTE);
+  return true;
+}
+
+static const struct gpu *choose(struct program *program) {
+  struct request *request = program->request;
+  struct gpu *gpu = ARENA_NEW(&request->results, struct gpu, 1);
+  if (!program->named_gpu_dump)
+    return use_debugger(program, gpu) ? gpu : &NO_GPU;
+  /* With only a GPU dump open, cuda-gdb makes up a process. */
+  struct tl_gpu described = {0};
+  bool is_made_up = !program->core && gpu_host_describe(program, &described) && described.is_dump;
+  use_dump(program, gpu, program->named_gpu_dump, !program->why_not_at_hand && !is_made_up);
+  return gpu;
+}
+
+const struct gpu *gpu_of(struct program *program) {
+  void **memo = program_request_memo(program, &MEMO_KEY);
+  if (!*memo && request_ok(program->request))
+    *memo = (void *)choose(program);
+  return *memo == &NO_GPU ? NULL : *memo;
+}
+
+struct gpu_dump *gpu_exchange_dump(struct program *program, struct gpu_dump *dump) {
+  struct gpu_dump *earlier = program->named_gpu_dump;
+  program->named_gpu_dump = dump;
+  *program_request_memo(program, &MEMO_KEY) = NULL;
+  return earlier;
+}
+
+bool gpu_has_memory(struct program *program) {
+  const struct gpu *gpu = gpu_of(program);
+  return gpu && gpu->space && !(gpu->dump && gpu_dump_lacks_memory(gpu->dump));
+}
+
+/* Pinned memory is in both places, and is the host's. What a core has of managed memory may be an
+ * old copy, or zeros. */
+struct space *gpu_space_holding(struct program *program, uint64_t address) {
+  struct request *request = program->request;
+  const struct gpu *gpu = gpu_of(program);
+  if (!gpu || !gpu->space)
+    return NULL;
+  if (gpu->dump && regions_find(&gpu->dump->managed, address))
+    return gpu->space;
+  char byte;
+  if (!program->why_not_at_hand && space_is_host_memory(program->memory, request, address) &&
+      space_read_some(program->memory, request, address, &byte, 1) == 1)
+    return NULL;
+  if (gpu->dump)
+    return core_file_segment(&gpu->dump->memory, address) ? gpu->space : NULL;
+  return space_read_some(gpu->space, request, address, &byte, 1) == 1 ? gpu->space : NULL;
+}
+
+const char *gpu_find_doubt(struct program *program, struct address_range range) {
+  const struct gpu *gpu = gpu_of(program);
+  if (!gpu || !gpu->space || !gpu->dump || gpu->may_have_queue)
+    return NULL;
+  const struct core_segment *segment = core_file_segment(&gpu->dump->memory, range.start);
+  if (range.start == range.end && segment)
+    range = (struct address_range){segment->address, segment->address + segment->size};
+  if (!launches_point_into(&gpu->launches, gpu->dump, program->request, range))
+    return NULL;
+  return "a kernel that was given this memory had not finished, so it is partly written if it is "
+         "that kernel's output";
+}

@@ -1,0 +1,28 @@
+/* What the GPUs of a dump were doing, as far as its small tables say. This is quick enough to work
+ * out for each request: no block, warp or code is read. */
+#pragma once
+
+#include "gpu/dump_rows.h"
+#include "memory/gpu_dump.h"
+
+/* A kernel that was on a GPU. */
+struct launch {
+  struct gpu_row device, row;
+  struct grid_row grid;
+};
+
+/* The arrays are in the arena that launches_read was given. */
+struct launches {
+  struct array items;        /* of struct launch */
+  struct array host_threads; /* of uint32_t: those that made a context or launched a kernel */
+  bool has_fault;            /* some multiprocessor has recorded one, with or without a launch */
+};
+
+struct launches launches_read(const struct gpu_dump *dump, struct arena *arena);
+
+/* Returns whether work may have been waiting behind what the GPUs were doing. */
+bool launches_may_have_queue(const struct launches *launches);
+
+/* Returns whether any of these kernels may have been given an address in `range`. */
+bool launches_point_into(const struct launches *launches, const struct gpu_dump *dump,
+                         struct request *request, struct address_range range);

@@ -1,0 +1,6 @@
+// Has no tensors, and leaves a core.
+#include <cstdlib>
+
+int main() {
+  std::abort();
+}
