@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-enum { TENSORS_FOR_A_POINTER = 3 };
-
 static void add_triple(struct result *record, const char *key, const uint32_t *triple) {
   if (triple)
     result_add_integers(record, key, (const int64_t[]){triple[0], triple[1], triple[2]}, 3);
@@ -18,7 +16,10 @@ static void add_triple(struct result *record, const char *key, const uint32_t *t
 }
 
 static void describe_identity(struct result *record, const struct kernel *kernel) {
-  result_add_text(record, "kernel", signature_demangle(record->arena, kernel->code.kernel));
+  const char *name = signature_demangle(record->arena, kernel->code.kernel);
+  result_add_text(record, "kernel", name);
+  result_add_flag(result_details(record), "is_abridged",
+                  name && string_ends_with(name, SIGNATURE_ABRIDGED));
   result_add_text(record, "symbol", kernel->code.kernel);
   result_add_unsigned(record, "device", kernel->device);
 }
@@ -81,9 +82,9 @@ static void describe_parameters(struct invocation *invocation, const struct gpu 
   struct parameter_matching matching = {.program = invocation->program,
                                         .census = try_census(invocation),
                                         .tensor_limit =
-                                            command_has(invocation, OPTION(LIMIT))
-                                                ? (size_t)invocation->options.numbers[OPTION_LIMIT]
-                                                : TENSORS_FOR_A_POINTER};
+                                            (size_t)invocation->options.numbers[OPTION_LIMIT]};
+  result_add_flag(result_details(invocation->result), "shows_aliases",
+                  command_has(invocation, OPTION(LIMIT)));
   if (kernel_parameters_describe(list, kernel, &matching) > 0 && gpu->may_have_queue)
     request_add_note(
         request, "these tensors have the memory now, but the host did not wait for the kernel, "
@@ -146,9 +147,10 @@ const struct command kernel_command = {
     .arguments = "[NUMBER]",
     .summary = "Show the GPU kernel that faulted, and the tensors that it was given",
     .details = "It needs a GPU dump, which may lack global memory, or cuda-gdb. With no fault, it "
-               "shows a kernel that\n"
-               "was running, and numbers the others. Each pointer is matched with three tensors, "
-               "unless --limit is given.",
+               "shows a\n"
+               "kernel that was running, and numbers the others. Of the tensors that a pointer "
+               "leads into, the\n"
+               "text stops at the first that has a name, unless --limit is given.",
     .options =
         OPTION(LIMIT) | OPTION(NO_NAMES) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS),
     .run = run,

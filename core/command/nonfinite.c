@@ -21,6 +21,7 @@ static const struct cause {
     {.clue = "skip_global_memory", .remedy = "dump the GPU again with its global memory"},
     {.clue = "GPU dump",
      .remedy = "give this process's own GPU dump, made at the same stop as its core"},
+    {.clue = "of the GPU>", .remedy = "have the driver dump the GPU, and give that dump"},
     {.clue = "cut short", .remedy = "dump it again with more disk space and ulimit -c unlimited"},
     {.clue = "minidump", .remedy = "save the minidump with --style full"},
     {.clue = "<not in core",

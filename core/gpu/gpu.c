@@ -32,8 +32,8 @@ static void use_dump(struct program *program, struct gpu *gpu, const struct gpu_
   struct arena *results = &request->results;
   gpu->dump = dump;
   if (gpu_dump_has_changed(dump)) {
-    gpu->why_refused =
-        arena_format(results, "%s has changed since it was opened: open it again", dump->name);
+    gpu->why_refused = arena_format(
+        results, "the GPU dump %s has changed since it was opened: open it again", dump->name);
     return;
   }
   gpu->launches = launches_read(dump, results);
@@ -58,20 +58,28 @@ static void use_dump(struct program *program, struct gpu *gpu, const struct gpu_
 /* cuda-gdb does not say which dump it has opened, but it has mapped the file, and we are in its
  * process. It cannot read managed memory, nor tell whose dump it is, so the file is worth finding.
  */
-static struct gpu_dump *open_mapped_dump(struct request *request) {
+static const char *find_mapped_dump(struct request *request) {
+  const char *found = NULL;
   for (const struct process_mapping *mapping = process_mappings(request->arena, getpid()); mapping;
        mapping = mapping->next) {
-    if (mapping->offset != 0 || *mapping->path != '/')
+    if (mapping->offset != 0 || *mapping->path != '/' || string_equals(mapping->path, found))
       continue;
     Elf64_Ehdr header = packed_dump_header(request, mapping->path);
     if (!core_file_is_of_a_gpu(&header))
       continue;
-    struct attempt attempt = attempt_begin(request);
-    struct gpu_dump *dump = gpu_dump_open(request, mapping->path);
-    attempt_end(attempt, ERROR_REFUSED);
-    return dump;
+    if (found) /* nothing says which of them is in use */
+      return NULL;
+    found = mapping->path;
   }
-  return NULL;
+  return found;
+}
+
+static struct gpu_dump *open_mapped_dump(struct request *request) {
+  const char *path = find_mapped_dump(request);
+  struct attempt attempt = attempt_begin(request);
+  struct gpu_dump *dump = path ? gpu_dump_open(request, path) : NULL;
+  attempt_end(attempt, ERROR_REFUSED);
+  return dump;
 }
 
 static bool use_debugger(struct program *program, struct gpu *gpu) {

@@ -3,11 +3,33 @@
 #include "base/text.h"
 #include "program/rtti.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
+/* `a::b<...>` for `_ZN1a1bI...`, or null. The C++ library refuses a symbol of over 1,024
+ * characters, as those of CUTLASS and FlashAttention are. */
+static const char *demangle_up_to_template(struct arena *arena, const char *symbol) {
+  bool is_nested = string_starts_with(symbol, "_ZN");
+  const char *at = symbol + strlen(is_nested ? "_ZN" : "_Z");
+  while (isdigit((unsigned char)*at)) {
+    char *word;
+    size_t length = strtoul(at, &word, 10);
+    at = word + strnlen(word, length);
+  }
+  if (*at != 'I')
+    return NULL;
+  const char *name = rtti_demangle(
+      arena, arena_format(arena, "%.*s%s", (int)(at - symbol), symbol, is_nested ? "E" : ""));
+  return name ? arena_format(arena, "%s%s", name, SIGNATURE_ABRIDGED) : NULL;
+}
+
 const char *signature_demangle(struct arena *arena, const char *symbol) {
-  const char *name =
-      symbol && string_starts_with(symbol, "_Z") ? rtti_demangle(arena, symbol) : NULL;
+  if (!symbol || !string_starts_with(symbol, "_Z"))
+    return symbol;
+  const char *name = rtti_demangle(arena, symbol);
+  if (!name)
+    name = demangle_up_to_template(arena, symbol);
   return name ? name : symbol;
 }
 

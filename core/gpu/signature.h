@@ -3,7 +3,10 @@
 
 #include "base/array.h"
 
-/* Returns the symbol demangled, in `arena`, or as it is if it is not mangled. Null gives null. */
+#define SIGNATURE_ABRIDGED "<...>"
+
+/* Returns the symbol demangled, in `arena`, or as it is if it is not mangled. Null gives null. One
+ * that is too long ends with SIGNATURE_ABRIDGED in place of its template's arguments. */
 const char *signature_demangle(struct arena *arena, const char *symbol);
 
 /* Returns the types in the last brackets of a demangled name, as an array of strings in `arena`. It

@@ -38,6 +38,11 @@ static struct regions list_regions(struct space *space, struct request *request)
        HOST_CALL(host_of(space), &request->error, &call, describe_region, i, &region); i++)
     if (region.writable)
       regions_append(&ranges, region.start, region.end);
+  struct tl_gpu gpu = {0};
+  if (ranges.count == 0 && HOST_CALL(host_of(space), &request->error, &call, describe_gpu, &gpu) &&
+      gpu.is_dump)
+    error_set(&request->error, ERROR_REFUSED,
+              "shapes and names are in the host's core: open both, with \"target core CORE DUMP\"");
   if (ranges.count == 0)
     error_set(&request->error, ERROR_REFUSED,
               "the debugger cannot list this target's memory: dump a core, or use GDB");

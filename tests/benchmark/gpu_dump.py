@@ -1,14 +1,13 @@
 """Times a GPU dump beside a host core that has the same bytes. It needs 5 GiB in TMPDIR."""
 
 import statistics
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 from gpu_dumps import Dump, Hole
 from programs import build, dump_core
-from runs import TOOL, tool_json
+from runs import tool, tool_json
 
 HERE = Path(__file__).resolve().parent
 GIB, SECTION_BYTES, ON_GPU, ON_HOST = 1 << 30, 20 << 20, 0x302000000, 0x100000000
@@ -23,7 +22,7 @@ def seconds(*lines):
         rounds.append([])
         for line in lines:
             start = time.perf_counter()
-            subprocess.run([TOOL, *line], stdout=subprocess.DEVNULL, check=True)
+            tool(*line)
             rounds[-1].append(time.perf_counter() - start)
     return [statistics.median(times) for times in zip(*rounds[1:])]
 
@@ -33,11 +32,7 @@ def main():
         folder = Path(scratch)
         core = dump_core([build(HERE / "noise.cpp", "g++", "-O2")], folder)
         raw = ["--dtype", "float32", "--shape", str(GIB // 4)]
-        subprocess.run(
-            [TOOL, "core", core, "save", hex(ON_HOST), folder / "a.npy", *raw],
-            check=True,
-            stdout=subprocess.DEVNULL,
-        )
+        tool("core", core, "save", hex(ON_HOST), folder / "a.npy", *raw)
         data = memoryview((folder / "a.npy").read_bytes())[-GIB:]
         memory = {ON_GPU + at: data[at : at + SECTION_BYTES] for at in range(0, GIB, SECTION_BYTES)}
         rest = range(ON_GPU + 2 * GIB, ON_GPU + 76 * GIB, SECTION_BYTES)

@@ -15,9 +15,9 @@ def without_notes(text):
     return text.partition("\nnote: ")[0]
 
 
-def look_up_parameters(rows, ids, first=0, second=0):
+def look_up_parameters(rows, ids, first=0, second=0, count=-3):
     """As shop::look_up in tests/programs/kernels.cu takes them."""
-    return struct.pack("<i4xQ4qQi4x2Qf", -3, rows, 1000, 16, 16, 1, ids, 2, first, second, 0.5)
+    return struct.pack("<i4xQ4qQi4x2Qf", count, rows, 1000, 16, 16, 1, ids, 2, first, second, 0.5)
 
 
 class Standalone:

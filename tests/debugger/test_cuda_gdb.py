@@ -135,6 +135,7 @@ def test_a_dump_alone(cuda_gdb, tmp_path):
     with cuda_gdb() as debugger:
         debugger.run(f"target cudacore {dump}")
         assert debugger.json("tensor kernel")["kernel"] == LOOK_UP
+        assert "target core CORE DUMP" in debugger.error("tensor list")
         for setting in ("none", dump):
             debugger.run(f"tensor config gpu-core {setting}")
             stats = debugger.json(f"tensor stats {BASE:#x} --dtype int8 --shape 2")
@@ -147,6 +148,37 @@ def test_another_process_s_dump_is_refused(cuda_gdb, gpu_run, torch, tmp_path):
         debugger.run(f"file {torch.python}")
         debugger.run(f"target core {gpu_run.core} {dump}")
         assert "is another process's GPU dump" in debugger.run("tensor print ids")
+
+
+def test_one_dump_after_another(cuda_gdb, core_of, tmp_path):
+    program = build("aborting.cpp", "g++")
+    core, line = core_of("aborting", program), f"tensor print {BASE:#x} --dtype int8 --shape 1"
+    with cuda_gdb() as debugger:
+        debugger.run(f"file {program}")
+        for value in (1, 2):
+            dump = Dump(0, {BASE: bytes([value])}).write(tmp_path / f"gpu{value}")
+            debugger.run(f"target core {core} {dump}")
+            assert debugger.run(line) == f"[{value}]"
+        debugger.run(f"target core {core}")
+        assert debugger.run(line).endswith("<on device, or not mapped>")
+
+
+def test_a_live_gpu_is_read_only_if_that_is_allowed(cuda_gdb, gpu_run, torch, tmp_path):
+    """There is none here. So the shim is made to say that cuda-gdb's dump is one."""
+    dump = gpu_run.dump(tmp_path / "gpu", launches=[gpu_run.fault()])
+    with cuda_gdb() as debugger:
+        debugger.run(f"file {torch.python}")
+        debugger.run(f"target core {gpu_run.core} {dump}")
+        host = "__import__('tensorloupe_gdb_cuda').CudaGdbHost"
+        debugger.python(f"setattr({host}, 'gpu', lambda _: (False, 0))")
+        assert debugger.run("tensor print ids").endswith("\n<on device>")
+        assert "gpu-live on" in debugger.error("tensor kernel")
+        debugger.run("tensor config gpu-live on")
+        gpu_run.check_printing(debugger)
+        assert "does not empty its queue" in debugger.json("tensor stats ids")["notes"][0]
+        assert targets_of(debugger.json("tensor kernel")) == TARGETS
+        unmapped = debugger.error("tensor stats 0x1000000000 --dtype int8 --shape 1")
+        assert unmapped == "the debugger cannot read 0x1000000000 of the GPU"
 
 
 def test_a_live_program_that_has_not_started_cuda(cuda_gdb, torch):

@@ -194,6 +194,11 @@ def test_parameters_of_over_4_kib(tmp_path):
     assert (many["size"], [each["offset"] for each in many["pointers"]]) == (8000, [7992])
 
 
+def test_a_name_that_is_too_long_to_demangle(tmp_path):
+    shown = alone(tmp_path, Launch("tiled", bytes(8))).run("kernel")
+    assert "\nkernel    shop::tiled<...>\nsymbol    _ZN4shop5tiledIJ" in shown
+
+
 def test_parameters_that_are_lost(tmp_path):
     without = alone(tmp_path, Launch("look_up", None, ILLEGAL_ADDRESS)).run("kernel")
     assert LOOK_UP in without

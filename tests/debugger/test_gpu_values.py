@@ -83,6 +83,8 @@ def test_the_kernel_and_its_tensors(gpu_run, tmp_path):
     assert (into_weight["name"], into_weight["index"]) == ("model.0.weight", [5, 0])
     assert [each["on_gpu"] for each in kernel["parameters"][3]["pointers"]] == [True, False]
     assert "freed and reused" in kernel["notes"][0]
+    assert re.search(r"  row  \(and 2 more\)\n", reader.run("kernel"))
+    assert re.search(r"  row\n +at \[5, 0\] of .*weight\n", reader.run("kernel --limit 9"))
     assert len(reader.json("kernel --limit 1")["parameters"][3]["pointers"][0]["tensors"]) == 1
 
 
@@ -138,10 +140,8 @@ def test_each_core_has_its_own_dump(gpu_run, tmp_path):
 
 def test_the_guide(gpu_run, tmp_path):
     """Each of its sessions gives what it shows, but for addresses."""
-    ordinary = {
-        "parameters": look_up_parameters(gpu_run.pointers["weight"], gpu_run.pointers["ids"])
-    }
-    fault = gpu_run.fault(**ordinary, block=(0, 0, 0), thread=0, is_blocking=True)
+    parameters = look_up_parameters(gpu_run.pointers["weight"], gpu_run.pointers["ids"], count=32)
+    fault = gpu_run.fault(parameters=parameters, block=(0, 0, 0), thread=0, is_blocking=True)
     gpu_run.dump(tmp_path / "gpu.4711", launches=[fault])
     (tmp_path / "core.4711").symlink_to(gpu_run.core)
     guide = (ROOT / "docs/gpu.md").read_text()

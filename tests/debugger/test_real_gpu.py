@@ -1,9 +1,11 @@
 """`make test-gpu`: real CUDA tensors against their CPU twins, in real dumps and on a live GPU."""
 
+import contextlib
 import gzip
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -40,19 +42,31 @@ def program(torch, cubin, folder):
     return [torch.python, SOURCES / "on_gpu.py", cubin, folder]
 
 
-def crash(argv, folder, **settings):
-    """Returns the run, with the host's core, and the GPU's dump."""
-    dumping = {"CUDA_ENABLE_COREDUMP_ON_EXCEPTION": "1", "CUDA_COREDUMP_FILE": f"{folder}/gpu.%p"}
-    environment = {**os.environ, **dumping, **settings}
-    options = {"preexec_fn": allow_cores, "timeout": TIMEOUT_SECONDS, "text": True}
-    ended = subprocess.run(argv, cwd=folder, env=environment, stderr=subprocess.PIPE, **options)
-    assert ended.returncode < 0, ended.stderr
+@contextlib.contextmanager
+def started(argv, folder, **settings):
+    """It must end by itself, with a signal."""
+    environment = {**os.environ, "CUDA_COREDUMP_FILE": f"{folder}/gpu.%p", **settings}
+    options = {"preexec_fn": allow_cores, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(argv, cwd=folder, env=environment, **options) as process:
+        try:
+            yield process
+            assert process.wait(TIMEOUT_SECONDS) < 0
+        finally:
+            process.kill()
+
+
+def remains_in(folder):
+    """The run, with the host's core, and the GPU's dump."""
     pattern = Path("/proc/sys/kernel/core_pattern").read_text()
-    assert list(folder.glob("core*")), (
-        f"no core is in the working folder: core_pattern is {pattern}"
-    )
+    assert list(folder.glob("core*")), f"no core is in the working folder: see {pattern}"
     (core,), (dump,) = folder.glob("core*"), folder.glob("gpu.*")
     return GpuRun(folder, core), dump
+
+
+def crash(argv, folder, **settings):
+    with started(argv, folder, CUDA_ENABLE_COREDUMP_ON_EXCEPTION="1", **settings):
+        pass
+    return remains_in(folder)
 
 
 @pytest.mark.parametrize("allocator", ALLOCATORS)
@@ -82,6 +96,19 @@ def test_a_blocking_launch(program, folder):
     run, dump = crash([*program, "address"], folder, CUDA_LAUNCH_BLOCKING="1")
     assert "notes" not in run.standalone(dump).json("stats cases['noise']")
     assert "partly written" in run.standalone(dump).json("stats out")["notes"][0]
+
+
+def test_a_hang(program, folder):
+    pipe = folder / "pipe"
+    settings = {"CUDA_ENABLE_USER_TRIGGERED_COREDUMP": "1", "CUDA_COREDUMP_PIPE": str(pipe)}
+    with started([*program, "hang"], folder, **settings) as process:
+        assert "hanging\n" in process.stdout
+        time.sleep(1)  # for the kernel to reach the GPU
+        subprocess.run(["timeout", "60", "dd", "if=/dev/zero", f"of={pipe}", "bs=1M", "count=1"])
+    run, dump = remains_in(folder)
+    kernel = run.standalone(dump).json("kernel")
+    assert (kernel["kernel"], kernel["exception"]) == ("spin", None)
+    run.check_printing(run.standalone(dump))
 
 
 def test_a_dump_without_global_memory(program, folder, request):

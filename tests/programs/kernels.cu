@@ -1,4 +1,4 @@
-// The kernels that the tests' GPU dumps say were running. They are compiled, and never run.
+// The kernels that the tests' GPU dumps say were running. Only a real GPU runs them.
 template <typename T, int N> struct Rows {
   T *data;
   long sizes[N], strides[N];
@@ -33,6 +33,16 @@ __global__ void look_up(int count, Rows<T, 2> rows, const long *ids, Operands mo
 }
 
 template __global__ void look_up<float>(int, Rows<float, 2>, const long *, Operands, float);
+
+// Its symbol has over 1,024 characters, as those of CUTLASS do.
+template <long... Sizes> __global__ void tiled(float *out) {
+  *out = sizeof...(Sizes);
+}
+
+#define FOUR(n) n##1, n##2, n##3, n##4
+#define SIXTEEN(n) FOUR(n##1), FOUR(n##2), FOUR(n##3), FOUR(n##4)
+template __global__ void
+tiled<SIXTEEN(10000000000000000), SIXTEEN(20000000000000000), SIXTEEN(30000000000000000)>(float *);
 } // namespace shop
 
 // Parameters of over 4 KiB are recorded in another way.
@@ -41,6 +51,6 @@ extern "C" __global__ void scatter(int which, Many many) {
 }
 
 extern "C" __global__ void spin() {
-  while (clock64() > 0) {
+  while (clock64() >= 0) {
   }
 }

@@ -1,6 +1,7 @@
 """on_gpu.py HELPER FOLDER ENDING: a training run on a GPU, which dies of a bad index.
 
-ENDING is `pretended` for no GPU. On a real one it is `address`, `assert`, or `live` to stop first.
+ENDING is `pretended` for no GPU. On a real one it is `address`, `assert`, `hang`, or `live`,
+which stops before a bad address.
 """
 
 import os

@@ -39,6 +39,8 @@ static void add_heading(struct text *text, const struct result *result) {
   if (result_get(result, "device_name"))
     text_format(text, " (%s)", result_text(result, "device_name"));
   text_format(text, "\nkernel    %s", name_of(result));
+  if (result_flag(result, "is_abridged"))
+    text_format(text, "\nsymbol    %s", result_text(result, "symbol"));
   if (result_get(result, "grid_size")) {
     add_triple(text, "\nlaunch    ", result, "grid_size");
     add_triple(text, " blocks of ", result, "block_size");
@@ -62,7 +64,30 @@ static void add_place(struct text *text, const struct result *result) {
     text_format(text, ", in %s", result_text(result, "function"));
 }
 
-static void add_pointer(struct text *text, const struct result *pointer, bool has_census) {
+static void add_owner(struct text *text, const struct result *row) {
+  text_add(text, "\n      ");
+  owners_add_row(text, row);
+}
+
+/* An operator makes several nameless views of each operand on its way to the kernel. */
+static void add_owners(struct text *text, const struct result *pointer, bool shows_aliases) {
+  enum { ROWS_WITHOUT_A_NAME = 3 };
+  int64_t shown = 0;
+  for (const struct result *row = result_first(pointer, "tensors"); row; row = row->next) {
+    add_owner(text, row);
+    shown++;
+    if (!shows_aliases && (result_get(row, "name") || shown == ROWS_WITHOUT_A_NAME))
+      break;
+  }
+  if (shown < result_integer(pointer, "count"))
+    text_format(text, "  (and %" PRId64 " more)", result_integer(pointer, "count") - shown);
+  for (const struct result *row = result_first(pointer, "nearest"); row; row = row->next)
+    add_owner(text, row);
+}
+
+static void add_pointer(struct text *text, const struct result *pointer,
+                        const struct result *result) {
+  bool has_census = result_get(result, "complete") != NULL;
   if (result_address(pointer, "pointer") == 0) {
     text_add(text, "null");
     return;
@@ -74,10 +99,11 @@ static void add_pointer(struct text *text, const struct result *pointer, bool ha
                   has_census ? ", and" : "");
     text_add(text, has_census ? " is in no tensor" : "");
   }
-  owners_add_lines(text, pointer, "\n      ");
+  add_owners(text, pointer, result_flag(result, "shows_aliases"));
 }
 
-static void add_parameter(struct text *text, const struct result *parameter, bool has_census) {
+static void add_parameter(struct text *text, const struct result *parameter,
+                          const struct result *result) {
   const struct result *pointers = result_first(parameter, "pointers");
   int64_t size = result_integer(parameter, "size");
   if (result_get(parameter, "position"))
@@ -92,7 +118,7 @@ static void add_parameter(struct text *text, const struct result *parameter, boo
     text_add(text, " <not in core>");
   } else if (pointers && result_get(parameter, "bits")) {
     text_add(text, " = ");
-    add_pointer(text, pointers, has_census);
+    add_pointer(text, pointers, result);
     return;
   } else if (result_get(parameter, "bits")) {
     const struct result *value = result_get(parameter, "value");
@@ -101,24 +127,23 @@ static void add_parameter(struct text *text, const struct result *parameter, boo
   }
   for (const struct result *pointer = pointers; pointer; pointer = pointer->next) {
     text_format(text, "\n    at byte %" PRId64 ": ", result_integer(pointer, "offset"));
-    add_pointer(text, pointer, has_census);
+    add_pointer(text, pointer, result);
   }
 }
 
 static void add_parameters(struct page *page, const struct result *result) {
   const struct result *first = result_first(result, "parameters");
-  bool has_census = result_get(result, "complete") != NULL;
   if (first)
     text_add(&page->body, "\nparameters");
   for (const struct result *parameter = first; parameter; parameter = parameter->next)
-    add_parameter(&page->body, parameter, has_census);
+    add_parameter(&page->body, parameter, result);
   if (result_get(result, "why_no_parameters"))
     page_add_line(&page->ending, "The parameters are not known: %s.",
                   result_text(result, "why_no_parameters"));
   if (result_get(result, "why_unmatched"))
     page_add_line(&page->ending, "The pointers are not matched with tensors: %s.",
                   result_text(result, "why_unmatched"));
-  if (has_census)
+  if (result_get(result, "complete"))
     found_add_gaps(page, result);
 }
 

@@ -26,21 +26,17 @@ static void add_relation(struct text *text, const struct result *row) {
   }
 }
 
-static void add_owners(struct text *text, const struct result *first, const char *line_start) {
-  for (const struct result *row = first; row; row = row->next) {
-    text_add(text, line_start);
-    add_relation(text, row);
-    text_add(text, " ");
-    found_add_row(text, row);
-  }
+void owners_add_row(struct text *text, const struct result *row) {
+  add_relation(text, row);
+  text_add(text, " ");
+  found_add_row(text, row);
 }
 
-void owners_add_lines(struct text *text, const struct result *record, const char *line_start) {
-  add_owners(text, result_first(record, "tensors"), line_start);
-  add_owners(text, result_first(record, "nearest"), line_start);
-  if (result_integer(record, "left_out"))
-    text_format(text, "%s... and %" PRId64 " more: raise --limit", line_start,
-                result_integer(record, "left_out"));
+static void add_owners(struct text *text, const struct result *first) {
+  for (const struct result *row = first; row; row = row->next) {
+    text_add(text, "\n  ");
+    owners_add_row(text, row);
+  }
 }
 
 void form_owners(struct page *page, const struct result *result) {
@@ -48,6 +44,10 @@ void form_owners(struct page *page, const struct result *result) {
   text_format(body, "0x%" PRIx64 " is", result_address(result, "pointer"));
   if (result_integer(result, "count") == 0)
     text_add(body, " in no tensor");
-  owners_add_lines(body, result, "\n  ");
+  add_owners(body, result_first(result, "tensors"));
+  add_owners(body, result_first(result, "nearest"));
+  if (result_integer(result, "left_out"))
+    text_format(body, "\n  ... and %" PRId64 " more: raise --limit",
+                result_integer(result, "left_out"));
   found_add_gaps(page, result);
 }

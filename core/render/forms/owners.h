@@ -5,5 +5,6 @@
 
 text_form form_owners;
 
-/* Adds `line_start` and a line for each tensor that rows_describe_owners has put in `record`. */
-void owners_add_lines(struct text *text, const struct result *record, const char *line_start);
+/* Adds one of the rows of rows_describe_owners, such as `at [2, 0] of 0x5581d0  float32[4, 3] cpu`.
+ */
+void owners_add_row(struct text *text, const struct result *row);
