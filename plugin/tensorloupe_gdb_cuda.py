@@ -83,7 +83,7 @@ class CudaGdbHost(GdbHost, GpuHost):
             raise LoupeError('no kernel is selected: see "info cuda kernels", then "cuda kernel N"')
         warp, lane = focus.warp, focus.lane
         in_kernel = _outermost_frame().pc()
-        cubin = gdb.current_progspace().objfile_for_address(in_kernel)
+        cubin = gdb.selected_inferior().progspace.objfile_for_address(in_kernel)
         return Kernel(
             device=focus.device_id,
             exception=lane.exception,

@@ -92,7 +92,7 @@ static void read_parameters(Elf *elf, size_t code_section, struct cubin_code *co
 }
 
 static void find_symbols(struct arena *arena, Elf *elf, uint64_t address, struct cubin_code *code) {
-  GElf_Shdr header;
+  GElf_Shdr header = {0};
   Elf_Data *symbols = find_section(elf, SHT_SYMTAB, 0, &header);
   GElf_Sym symbol;
   for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {

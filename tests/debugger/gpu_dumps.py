@@ -54,7 +54,7 @@ class Hole(NamedTuple):
 
 @dataclasses.dataclass
 class Launch:
-    """A kernel that is on the GPU. One of its warps has `thread` of `block`, and another is sound."""
+    """A kernel on the GPU. One of its warps has `thread` of `block`, and another is sound."""
 
     kernel: str
     parameters: Optional[bytes] = b""

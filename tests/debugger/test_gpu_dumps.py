@@ -69,7 +69,8 @@ def test_more_sections_than_the_header_can_count(opened, tmp_path):
 def test_opening_80_gb_reads_only_the_tables(host, tmp_path):
     step = 20 << 20
     memory = {BASE + i * step: Hole(step) for i in range(4000)}
-    memory[last := BASE + 4000 * step] = struct.pack("<2i", 7, 9)
+    last = BASE + 4000 * step
+    memory[last] = struct.pack("<2i", 7, 9)
     dump = Dump(host[1], memory).write(tmp_path / "gpu")
     # A process that has been waited for adds its count of bytes to its parent's.
     script = '"$@"; grep rchar /proc/$$/io'

@@ -45,9 +45,9 @@ class PretendedGpu:
             renamed = [each.replace("device='cpu'", "device='cuda:0'") for each in suffixes]
             return add_suffixes(text, renamed, *rest, **options)
 
-        with mock.patch.object(torch._tensor_str, "_add_suffixes", renaming):
-            with mock.patch.object(torch._C, "_get_default_device", lambda: "cuda"):
-                return torch._tensor_str._str(tensor)
+        as_default = mock.patch.object(torch._C, "_get_default_device", lambda: "cuda")
+        with as_default, mock.patch.object(torch._tensor_str, "_add_suffixes", renaming):
+            return torch._tensor_str._str(tensor)
 
     def address_of(self, tensor):
         """Where its first element will be. Each storage is copied once."""
