@@ -190,16 +190,17 @@ struct tensor *raw_anywhere(struct program *program, struct tensor *view) {
   struct request *request = program->request;
   if (!has_elements(request, view) || !view->data || !view->space->is_program_memory)
     return raw_on_host(request, view);
-  if (gpu_space_holding(program, view->data)) /* nothing says on which of the GPUs */
-    return raw_on_device(program, view, "cuda");
-  if (space_is_host_memory(program->memory, request, view->data))
-    return raw_on_host(request, view);
-  view->device = "?";
-  view->reason = "<on device, or not mapped>";
-  /* Any GPU has been asked. Reading it says why it lacks the address. */
-  if (gpu_of(program))
-    view->reason = move_alone_to_gpu(program, view);
-  return view;
+  if (gpu_space_for_pointer(program, view->data)) {
+    raw_on_device(program, view, "cuda"); /* nothing says on which of the GPUs */
+    if (!gpu_holds(program, view->data))
+      view->device = "?";
+    return view;
+  }
+  if (!space_is_host_memory(program->memory, request, view->data)) {
+    view->device = "?";
+    view->reason = "<on device, or not mapped>";
+  }
+  return raw_on_host(request, view);
 }
 
 void raw_require_within(struct request *request, struct tensor *view, uint64_t start,

@@ -76,7 +76,7 @@ static void describe_word(struct describing *describing, uint32_t offset, uint64
   struct owners owners = {.are_only_near = true};
   if (matching->census && word != 0)
     owners = owners_find(matching->census, word);
-  bool is_on_gpu = word != 0 && gpu_space_holding(matching->program, word);
+  bool is_on_gpu = word != 0 && gpu_holds(matching->program, word);
   if (owners.are_only_near && !is_on_gpu && !is_pointer_type(describing->type))
     return;
   struct result *pointer = result_add_record(describing->pointers, NULL);

@@ -2,22 +2,32 @@
 
 #include "base/numbers.h"
 #include "gpu/gpu.h"
+#include "memory/closed_space.h"
 
 #include <inttypes.h>
 
-/* A pointer in the host's memory may lead to the GPU's. */
+/* A pointer in the host's memory may lead to a GPU's. gcore writes zeros for the pages that reserve
+ * those addresses, so a core must not be read there. */
+static struct space *space_at(struct program *program, uint64_t address) {
+  struct request *request = program->request;
+  struct space *gpu = gpu_space_for_pointer(program, address);
+  if (gpu) {
+    notes_add_all(&request->notes, &request->results, &gpu->doubts);
+    request_add_note(request, gpu_find_doubt(program, (struct address_range){address, address}));
+    return gpu;
+  }
+  if (!program->core || space_is_host_memory(program->memory, request, address) ||
+      space_read_some(program->memory, request, address, &(char){0}, 1) == 0)
+    return program->memory;
+  return closed_space_create(
+      request->arena,
+      arena_format(request->arena, "0x%" PRIx64 " is on a device, or not mapped", address));
+}
+
 static void become_element(const struct scope *scope, struct operand *operand,
                            struct value element) {
-  struct program *program = scope->program;
-  struct request *request = program->request;
-  struct space *gpu =
-      element.space->is_program_memory ? gpu_space_holding(program, element.address) : NULL;
-  if (gpu) {
-    element.space = gpu;
-    notes_add_all(&request->notes, &request->results, &gpu->doubts);
-    request_add_note(
-        request, gpu_find_doubt(program, (struct address_range){element.address, element.address}));
-  }
+  if (element.space->is_program_memory)
+    element.space = space_at(scope->program, element.address);
   operand_become_value(operand, element);
   operand->is_element = true;
 }

@@ -133,20 +133,31 @@ bool gpu_has_memory(struct program *program) {
 
 /* Pinned memory is in both places, and is the host's. What a core has of managed memory may be an
  * old copy, or zeros. */
-struct space *gpu_space_holding(struct program *program, uint64_t address) {
+bool gpu_holds(struct program *program, uint64_t address) {
   struct request *request = program->request;
   const struct gpu *gpu = gpu_of(program);
   if (!gpu || !gpu->space)
-    return NULL;
+    return false;
   if (gpu->dump && regions_find(&gpu->dump->managed, address))
-    return gpu->space;
+    return true;
   char byte;
   if (!program->why_not_at_hand && space_is_host_memory(program->memory, request, address) &&
       space_read_some(program->memory, request, address, &byte, 1) == 1)
-    return NULL;
+    return false;
   if (gpu->dump)
-    return core_file_segment(&gpu->dump->memory, address) ? gpu->space : NULL;
-  return space_read_some(gpu->space, request, address, &byte, 1) == 1 ? gpu->space : NULL;
+    return core_file_segment(&gpu->dump->memory, address) != NULL;
+  return space_read_some(gpu->space, request, address, &byte, 1) == 1;
+}
+
+struct space *gpu_space_for_pointer(struct program *program, uint64_t address) {
+  enum { NULL_LIMIT = 1 << 20 }; /* below it, an address is an offset from a null pointer */
+  const struct gpu *gpu = gpu_of(program);
+  if (!gpu || !gpu->space || address < NULL_LIMIT)
+    return NULL;
+  if (gpu_holds(program, address) ||
+      !space_is_host_memory(program->memory, program->request, address))
+    return gpu->space;
+  return NULL;
 }
 
 const char *gpu_find_doubt(struct program *program, struct address_range range) {

@@ -29,9 +29,13 @@ struct gpu_dump *gpu_exchange_dump(struct program *program, struct gpu_dump *dum
 /* Returns whether there is a GPU, and its memory was not left out of its dump. */
 bool gpu_has_memory(struct program *program);
 
-/* For a pointer that does not say where it leads. Returns the GPU's space if that has the address,
- * or else null. */
-struct space *gpu_space_holding(struct program *program, uint64_t address);
+/* For a pointer that does not say where it leads. Returns whether the GPU has the address, and the
+ * host does not. */
+bool gpu_holds(struct program *program, uint64_t address);
+
+/* Returns the GPU's space if it holds the address, or if the host has nothing there either: reading
+ * it then says why the GPU lacks it. Otherwise it is null. */
+struct space *gpu_space_for_pointer(struct program *program, uint64_t address);
 
 /* Returns a note for values in the allocation at `range`, beyond the doubts of the whole space; or
  * null. The range may be empty, at some address in an allocation whose bounds are not known. */

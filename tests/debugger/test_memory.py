@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from cores import cut_short
+from gpu_dumps import Dump
 from programs import dump_core, dump_core_once, footprint, gcore, wait_until
 
 INPUT = "tensor([[0., 1., 2.],\n        [3., 4., 5.]])"
@@ -26,13 +27,22 @@ def check_kernel(debugger, route):
     assert debugger.json("tensor layout")["memory"] == route
 
 
-def test_a_core_from_gcore(start, program, shared_scratch):
+def test_a_core_from_gcore(start, program, shared_scratch, tmp_path):
     core = dump_core_once([program], shared_scratch("gcore"), gcore)
     with start() as debugger:
         debugger.open_core(program, core)
         check_kernel(debugger, "the core file")
         assert debugger.run("tensor print accessor") == INPUT
         assert debugger.run("tensor print device_accessor").endswith("or not mapped>")
+
+        # gcore has written zeros for the pages that reserve a GPU's addresses.
+        sums = ("device_accessor.data_[1] + 1", "*(long *)device_accessor.data_ + 1")
+        for expression in sums:
+            assert "on a device, or not mapped" in debugger.error(f"tensor print {expression}")
+        assert debugger.run("tensor print &device_accessor.data_[1] - device_accessor.data_") == "1"
+        debugger.run(f"tensor config gpu-core {Dump(debugger.pid()).write(tmp_path / 'gpu')}")
+        for expression in sums:
+            assert "skip_global_memory" in debugger.error(f"tensor print {expression}")
 
 
 @pytest.fixture

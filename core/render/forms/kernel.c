@@ -34,7 +34,7 @@ static const char *name_of(const struct result *kernel) {
 
 static void add_heading(struct text *text, const struct result *result) {
   const char *exception = result_text(result, "exception");
-  text_format(text, "%s on GPU %" PRId64, exception ? exception : "No fault in this kernel,",
+  text_format(text, "%s on GPU %" PRId64, exception ? exception : "A kernel that has not faulted,",
               result_integer(result, "device"));
   if (result_get(result, "device_name"))
     text_format(text, " (%s)", result_text(result, "device_name"));
