@@ -159,14 +159,22 @@ void fuzz_cores(const uint8_t *data, size_t size) {
   arena_clear(&arena);
 }
 
-/* The seeds have memory at this address, and are of the snapshot's process as far as they say. */
+/* The seeds have memory at this address. Matching a kernel's pointers searches the snapshot, which
+ * takes far longer than the rest, so most inputs get a session that has no program. */
 void fuzz_gpu(const uint8_t *data, size_t size) {
-  struct tl_session *session = session_on("snapshot-operator");
+  enum { SHARE = 16 };
   write_input("input.gpu", data, size);
-  if (fuzz_run(session, "config gpu-core input.gpu") != TL_OK)
+  struct tl_session *alone = tl_session_create(&(struct tl_host){.size = sizeof(struct tl_host)});
+  bool is_open = fuzz_run(alone, "config gpu-core input.gpu") == TL_OK;
+  fuzz_run(alone, "kernel");
+  fuzz_run(alone, "kernel 1 --json");
+  tl_session_destroy(alone);
+
+  struct tl_session *session = session_on("snapshot-operator");
+  if (!is_open || fuzz_run(session, "config gpu-core input.gpu") != TL_OK)
     return;
-  fuzz_run(session, "kernel --json");
-  fuzz_run(session, "kernel 1");
+  if (string_hash(STRING_HASH_SEED, data, size) % SHARE == 0)
+    fuzz_run(session, "kernel --json");
   fuzz_run(session, "print cuda");
   fuzz_run(session, "print 0x302000000 --dtype int8 --shape 90");
   fuzz_run(session, "stats 0x302000010 --dtype int8 --shape 40 --json");

@@ -44,7 +44,8 @@ START_TEST(settings_take_the_spellings_people_type) {
   ck_assert_str_eq(
       run(session, "config --json", TL_OK),
       "{\"precision\":2,\"threshold\":10000,\"edgeitems\":2,\"linewidth\":80,\"sci-mode\":\"on\","
-      "\"profile\":\"short\",\"max-output\":1048576,\"full\":\"on\",\"threads\":0}");
+      "\"profile\":\"short\",\"max-output\":1048576,\"full\":\"on\",\"threads\":0,\"gpu-core\":"
+      "\"none\",\"gpu-live\":\"off\"}");
   tl_session_destroy(session);
 }
 END_TEST
