@@ -85,9 +85,10 @@ static void describe_parameters(struct invocation *invocation, const struct gpu 
                                             (size_t)invocation->options.numbers[OPTION_LIMIT]};
   result_add_flag(result_details(invocation->result), "shows_aliases",
                   command_has(invocation, OPTION(LIMIT)));
-  if (kernel_parameters_describe(list, kernel, &matching) > 0 && gpu->may_have_queue)
+  bool host_went_on = gpu->may_have_queue || !invocation->program->core;
+  if (kernel_parameters_describe(list, kernel, &matching) > 0 && host_went_on)
     request_add_note(
-        request, "these tensors have the memory now, but the host did not wait for the kernel, "
+        request, "these tensors have the memory now, but the host has run on since the launch, "
                  "and may have freed and reused it since (CUDA_LAUNCH_BLOCKING=1 makes it wait)");
 }
 

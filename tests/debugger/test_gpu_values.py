@@ -99,7 +99,7 @@ def test_a_pointer_that_has_left_its_tensor(gpu_run, tmp_path):
 def test_a_queue_puts_every_value_in_doubt(gpu_run, has_left, tmp_path):
     dump = gpu_run.dump(tmp_path / "gpu", launches=[gpu_run.fault(has_left=has_left)])
     reader = gpu_run.standalone(dump)
-    for line in ("print out", "stats cases['coo']", "print ids[3] + 1", "list --nonfinite"):
+    for line in ("print out", "stats cases['coo']", "print ids[3] + 1", "list cases --nonfinite"):
         assert "queued behind it have not run" in reader.run(line).partition("\nnote: ")[2], line
     assert "note" not in reader.run("print on_host")
     assert "note" not in reader.run("print cases['empty']")
