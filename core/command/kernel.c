@@ -87,9 +87,9 @@ static void describe_parameters(struct invocation *invocation, const struct gpu 
                   command_has(invocation, OPTION(LIMIT)));
   bool host_went_on = gpu->may_have_queue || !invocation->program->core;
   if (kernel_parameters_describe(list, kernel, &matching) > 0 && host_went_on)
-    request_add_note(
-        request, "these tensors have the memory now, but the host has run on since the launch, "
-                 "and may have freed and reused it since (CUDA_LAUNCH_BLOCKING=1 makes it wait)");
+    request_add_note(request,
+                     "these tensors have the memory now, but the host has run on since the launch, "
+                     "and may have freed and reused it (CUDA_LAUNCH_BLOCKING=1 makes it wait)");
 }
 
 static bool choose(struct invocation *invocation, size_t count, size_t *chosen) {

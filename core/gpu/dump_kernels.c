@@ -94,7 +94,6 @@ static void add_fault(struct reading reading, const struct gpu *gpu, struct dump
   size_t place = find_faulted(gpu, kernels, fault, at_fault.kernel);
   if (place == kernels->count) {
     struct kernel ended = kernel_on(reading, fault->device);
-    ended.code = at_fault;
     ended.why_no_parameters = "the dump does not say which launch it was: that had probably ended "
                               "by the time that the fault was noticed";
     array_append(kernels, &ended, 1);
@@ -108,6 +107,8 @@ static void add_fault(struct reading reading, const struct gpu *gpu, struct dump
     faulted.thread = &fault->thread;
     at_fault = find_code(reading, fault->device, faulted.grid, fault->pc);
   }
+  if (!faulted.code.kernel)
+    faulted.code = at_fault;
   faulted.code.function = at_fault.function;
   items[place] = items[0];
   items[0] = faulted;

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 static const char MEMO_KEY;
-static const struct gpu NO_GPU;
 
 static const char QUEUE_NOTE[] =
     "the GPU was stopped in mid-work: its kernel may not have finished, and those queued behind it "
@@ -82,41 +81,41 @@ static struct gpu_dump *open_mapped_dump(struct request *request) {
   return dump;
 }
 
-static bool use_debugger(struct program *program, struct gpu *gpu) {
+static void use_debugger(struct program *program, struct gpu *gpu) {
   struct request *request = program->request;
   struct tl_gpu described = {0};
   if (!gpu_host_describe(program, &described) || !(described.is_dump || program->may_read_live_gpu))
-    return false;
+    return;
   if (described.is_dump && !program->found_gpu_dump)
     program->found_gpu_dump = open_mapped_dump(request);
   if (described.is_dump && program->found_gpu_dump) {
     use_dump(program, gpu, program->found_gpu_dump, program->core != NULL);
-    return true;
+    return;
   }
   gpu->space = gpu_host_space_create(&request->results, &program->host, described.is_dump);
   gpu->may_have_queue = !described.is_dump || described.kernel_count > 0;
   if (gpu->may_have_queue)
     add_doubt(request, gpu, described.is_dump ? QUEUE_NOTE : LIVE_NOTE);
-  return true;
 }
 
-static const struct gpu *choose(struct program *program) {
-  struct request *request = program->request;
-  struct gpu *gpu = ARENA_NEW(&request->results, struct gpu, 1);
-  if (!program->named_gpu_dump)
-    return use_debugger(program, gpu) ? gpu : &NO_GPU;
+static void use_named_dump(struct program *program, struct gpu *gpu) {
   /* With only a GPU dump open, cuda-gdb makes up a process. */
   struct tl_gpu described = {0};
   bool is_made_up = !program->core && gpu_host_describe(program, &described) && described.is_dump;
   use_dump(program, gpu, program->named_gpu_dump, !program->why_not_at_hand && !is_made_up);
-  return gpu;
 }
 
 const struct gpu *gpu_of(struct program *program) {
   void **memo = program_request_memo(program, &MEMO_KEY);
-  if (!*memo && request_ok(program->request))
-    *memo = (void *)choose(program);
-  return *memo == &NO_GPU ? NULL : *memo;
+  if (!*memo && request_ok(program->request)) {
+    *memo = ARENA_NEW(&program->request->results, struct gpu, 1);
+    if (program->named_gpu_dump)
+      use_named_dump(program, *memo);
+    else
+      use_debugger(program, *memo);
+  }
+  const struct gpu *gpu = *memo;
+  return gpu && (gpu->space || gpu->why_refused) ? gpu : NULL;
 }
 
 struct gpu_dump *gpu_exchange_dump(struct program *program, struct gpu_dump *dump) {
