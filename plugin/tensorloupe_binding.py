@@ -96,14 +96,9 @@ class Session(Generic[NativeType]):
         self._library.tl_session_create.restype = c_void_p
         for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
-        answerers: list[tuple[object, Iterable[str]]] = [(self, SIGNATURES)]
+        answers = self._wrap(self, SIGNATURES)
         if isinstance(host, GpuHost):
-            answerers.append((GpuAnswers(host), GPU_SIGNATURES))
-        answers = [
-            CALLBACKS[name](self._guard(getattr(answerer, f"_{name}")))
-            for answerer, names in answerers
-            for name in names
-        ]
+            answers += self._wrap(GpuAnswers(host), GPU_SIGNATURES)
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, *answers)
         self._session = c_void_p(self._library.tl_session_create(ctypes.byref(self._callbacks)))
         if not self._session:
@@ -184,6 +179,10 @@ class Session(Generic[NativeType]):
         if status != OK:
             raise LoupeError(_text(text.value))
         return _text(text.value)
+
+    def _wrap(self, answerer: object, names: Iterable[str]) -> list[Any]:
+        """The C callback for each name, which calls the answerer's method of that name."""
+        return [CALLBACKS[name](self._guard(getattr(answerer, f"_{name}"))) for name in names]
 
     @staticmethod
     def _guard(answer: Callable[..., None]) -> Callable[..., None]:

@@ -35,14 +35,14 @@ static bool check_owner(struct invocation *invocation) {
   if (gpu->why_refused)
     return request_refuse(request, "%s", gpu->why_refused);
   size_t missing = 0;
-  if (gpu->foreignness && !gpu_dump_lacks_memory(gpu->dump))
+  if (gpu->owner_doubt && !gpu_dump_lacks_memory(gpu->dump))
     missing = count_if_all_are_missing(invocation, gpu->dump);
   if (missing > 0)
     return request_refuse(request,
                           "%s is another process's GPU dump: it has none of this one's threads, "
                           "and of its %zu CUDA tensors none",
                           gpu->dump->name, missing);
-  request_add_note(request, gpu->foreignness);
+  request_add_note(request, gpu->owner_doubt);
   return request_ok(request);
 }
 
@@ -52,7 +52,11 @@ bool gpu_core_choose(struct invocation *invocation, const char *path) {
   if (path && !dump)
     return false;
   struct gpu_dump *earlier = gpu_exchange_dump(program, dump);
-  bool is_accepted = !dump || check_owner(invocation);
-  gpu_dump_close(is_accepted ? earlier : gpu_exchange_dump(program, earlier));
-  return is_accepted;
+  if (dump && !check_owner(invocation)) {
+    gpu_exchange_dump(program, earlier);
+    gpu_dump_close(dump);
+    return false;
+  }
+  gpu_dump_close(earlier);
+  return true;
 }

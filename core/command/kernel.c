@@ -111,7 +111,7 @@ static bool list_kernels(struct program *program, const struct gpu *gpu, struct 
                           "cuda-gdb, run \"tensor config gpu-live on\"");
   if (gpu->why_refused)
     return request_refuse(program->request, "%s", gpu->why_refused);
-  request_add_note(program->request, gpu->foreignness);
+  request_add_note(program->request, gpu->owner_doubt);
   if (gpu->dump)
     return kernels_of_dump(program->request, gpu, kernels);
   return kernels_of_debugger(program, kernels);

@@ -110,21 +110,27 @@ static void describe_value(struct result *record, const char *type, const char *
   result_add_address(record, "bits", bits);
 }
 
+/* Returns how many of its pointers were matched with a tensor. */
 static size_t describe_parameter(struct result *record, const struct kernel *kernel,
                                  struct kernel_parameter parameter, struct describing describing) {
+  struct request *request = describing.matching->program->request;
+  bool is_missing = (size_t)parameter.offset + parameter.size > kernel->parameter_bytes;
   result_add_unsigned(record, "size", parameter.size);
   result_add_text(record, "type", describing.type);
-  bool is_there = (size_t)parameter.offset + parameter.size <= kernel->parameter_bytes;
-  result_add_flag(record, "missing", !is_there);
-  if (is_there)
-    describe_value(record, describing.type, kernel->parameters + parameter.offset, parameter.size);
+  result_add_flag(record, "missing", is_missing);
+  if (is_missing) {
+    result_add_list(record, "pointers");
+    return 0;
+  }
+  const char *bytes = kernel->parameters + parameter.offset;
+  describe_value(record, describing.type, bytes, parameter.size);
   describing.pointers = result_add_list(record, "pointers");
   uint64_t word;
-  for (uint32_t at = (uint32_t)padding_to_multiple(parameter.offset, sizeof word);
-       is_there && at + sizeof word <= parameter.size &&
-       request_keep_going(describing.matching->program->request, "matching pointers", 0);
-       at += sizeof word) {
-    memcpy(&word, kernel->parameters + parameter.offset + at, sizeof word);
+  uint32_t first_aligned = (uint32_t)padding_to_multiple(parameter.offset, sizeof word);
+  for (uint32_t at = first_aligned; at + sizeof word <= parameter.size; at += sizeof word) {
+    if (!request_keep_going(request, "matching pointers", 0))
+      break;
+    memcpy(&word, bytes + at, sizeof word);
     describe_word(&describing, at, word);
   }
   return describing.matched;
@@ -152,7 +158,7 @@ size_t kernel_parameters_describe(struct result *list, const struct kernel *kern
     struct result *record = result_add_record(list, NULL);
     result_add_unsigned(record, "position", parameters[i].position);
     matched += describe_parameter(record, kernel, parameters[i], describing);
-    bytes += MAX(parameters[i].size, 1);
+    bytes += MAX(parameters[i].size, 1); /* a damaged cubin may list any number of empty ones */
   }
   return matched;
 }

@@ -16,8 +16,9 @@ static struct space *space_at(struct program *program, uint64_t address) {
     request_add_note(request, gpu_find_doubt(program, (struct address_range){address, address}));
     return gpu;
   }
+  char byte;
   if (!program->core || space_is_host_memory(program->memory, request, address) ||
-      space_read_some(program->memory, request, address, &(char){0}, 1) == 0)
+      space_read_some(program->memory, request, address, &byte, 1) == 0)
     return program->memory;
   return closed_space_create(
       request->arena,

@@ -53,11 +53,8 @@ static struct kernel read_launch(struct reading reading, const struct launch *la
   struct kernel kernel = kernel_on(reading, launch->device);
   kernel.grid = &launch->grid;
   kernel.code = find_code(reading, launch->device, kernel.grid, kernel.grid->entry);
-  const struct gpu_section *section = gpu_dump_child(reading.dump, launch->row, GPU_PARAMETERS);
-  if (section) {
-    kernel.parameters = gpu_dump_read_section(reading.dump, section, reading.request->arena);
-    kernel.parameter_bytes = section->size;
-  }
+  kernel.parameters = launch->parameters;
+  kernel.parameter_bytes = launch->parameter_bytes;
   if (!kernel.parameters)
     kernel.why_no_parameters =
         "the dump was made without them: take skip_constbank_memory and skip_global_memory out of "

@@ -44,9 +44,9 @@ static void use_dump(struct program *program, struct gpu *gpu, const struct gpu_
     return;
   }
   gpu->space = gpu_dump_space_create(results, dump);
-  gpu->foreignness = pairing.doubt ? arena_format(results, "%s", pairing.doubt) : NULL;
-  gpu->may_have_queue = launches_may_have_queue(&gpu->launches);
-  add_doubt(request, gpu, gpu->foreignness);
+  gpu->owner_doubt = pairing.doubt ? arena_format(results, "%s", pairing.doubt) : NULL;
+  gpu->may_have_queue = launches_may_have_queue(&gpu->launches, dump);
+  add_doubt(request, gpu, gpu->owner_doubt);
   if (has_host && !program->core)
     add_doubt(request, gpu,
               "the GPU's values are from its dump, and the program may have run since then");
@@ -73,46 +73,47 @@ static const char *find_mapped_dump(struct request *request) {
   return found;
 }
 
-static struct gpu_dump *open_mapped_dump(struct request *request) {
-  const char *path = find_mapped_dump(request);
-  struct attempt attempt = attempt_begin(request);
-  struct gpu_dump *dump = path ? gpu_dump_open(request, path) : NULL;
-  attempt_end(attempt, ERROR_REFUSED);
-  return dump;
+/* Returns null if the file cannot be found. */
+static const struct gpu_dump *debuggers_dump(struct program *program) {
+  struct request *request = program->request;
+  const char *path = program->found_gpu_dump ? NULL : find_mapped_dump(request);
+  if (path) {
+    struct attempt attempt = attempt_begin(request);
+    program->found_gpu_dump = gpu_dump_open(request, path);
+    attempt_end(attempt, ERROR_REFUSED);
+  }
+  return program->found_gpu_dump;
 }
 
-static void use_debugger(struct program *program, struct gpu *gpu) {
+static void use_debugger(struct program *program, struct gpu *gpu, struct tl_gpu described) {
   struct request *request = program->request;
-  struct tl_gpu described = {0};
-  if (!gpu_host_describe(program, &described) || !(described.is_dump || program->may_read_live_gpu))
-    return;
-  if (described.is_dump && !program->found_gpu_dump)
-    program->found_gpu_dump = open_mapped_dump(request);
-  if (described.is_dump && program->found_gpu_dump) {
-    use_dump(program, gpu, program->found_gpu_dump, program->core != NULL);
-    return;
-  }
   gpu->space = gpu_host_space_create(&request->results, &program->host, described.is_dump);
   gpu->may_have_queue = !described.is_dump || described.kernel_count > 0;
   if (gpu->may_have_queue)
     add_doubt(request, gpu, described.is_dump ? QUEUE_NOTE : LIVE_NOTE);
 }
 
-static void use_named_dump(struct program *program, struct gpu *gpu) {
-  /* With only a GPU dump open, cuda-gdb makes up a process. */
+/* Leaves `gpu` as zeros if there is none. */
+static void choose(struct program *program, struct gpu *gpu) {
   struct tl_gpu described = {0};
-  bool is_made_up = !program->core && gpu_host_describe(program, &described) && described.is_dump;
-  use_dump(program, gpu, program->named_gpu_dump, !program->why_not_at_hand && !is_made_up);
+  bool debugger_has_gpu = gpu_host_describe(program, &described);
+  bool debugger_has_dump = debugger_has_gpu && described.is_dump;
+  const struct gpu_dump *dump = program->named_gpu_dump;
+  if (!dump && debugger_has_dump)
+    dump = debuggers_dump(program);
+  /* With only a GPU dump open, cuda-gdb makes up a process. */
+  bool has_host = !program->why_not_at_hand && (program->core || !debugger_has_dump);
+  if (dump)
+    use_dump(program, gpu, dump, has_host);
+  else if (debugger_has_dump || (debugger_has_gpu && program->may_read_live_gpu))
+    use_debugger(program, gpu, described);
 }
 
 const struct gpu *gpu_of(struct program *program) {
   void **memo = program_request_memo(program, &MEMO_KEY);
   if (!*memo && request_ok(program->request)) {
     *memo = ARENA_NEW(&program->request->results, struct gpu, 1);
-    if (program->named_gpu_dump)
-      use_named_dump(program, *memo);
-    else
-      use_debugger(program, *memo);
+    choose(program, *memo);
   }
   const struct gpu *gpu = *memo;
   return gpu && (gpu->space || gpu->why_refused) ? gpu : NULL;
@@ -149,7 +150,6 @@ bool gpu_holds(struct program *program, uint64_t address) {
 }
 
 struct space *gpu_space_for_pointer(struct program *program, uint64_t address) {
-  enum { NULL_LIMIT = 1 << 20 }; /* below it, an address is an offset from a null pointer */
   const struct gpu *gpu = gpu_of(program);
   if (!gpu || !gpu->space || address < NULL_LIMIT)
     return NULL;
@@ -166,7 +166,7 @@ const char *gpu_find_doubt(struct program *program, struct address_range range) 
   const struct core_segment *segment = core_file_segment(&gpu->dump->memory, range.start);
   if (range.start == range.end && segment)
     range = (struct address_range){segment->address, segment->address + segment->size};
-  if (!launches_point_into(&gpu->launches, gpu->dump, program->request, range))
+  if (!launches_point_into(&gpu->launches, range))
     return NULL;
   return "a kernel that was given this memory had not finished, so it is partly written if it is "
          "that kernel's output";

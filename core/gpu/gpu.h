@@ -13,7 +13,7 @@
 struct gpu {
   struct space *space;         /* null if there is `why_refused` */
   const char *why_refused;     /* a sentence: the dump is another process's, or has changed */
-  const char *foreignness;     /* why the dump may be another process's; null if there is no sign */
+  const char *owner_doubt;     /* why the dump may be another process's; null if there is no sign */
   const struct gpu_dump *dump; /* null if the debugger does the reading */
   struct launches launches;    /* of that dump */
   bool may_have_queue;         /* the host may have gone on, ahead of what the GPU has done */

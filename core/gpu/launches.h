@@ -7,22 +7,22 @@
 
 /* A kernel that was on a GPU. */
 struct launch {
-  struct gpu_row device, row;
+  struct gpu_row device;
   struct grid_row grid;
+  const char *parameters; /* null if the dump lacks them */
+  size_t parameter_bytes;
 };
 
-/* The arrays are in the arena that launches_read was given. */
+/* All of it is in the arena that launches_read was given. */
 struct launches {
   struct array items;        /* of struct launch */
   struct array host_threads; /* of uint32_t: those that made a context or launched a kernel */
-  bool has_fault;            /* some multiprocessor has recorded one, with or without a launch */
 };
 
 struct launches launches_read(const struct gpu_dump *dump, struct arena *arena);
 
-/* Returns whether work may have been waiting behind what the GPUs were doing. */
-bool launches_may_have_queue(const struct launches *launches);
+/* Returns whether work may have been waiting behind what the dump's GPUs were doing. */
+bool launches_may_have_queue(const struct launches *launches, const struct gpu_dump *dump);
 
 /* Returns whether any of these kernels may have been given an address in `range`. */
-bool launches_point_into(const struct launches *launches, const struct gpu_dump *dump,
-                         struct request *request, struct address_range range);
+bool launches_point_into(const struct launches *launches, struct address_range range);

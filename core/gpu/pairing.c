@@ -21,11 +21,12 @@ static bool has_thread(const struct program *program, uint32_t id) {
 /* The driver's own name for a dump has the pid in it, and so has one that was made with `%p`. */
 static bool has_number(const char *path, uint32_t number) {
   static const char DIGITS[] = "0123456789";
-  const char *rest = basename(path);
-  while (*(rest += strcspn(rest, DIGITS))) {
-    if (strtoull(rest, NULL, 10) == number)
+  const char *digits = strpbrk(basename(path), DIGITS);
+  while (digits) {
+    char *rest;
+    if (strtoull(digits, &rest, 10) == number)
       return true;
-    rest += strspn(rest, DIGITS);
+    digits = strpbrk(rest, DIGITS);
   }
   return false;
 }

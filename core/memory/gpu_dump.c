@@ -1,6 +1,5 @@
-/* Not with libelf, which keeps some 270 bytes for each section. A dump has four sections for each
- * thread that is on the GPU, which can make a million, and nearly all of them are of no use here.
- */
+/* Not with libelf, which keeps a record of every section. A dump has several for each thread that
+ * is on the GPU, which can make a million, and nearly all of them are of no use here. */
 #include "memory/gpu_dump.h"
 
 #include "base/cleanup.h"
@@ -11,7 +10,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -215,6 +213,7 @@ static void abandon(void *opening) {
 struct gpu_dump *gpu_dump_open(struct request *request, const char *path) {
   struct opening *opening = ARENA_NEW(&request->results, struct opening, 1);
   request_on_end(request, abandon, opening);
+  /* The dump lives in its own arena, and so takes that over once it has been allocated. */
   struct arena arena = {.out_of_memory = request->results.out_of_memory};
   struct gpu_dump *dump = ARENA_NEW(&arena, struct gpu_dump, 1);
   *dump = (struct gpu_dump){.arena = arena, .memory.descriptor = -1};

@@ -17,6 +17,7 @@ enum read_purpose {
 enum {
   PAGES_AT_ONCE = 64,      /* space_written_pages answers for so many of SMALLEST_PAGE_BYTES */
   CACHE_LINE_BYTES = 1024, /* a small read of a program's memory is widened to this */
+  NULL_LIMIT = 1 << 20,    /* an address below this is an offset from a null pointer */
 };
 
 struct space;

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Being nearest says nothing from so far away, or of an offset from a null pointer. */
-enum { DISTANCE_LIMIT = 1 << 30, NULL_LIMIT = 1 << 20 };
+/* Being nearest says nothing from so far away. */
+enum { DISTANCE_LIMIT = 1 << 30 };
 
 static bool is_in_storage(const struct census_entry *entry, uint64_t pointer) {
   return pointer - entry->storage.start < entry->storage.bytes;

@@ -188,12 +188,17 @@ def dead_run(torch, shared_scratch, core_of):
 
 
 @pytest.fixture(scope="session")
-def gpu_run(torch, shared_scratch, core_of):
-    """A training run on a pretended GPU, which has left a core."""
+def on_gpu(torch):
+    """The start of the command that trains on a pretended GPU. A folder and `pretended` follow."""
     flags = ("-shared", "-fPIC", *linking(torch.libraries, "-ltorch_cpu", "-lc10"))
+    return [torch.python, SOURCES / "on_gpu.py", torch.build("relabel.cpp", flags=flags)]
+
+
+@pytest.fixture(scope="session")
+def gpu_run(on_gpu, shared_scratch, core_of):
+    """That run, which has left a core."""
     folder = shared_scratch("run-on-gpu")
-    argv = [torch.python, SOURCES / "on_gpu.py", torch.build("relabel.cpp", flags=flags), folder]
-    return GpuRun(folder, core_of(folder.name, *argv, "pretended"))
+    return GpuRun(folder, core_of(folder.name, *on_gpu, folder, "pretended"))
 
 
 @pytest.fixture(scope="module", params=["g++", pytest.param("clang++", marks=pytest.mark.slow)])

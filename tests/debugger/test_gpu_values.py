@@ -8,7 +8,15 @@ import subprocess
 import pytest
 from debuggers import ROOT
 from gpu_dumps import SKIP_GLOBAL_MEMORY, Dump, Launch
-from gpu_runs import LOOK_UP, TARGETS, Standalone, look_up_parameters, targets_of, without_notes
+from gpu_runs import (
+    LOOK_UP,
+    TARGETS,
+    GpuRun,
+    Standalone,
+    look_up_parameters,
+    targets_of,
+    without_notes,
+)
 from runs import TOOL, tool, tool_json
 
 STRANGER = 4_194_305  # above any pid
@@ -42,6 +50,19 @@ def test_every_command_in_a_debugger(gpu_run, start, torch, tmp_path):
         assert "has changed since it was opened" in debugger.error("tensor kernel")
         debugger.run("tensor config gpu-core none")
         assert debugger.run("tensor print ids").endswith("\n<on device>")
+
+
+def test_every_command_beside_a_live_process(on_gpu, start, scratch, tmp_path):
+    with start() as debugger:
+        folder = scratch(f"live-on-gpu-{debugger.name}")
+        debugger.launch([*on_gpu, folder, "pretended"])
+        run = GpuRun(folder)
+        dump = run.dump(tmp_path / "gpu", launches=[run.fault(is_blocking=True)])
+        debugger.run(f"tensor config gpu-core {dump}")
+        run.check_everything(debugger, tmp_path)
+        kernel = debugger.json("tensor kernel")
+        assert targets_of(kernel) == TARGETS
+        assert "freed and reused" in kernel["notes"][0]
 
 
 def test_with_no_dump_the_remedy_is_given(gpu_run):
