@@ -94,6 +94,10 @@ class Kernel(ctypes.Structure):
     )
 
 
+class CatchHit(ctypes.Structure):
+    _fields_ = (("thread", c_uint64), ("is_function", c_int32))
+
+
 # In the order of struct tl_host, with the arguments that follow the call.
 SIGNATURES: dict[str, list[Any]] = {
     "identify": [POINTER(Target)],
@@ -121,9 +125,13 @@ GPU_SIGNATURES: dict[str, list[Any]] = {
     "describe_kernel": [POINTER(Kernel)],
     "read_parameters": [c_uint64, c_void_p, c_uint64],
 }
+CATCH_SIGNATURES: dict[str, list[Any]] = {
+    "set_catch": [c_char_p, c_char_p, c_uint32, POINTER(c_int32)],
+    "change_catch": [c_uint32, POINTER(c_uint64), c_uint32, c_int32],
+}
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest)
-    for name, rest in {**SIGNATURES, **GPU_SIGNATURES}.items()
+    for name, rest in {**SIGNATURES, **GPU_SIGNATURES, **CATCH_SIGNATURES}.items()
 }
 
 

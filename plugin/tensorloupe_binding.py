@@ -11,6 +11,7 @@ from typing import Any, Callable, Generic, Iterable, Iterator
 
 from tensorloupe_abi import (
     CALLBACKS,
+    CATCH_SIGNATURES,
     FAILED,
     GPU_SIGNATURES,
     INTERRUPTED,
@@ -23,6 +24,7 @@ from tensorloupe_abi import (
     VALUE_MAX,
     Branch,
     Callbacks,
+    CatchHit,
     Frame,
     Gpu,
     MemberInfo,
@@ -31,7 +33,7 @@ from tensorloupe_abi import (
     TypeInfo,
     Value,
 )
-from tensorloupe_host import GpuHost, Hit, Host, LoupeError, Member, NativeType
+from tensorloupe_host import Catch, GpuHost, Hit, Host, LoupeError, Member, NativeType
 
 HOME = Path(__file__).resolve().parent.parent
 IS_INSTALLED = (HOME / "tensorloupe").is_file()
@@ -88,6 +90,7 @@ class Session(Generic[NativeType]):
         self._members: dict[int, list[Member]] = {}
         self._modules: list[tuple[int, str]] = []
         self._regions: list[tuple[int, int, bool]] = []
+        self._catches: dict[int, Catch] = {}
         self._depth = 0
         try:
             self._library = ctypes.CDLL(str(LIBRARY))
@@ -96,10 +99,10 @@ class Session(Generic[NativeType]):
         self._library.tl_session_create.restype = c_void_p
         for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
-        answers = self._wrap(self, SIGNATURES)
+        answers = self._wrap(self, [*SIGNATURES, *CATCH_SIGNATURES])
         if isinstance(host, GpuHost):
-            answers += self._wrap(GpuAnswers(host), GPU_SIGNATURES)
-        self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, *answers)
+            answers.update(self._wrap(GpuAnswers(host), GPU_SIGNATURES))
+        self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, **answers)
         self._session = c_void_p(self._library.tl_session_create(ctypes.byref(self._callbacks)))
         if not self._session:
             raise LoupeError("cannot start: it needs the C.UTF-8 locale, and some memory")
@@ -146,10 +149,10 @@ class Session(Generic[NativeType]):
         number = self._request(self._library.tl_call_function, arguments)
         return int(number) if number.lstrip("-").isdigit() else float(number)
 
-    def _hit(self, trace: int) -> Hit:
+    def _hit(self, function: Callable[..., int], *arguments: Any) -> Hit:
         actions = c_int()
         try:
-            text = self._request(self._library.tl_trace_hit, lambda: [trace, ctypes.byref(actions)])
+            text = self._request(function, lambda: [*arguments, ctypes.byref(actions)])
         except (LoupeError, KeyboardInterrupt) as error:
             return Hit(f"tensorloupe: {str(error) or 'interrupted'}", stop=True, disable=False)
         return Hit(text, bool(actions.value & TRACE_STOP), bool(actions.value & TRACE_DISABLE))
@@ -180,9 +183,9 @@ class Session(Generic[NativeType]):
             raise LoupeError(_text(text.value))
         return _text(text.value)
 
-    def _wrap(self, answerer: object, names: Iterable[str]) -> list[Any]:
+    def _wrap(self, answerer: object, names: Iterable[str]) -> dict[str, Any]:
         """The C callback for each name, which calls the answerer's method of that name."""
-        return [CALLBACKS[name](self._guard(getattr(answerer, f"_{name}"))) for name in names]
+        return {name: CALLBACKS[name](self._guard(getattr(answerer, f"_{name}"))) for name in names}
 
     @staticmethod
     def _guard(answer: Callable[..., None]) -> Callable[..., None]:
@@ -254,7 +257,20 @@ class Session(Generic[NativeType]):
         self._host.write(address, ctypes.string_at(buffer, size))
 
     def _set_trace(self, location: bytes, trace: int, out: Any) -> None:
-        out[0] = self._host.set_trace(_text(location), lambda: self._hit(trace))
+        out[0] = self._host.set_trace(_text(location), lambda: self._hit(self._library.tl_trace_hit, trace))
+
+    def _set_catch(self, title: bytes, functions: bytes, trace: int, out: Any) -> None:
+        def on_hit(thread: int, is_function: bool) -> Hit:
+            hit = CatchHit(thread, is_function)
+            return self._hit(self._library.tl_catch_hit, trace, ctypes.byref(hit))
+
+        self._catches[trace] = self._host.set_catch(_text(title), _text(functions).split(), on_hit)
+        out[0] = self._catches[trace].number
+
+    def _change_catch(self, trace: int, addresses: Any, count: int, are_wanted: int) -> None:
+        catch = self._catches[trace]
+        for address in addresses[:count]:
+            (catch.add if are_wanted else catch.remove)(address)
 
     def _describe_argument(self, handle: int, index: int, out: Any) -> None:
         out[0] = self._handle(self._host.argument(self._types[handle - 1], index))

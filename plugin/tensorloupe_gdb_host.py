@@ -9,7 +9,8 @@ from typing import Any, Callable, Iterator
 
 import gdb
 from tensorloupe_abi import VALUE_MAX, TargetKind, TypeKind
-from tensorloupe_host import Description, Hit, Host, LoupeError, Member
+from tensorloupe_gdb_breakpoints import GdbCatch, Trace
+from tensorloupe_host import Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
 
 POINTER = gdb.TYPE_CODE_PTR
 REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
@@ -25,7 +26,6 @@ KINDS = {
 }
 # Start, end, size, offset, permissions (not in a core), path.
 MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +(0x\w+) *([-r][-w][-x][-ps])? *(.*?) *$", re.M)
-STUB = re.compile(r"@plt( \+ \d+)? in section ")
 LOCAL = ("native", "native + cuda")
 CUDA: Any = getattr(gdb, "cuda", None)  # only cuda-gdb has it
 # How cuda-gdb marks the memories of a GPU that have addresses of their own, from 0.
@@ -140,37 +140,6 @@ def calling_nothing() -> Iterator[None]:
             gdb.execute("set may-call-functions on", to_string=True)
 
 
-def for_terminal(text: str) -> str:
-    charset = gdb.host_charset()
-    return text.encode(charset, "backslashreplace").decode(charset)
-
-
-class Trace(gdb.Breakpoint):
-    def __init__(self, location: str, on_hit: Callable[[], Hit]) -> None:
-        super().__init__(location)
-        self._on_hit = on_hit
-        self._wants_stubs = location.startswith("*") or "@plt" in location
-        self._stubs: dict[tuple[int, int], bool] = {}
-
-    def _is_in_stub(self) -> bool:
-        """For a function's name, GDB may also stop in each PLT stub that leads to it."""
-        pid, pc = gdb.selected_inferior().pid, gdb.selected_frame().pc()
-        if (pid, pc) not in self._stubs:
-            symbol = gdb.execute(f"info symbol {pc:#x}", to_string=True)
-            self._stubs[pid, pc] = bool(STUB.search(symbol))
-        return self._stubs[pid, pc]
-
-    def stop(self) -> bool:
-        if not self._wants_stubs and self._is_in_stub():
-            return False
-        hit = self._on_hit()
-        if hit.text:
-            gdb.write(for_terminal(hit.text) + "\n")
-        if hit.disable:
-            self.enabled = False
-        return hit.stop
-
-
 class GdbHost(Host[gdb.Type]):
     def __init__(self) -> None:
         self._changes = 0
@@ -269,6 +238,9 @@ class GdbHost(Host[gdb.Type]):
     def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
         return Trace(location, on_hit).number
 
+    def set_catch(self, title: str, functions: list[str], on_hit: OnCatchHit) -> Catch:
+        return GdbCatch(title, functions, on_hit)
+
     def argument(self, native: gdb.Type, index: int) -> gdb.Type:
         found: Any = native.strip_typedefs().template_argument(index)
         return found.type if isinstance(found, gdb.Value) else found
@@ -285,7 +257,9 @@ class GdbHost(Host[gdb.Type]):
         return self._frame.pc(), self.register(level, "sp"), self._frame.name() or ""
 
     def register(self, level: int, name: str) -> int:
-        return int(self._frame.read_register(name)) % (1 << 64)
+        value = self._frame.read_register(name)
+        is_vector = value.type.code == gdb.TYPE_CODE_UNION
+        return int(value["v2_int64"][0] if is_vector else value) % (1 << 64)
 
     def signal(self) -> tuple[int, int, int]:
         details = gdb.parse_and_eval("$_siginfo")

@@ -8,7 +8,8 @@ from typing import Any, Iterator
 import gdb
 from tensorloupe_abi import PRINTS_POINTERS_TOO, PRINTS_VALUES
 from tensorloupe_binding import Session
-from tensorloupe_gdb_host import REFERENCES, for_terminal, locate
+from tensorloupe_gdb_breakpoints import for_terminal
+from tensorloupe_gdb_host import REFERENCES, locate
 from tensorloupe_host import LoupeError
 from tensorloupe_tree import ALL, NODE_BYTES, Node, Tree, decode
 

@@ -37,6 +37,22 @@ class Hit(NamedTuple):
     disable: bool
 
 
+# Is given the thread, and whether the place is the start of one of the catch's functions.
+OnCatchHit = Callable[[int, bool], Hit]
+
+
+class Catch:
+    """One breakpoint, to its user, that stands for any number of places."""
+
+    number: int
+
+    def add(self, address: int) -> None:
+        raise NotImplementedError
+
+    def remove(self, address: int) -> None:
+        raise NotImplementedError
+
+
 class Host(Generic[NativeType]):
     """What a debugger answers. Any exception is a failure, whose text may reach the user."""
 
@@ -78,6 +94,10 @@ class Host(Generic[NativeType]):
 
     def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
         """Sets a breakpoint, and returns its number."""
+        raise NotImplementedError
+
+    def set_catch(self, title: str, functions: list[str], on_hit: OnCatchHit) -> Catch:
+        """Its first places are the starts of the functions, whenever those are loaded."""
         raise NotImplementedError
 
     def argument(self, native: NativeType, index: int) -> NativeType:

@@ -9,7 +9,8 @@ from typing import Any, Callable
 import lldb
 from tensorloupe_abi import TargetKind, TypeKind
 from tensorloupe_binding import notify
-from tensorloupe_host import Description, Hit, Host, LoupeError, Member
+from tensorloupe_host import Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
+from tensorloupe_lldb_breakpoints import LldbCatch, answer_hits
 from tensorloupe_lldb_dumps import dump_path
 
 KINDS = {
@@ -137,21 +138,6 @@ def _members(bare: lldb.SBType, kind: TypeKind) -> list[Member]:
     ]
 
 
-TRACES: list[tuple[lldb.SBBreakpoint, LldbHost, Callable[[], Hit]]] = []
-
-
-def on_trace(frame: lldb.SBFrame, location: lldb.SBBreakpointLocation, _namespace: Any) -> bool:
-    stopped_at = location.GetBreakpoint()
-    host, on_hit = next((host, on_hit) for known, host, on_hit in TRACES if known == stopped_at)
-    host.context = lldb.SBExecutionContext(frame)
-    hit = on_hit()
-    if hit.text:
-        print(hit.text, flush=True)
-    if hit.disable:
-        stopped_at.SetEnabled(False)
-    return hit.stop
-
-
 class LldbHost(Host[lldb.SBType]):
     """Answers about `context`, which each command and summary sets before it asks."""
 
@@ -259,10 +245,17 @@ class LldbHost(Host[lldb.SBType]):
         if self.context.GetProcess().WriteMemory(address, data, lldb.SBError()) != len(data):
             raise LoupeError("a short write")
 
-    def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
+    def _require_target(self) -> lldb.SBTarget:
         target = self.context.GetTarget()
         if not target.IsValid():
             raise LoupeError('there is no target: run "target create" first')
+        return target
+
+    def _select(self, frame: lldb.SBFrame) -> None:
+        self.context = lldb.SBExecutionContext(frame)
+
+    def set_trace(self, location: str, on_hit: Callable[[], Hit]) -> int:
+        target = self._require_target()
         if line := re.fullmatch(r"(?:(.*[^:]):)?(\d+)", location):
             file = lldb.SBFileSpec(line[1]) if line[1] else self.context.GetFrame().line_entry.file
             trace = target.BreakpointCreateByLocation(file, int(line[2]))
@@ -274,9 +267,13 @@ class LldbHost(Host[lldb.SBType]):
             raise LoupeError(f"{location} is not a function, FILE:LINE or *ADDRESS")
         if trace.GetNumLocations() == 0:
             notify(f"{location} is not loaded yet: the trace is pending")
-        TRACES.append((trace, self, on_hit))
-        trace.SetScriptCallbackFunction("tensorloupe_lldb.host.on_trace")
+        answer_hits(trace, self._select, lambda _frame, _location: on_hit())
         return int(trace.GetID())
+
+    def set_catch(self, title: str, functions: list[str], on_hit: OnCatchHit) -> Catch:
+        catch = LldbCatch(self._require_target(), title, functions, on_hit)
+        answer_hits(catch.breakpoint, self._select, catch.on_hit)
+        return catch
 
     def argument(self, native: lldb.SBType, index: int) -> lldb.SBType:
         found = native.GetCanonicalType().GetTemplateArgumentType(index)
@@ -304,7 +301,14 @@ class LldbHost(Host[lldb.SBType]):
         return frame.GetPC(), frame.GetSP(), "" if name.startswith("___lldb_unnamed") else name
 
     def register(self, level: int, name: str) -> int:
-        return int(self.context.GetThread().GetFrameAtIndex(level).FindRegister(name).unsigned)
+        register = self.context.GetThread().GetFrameAtIndex(level).FindRegister(name)
+        if register.GetByteSize() <= 8 and register.IsValid():
+            return int(register.unsigned)
+        error = lldb.SBError()
+        low_word = register.GetData().GetUnsignedInt64(error, 0)
+        if not error.Success():
+            raise LoupeError("no such register")
+        return int(low_word)
 
     def signal(self) -> tuple[int, int, int]:
         thread = self.context.GetThread()

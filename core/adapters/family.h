@@ -40,6 +40,15 @@ struct history {
   const char *remark; /* why there is no node; null if there is one */
 };
 
+/* What the operation behind a node does to values. */
+enum node_nature {
+  NODE_COMPUTES,
+  NODE_TAKES_LOGARITHM, /* which turns 0 into -inf */
+  NODE_MOVES,      /* every value of its output is one of an input's, or zero */
+  NODE_MASKS,      /* likewise, or else a constant's, as when a mask is applied */
+  NODE_ADDS,       /* which applies a mask too, if one of its inputs is a constant */
+};
+
 struct graph_node {
   const char *name;
   uint64_t leaf;    /* the tensor whose gradient it accumulates, or 0 */
@@ -48,11 +57,39 @@ struct graph_node {
   bool only_converts; /* it transposes or casts its one input, as is done to a weight */
 };
 
+/* More about a node, for following values through a graph. */
+struct node_details {
+  uint64_t sequence; /* is greater for what a thread did later in the forward pass */
+  enum node_nature nature;
+  uint32_t *input_outputs; /* for each of its `inputs`: which of that node's outputs it took */
+  size_t constant_count;   /* of the inputs that need no gradient, or were left out */
+  bool always_saves;       /* so if it has nothing, that has been released or packed away */
+};
+
+/* One output of a node. */
+struct node_output {
+  uint64_t node; /* 0 if there is none */
+  uint32_t number;
+};
+
 /* What a node keeps for the backward pass, in the request's arena. */
 struct saved_tensors {
   const uint64_t *objects;
+  const uint64_t *records; /* for each, the family's own note of having saved it */
   size_t count;
   uint64_t context; /* the Python object of a node that the user has defined, or 0 */
+};
+
+enum saved_role {
+  SAVED_INPUT,
+  SAVED_OUTPUT,
+  SAVED_BY_PRODUCT, /* an output that has no gradient, such as a normalisation's mean */
+};
+
+struct saved_details {
+  enum saved_role role;
+  uint32_t output;    /* which one it is, if it is SAVED_OUTPUT */
+  bool has_changed;   /* in place, since it was saved */
 };
 
 struct family {
@@ -93,6 +130,16 @@ struct family {
   struct history (*history_of)(struct program *program, uint64_t object);
   void (*read_node)(struct program *program, uint64_t node, struct graph_node *facts);
   struct saved_tensors (*read_saved)(struct program *program, uint64_t node);
+  /* These three fail with a layout that is too old to have what they need. */
+  struct node_details (*read_node_details)(struct program *program, uint64_t node,
+                                           const char *name);
+  struct saved_details (*read_saved_details)(struct program *program, uint64_t object,
+                                             uint64_t record);
+  struct node_output (*maker_of)(struct program *program, uint64_t object);
+
+  const struct operators *operators; /* see adapters/operators.h; null if it has none */
+  /* The message of a C++ exception of the family's own; null if it is another's. */
+  const char *(*message_of)(struct program *program, uint64_t exception);
 };
 
 /* Ends with null. */

@@ -2,6 +2,8 @@
  * and assume only that the program is 64-bit and little-endian. */
 #pragma once
 
+#include "arch/convention.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -52,6 +54,13 @@ struct architecture {
   size_t saved_registers_bytes;
   struct registers (*unpack_saved_registers)(const void *saved);
 
+  /* Fills in the low word of each floating-point register that can hold an argument, from a core's
+   * NT_FPREGSET note of at least so many bytes. */
+  size_t saved_float_registers_bytes;
+  void (*unpack_float_registers)(const void *saved, uint64_t words[FLOAT_ARGUMENT_LIMIT]);
+
+  const struct convention *convention;
+
   /* A minidump names the architecture by Windows' number, and saves registers in Windows' form. */
   uint16_t minidump_machine;
   size_t minidump_registers_bytes;
@@ -76,6 +85,8 @@ struct architecture {
   bool (*find_returned_address)(struct machine_code function, uint64_t *address);
   /* Stores up to `limit` addresses of variables that the function may use, and returns how many. */
   size_t (*find_data_addresses)(struct machine_code function, uint64_t *addresses, size_t limit);
+  /* Where the function's first call goes, if it names its target. */
+  bool (*find_first_callee)(struct machine_code function, uint64_t *address);
   /* The size that a C++ deleting destructor passes to operator delete. */
   bool (*find_deleted_size)(struct machine_code function, uint32_t *size);
 };

@@ -246,3 +246,17 @@ uint64_t string_hash(uint64_t hash, const void *bytes, size_t length) {
     hash = (hash ^ ((const unsigned char *)bytes)[i]) * FNV_PRIME;
   return hash;
 }
+
+void text_add_for_shell(struct text *text, const char *word) {
+  static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%=";
+  if (*word && !word[strspn(word, PLAIN)]) {
+    text_add(text, word);
+  } else if (!strpbrk(word, "\"$`\\!")) {
+    text_format(text, "\"%s\"", word);
+  } else {
+    text_add(text, "'");
+    for (; *word; word++)
+      text_format(text, *word == '\'' ? "'\\%c'" : "%c", *word);
+    text_add(text, "'");
+  }
+}

@@ -46,6 +46,9 @@ void text_add_printable(struct text *text, const char *start, size_t length);
 /* Returns a copy of `string`, escaped as text_add_printable does. */
 char *string_printable(struct arena *arena, const char *string);
 
+/* Adds `word` so that a POSIX shell reads it back as one word, with quotes only if it needs them. */
+void text_add_for_shell(struct text *text, const char *word);
+
 /* Adds integers as Python writes a tuple of them: `()`, `(3,)`, `(3, 1)`. */
 void text_add_tuple(struct text *text, const int64_t *values, int count);
 

@@ -13,6 +13,7 @@ struct invocation {
   struct scope scope;       /* for its expressions */
   struct options *settings; /* those of `tensor config`, which last for the session */
   struct trace **traces;    /* the session's list */
+  const char *shell_command; /* what a command follows in a shell; null in a debugger */
 
   const struct command *command;
   const char *line;       /* all of it, from the command's name on */
@@ -35,13 +36,15 @@ struct command {
   /* Fills in the invocation's result. Returns false, with the request's error set, if it cannot. */
   bool (*run)(struct invocation *invocation);
   text_form *form;
+  /* The start of its name stays that of another command, as scripts may have come to rely on. */
+  bool yields_its_start;
 };
 
 /* Each is defined in the file of its name, and listed in command/table.c. */
 extern const struct command print_command, shape_command, info_command, stats_command, find_command,
     diff_command, plot_command, save_command, set_command, trace_command, list_command,
     stack_command, whose_command, graph_command, kernel_command, config_command, types_command,
-    layout_command, help_command;
+    layout_command, help_command, report_command, why_command, args_command, catch_command;
 
 /* Whether any of these options was given on this line. */
 static inline bool command_has(const struct invocation *invocation, option_set options) {

@@ -1,9 +1,13 @@
 #include "search/graph.h"
+#include "base/attempt.h"
 #include "command/naming.h"
+#include "diagnosis/evidence.h"
 #include "render/forms/graph.h"
 #include "render/header.h"
 
 #include <inttypes.h>
+
+enum { NODE_LIMIT = 10000 };
 
 static const char *tensor_label(struct arena *arena, const struct tensor *tensor) {
   if (!tensor->dtype)
@@ -33,8 +37,47 @@ static struct names *find_names(struct invocation *invocation, const struct tens
   return naming_find_for(invocation, wanted, count);
 }
 
-static void describe_node(struct result *record, struct names *names,
-                          const struct walked_node *node) {
+static void describe_counts(struct result *record, struct evidence *evidence, uint64_t object) {
+  const struct nonfinite_count *count = evidence_count(evidence, object);
+  nonfinite_describe(record, count);
+  result_add_text(record, "why_unchecked", count->why_unchecked);
+}
+
+static void describe_saved(struct result *record, struct names *names, struct evidence *evidence,
+                           const struct examined_node *node) {
+  struct program *program = evidence->program;
+  struct result *rows = result_add_list(record, "saved");
+  for (const struct kept_tensor *kept = node->saved; kept < node->saved + node->saved_count; kept++) {
+    struct result *row = result_add_record(rows, NULL);
+    const struct tensor *tensor =
+        tensor_absorb_error(program->request, evidence->family->read(program, kept->object));
+    result_add_address(row, "address", kept->object);
+    result_add_text(row, "tensor", tensor_label(row->arena, tensor));
+    describe_label(row, names, tensor);
+    result_add_text(row, "role", kept->details.role == SAVED_INPUT ? "input" : "output");
+    result_add_flag(row, "changed", kept->details.has_changed);
+    describe_counts(row, evidence, kept->object);
+  }
+}
+
+/* A layout that was generated before saved tensors were shown still gives the nodes. */
+static bool read_graph(struct invocation *invocation, const struct tensor *tensor,
+                       struct evidence *evidence) {
+  struct graph_limits limits = {invocation->options.numbers[OPTION_DEPTH], NODE_LIMIT};
+  struct attempt attempt = attempt_begin(invocation->request);
+  evidence_gather(invocation->program, tensor, NULL, limits, command_threads(invocation), evidence);
+  struct error failure;
+  if (attempt_end_keeping(attempt, evidence->nodes ? ERRORS_OF_MEMORY : 0, &failure) ||
+      failure.kind == ERROR_NONE)
+    return request_ok(invocation->request);
+  request_add_note(invocation->request, arena_format(invocation->request->arena,
+                                                     "saved tensors may be missing: %s", failure.message));
+  return true;
+}
+
+static void describe_node(struct result *record, struct names *names, struct evidence *evidence,
+                          const struct examined_node *examined) {
+  const struct walked_node *node = examined->walked;
   const char *name = node->name;
   if (node->leaf)
     name = arena_format(record->arena, "%s %s at 0x%" PRIx64, name,
@@ -44,6 +87,7 @@ static void describe_node(struct result *record, struct names *names,
   result_add_integers(record, "inputs", node->inputs, node->input_count);
   result_add_flag(record, "cut", node->is_cut);
   result_add_integer(result_details(record), "depth", node->depth);
+  describe_saved(record, names, evidence, examined);
   if (!node->leaf) {
     result_add_null(record, "leaf");
     return;
@@ -51,15 +95,16 @@ static void describe_node(struct result *record, struct names *names,
   struct result *leaf = result_add_record(record, "leaf");
   result_add_address(leaf, "address", node->leaf_address);
   describe_label(leaf, names, node->leaf);
+  describe_counts(leaf, evidence, node->leaf_address);
 }
 
 static bool run(struct invocation *invocation) {
   struct result *result = invocation->result;
   const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
-  int64_t depth_limit = invocation->options.numbers[OPTION_DEPTH];
-  struct graph graph;
-  if (!tensor || !graph_walk(invocation->program, tensor, depth_limit, &graph))
+  struct evidence evidence = {0};
+  if (!tensor || !read_graph(invocation, tensor, &evidence))
     return false;
+  const struct graph graph = evidence.graph;
 
   const char *label = tensor_label(result->arena, tensor);
   if (graph.remark)
@@ -67,10 +112,13 @@ static bool run(struct invocation *invocation) {
   result_add_text(result, "tensor", label);
   struct names *names = find_names(invocation, tensor, &graph);
   describe_label(result, names, tensor);
+  bool was_partial = invocation->request->is_partial; /* the graph is whole without the values */
+  describe_counts(result, &evidence, tensor->object);
   struct result *nodes = result_add_list(result, "nodes");
   for (int i = 0; i < graph.count; i++)
-    describe_node(result_add_record(nodes, NULL), names, &graph.nodes[i]);
-  result_add_flag(result_details(result), "is_full", graph.count == GRAPH_NODE_LIMIT);
+    describe_node(result_add_record(nodes, NULL), names, &evidence, &evidence.nodes[i]);
+  result_add_flag(result_details(result), "is_full", graph.count == NODE_LIMIT);
+  invocation->request->is_partial = was_partial;
   if (command_has(invocation, OPTION(DOT)))
     invocation->form = form_graph_dot;
   return request_ok(invocation->request);
@@ -82,8 +130,10 @@ const struct command graph_command = {
     .summary = "Show the autograd nodes behind a tensor",
     .details = "A node that is used more than once gets a number, and its inputs are shown once. A "
                "leaf comes\n"
-               "with its address and its name, which are EXPRs. At most 10000 nodes are read.",
-    .options = OPTION(DEPTH) | OPTION(DOT) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(MAX_OUTPUT),
+               "with its address and its name, which are EXPRs. At most 10000 nodes are read.\n"
+               "Each node is followed by the tensors that it has saved. \"!\" marks a tensor that is "
+               "not finite.",
+    .options = OPTION(DEPTH) | OPTION(DOT) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(MAX_OUTPUT) | OPTION(THREADS),
     .run = run,
     .form = form_graph_tree,
 };

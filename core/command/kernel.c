@@ -1,8 +1,10 @@
-#include "gpu/kernel.h"
+#include "command/kernel.h"
+
 #include "base/attempt.h"
+#include "gpu/kernel.h"
 #include "command/kernel_parameters.h"
 #include "command/naming.h"
-#include "gpu/signature.h"
+#include "program/signature.h"
 #include "render/forms/kernel.h"
 #include "search/rows.h"
 
@@ -52,13 +54,15 @@ static void describe_others(struct result *record, const struct array *kernels, 
 }
 
 /* The kernel and its fault are worth showing with no host core, or one that has no tensors. */
-static const struct census *try_census(struct invocation *invocation) {
+static const struct census *try_census(struct invocation *invocation, const struct census *taken) {
   struct request *request = invocation->request;
   struct census *census = ARENA_NEW(request->arena, struct census, 1);
   struct error failure;
   struct attempt attempt = attempt_begin(request);
   if (invocation->program->why_not_at_hand)
     error_set(&request->error, ERROR_REFUSED, "that takes the host's core, or its stopped process");
+  else if (taken)
+    *census = *taken;
   else
     naming_require_census(invocation, census);
   if (attempt_end_keeping(attempt, ERRORS_OF_ANY_KIND, &failure)) {
@@ -72,7 +76,7 @@ static const struct census *try_census(struct invocation *invocation) {
 }
 
 static void describe_parameters(struct invocation *invocation, const struct gpu *gpu,
-                                const struct kernel *kernel) {
+                                const struct kernel *kernel, const struct census *census) {
   struct request *request = invocation->request;
   result_add_text(invocation->result, "why_no_parameters", kernel->why_no_parameters);
   result_add_null(invocation->result, "why_unmatched");
@@ -80,7 +84,7 @@ static void describe_parameters(struct invocation *invocation, const struct gpu 
   if (!kernel->parameters || kernel->parameter_bytes == 0)
     return;
   struct parameter_matching matching = {.program = invocation->program,
-                                        .census = try_census(invocation),
+                                        .census = try_census(invocation, census),
                                         .tensor_limit =
                                             (size_t)invocation->options.numbers[OPTION_LIMIT]};
   result_add_flag(result_details(invocation->result), "shows_aliases",
@@ -117,7 +121,7 @@ static bool list_kernels(struct program *program, const struct gpu *gpu, struct 
   return kernels_of_debugger(program, kernels);
 }
 
-static bool run(struct invocation *invocation) {
+bool kernel_describe(struct invocation *invocation, const struct census *census) {
   struct result *result = invocation->result;
   const struct gpu *gpu = gpu_of(invocation->program);
   struct array kernels = {0};
@@ -134,13 +138,17 @@ static bool run(struct invocation *invocation) {
   const struct kernel *kernel = (const struct kernel *)kernels.items + chosen;
   describe_identity(result, kernel);
   describe_state(result, kernel);
-  describe_parameters(invocation, gpu, kernel);
+  describe_parameters(invocation, gpu, kernel, census);
   describe_others(result, &kernels, chosen);
   if (kernel->exception && !kernel->thread && kernel->grid)
     request_add_note(invocation->request,
                      "the warp ended before its fault was noticed, so this launch is known only by "
                      "its kernel, and may be a later one than faulted");
   return true;
+}
+
+static bool run(struct invocation *invocation) {
+  return kernel_describe(invocation, NULL);
 }
 
 const struct command kernel_command = {

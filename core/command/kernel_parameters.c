@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "gpu/signature.h"
+#include "program/signature.h"
 #include "search/names.h"
 #include "search/rows.h"
 

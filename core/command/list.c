@@ -1,6 +1,6 @@
 #include "base/numbers.h"
 #include "command/naming.h"
-#include "command/nonfinite.h"
+#include "diagnosis/nonfinite.h"
 #include "command/summing.h"
 #include "render/forms/listing.h"
 #include "search/rows.h"
@@ -11,7 +11,7 @@
 
 struct row {
   const struct census_entry *entry;
-  int64_t nan, inf, negative_inf; /* counted only for --nonfinite */
+  const struct nonfinite_count *nonfinite; /* counted only for --nonfinite */
 };
 
 struct unchecked {
@@ -46,11 +46,12 @@ static bool is_on(const char *device, const char *wanted) {
 /* Fills in the row's counts. */
 static bool holds_nonfinite(struct listing *listing, struct row *row) {
   struct nonfinite_count count = nonfinite_count(&listing->census, row->entry, listing->threads);
-  row->nan = count.nan;
-  row->inf = count.inf;
-  row->negative_inf = count.negative_inf;
-  if (row->nan > 0 || row->inf > 0)
+  if (nonfinite_any(&count)) {
+    struct nonfinite_count *kept = ARENA_NEW(listing->request->arena, struct nonfinite_count, 1);
+    *kept = count;
+    row->nonfinite = kept;
     return true;
+  }
   if (count.why_unchecked)
     array_append(&listing->unchecked,
                  &(struct unchecked){
@@ -145,11 +146,8 @@ static bool describe_row(const void *context, size_t number, struct result *reco
   if (!request_keep_going(listing->request, "listing", (double)number / (double)listing->shown))
     return false;
   rows_describe_entry(record, &listing->census, row->entry);
-  if (listing->wants_nonfinite) {
-    result_add_integer(record, "nan", row->nan);
-    result_add_integer(record, "inf", row->inf);
-    result_add_integer(record, "negative_inf", row->negative_inf);
-  }
+  if (row->nonfinite)
+    nonfinite_describe(record, row->nonfinite);
   return true;
 }
 

@@ -28,6 +28,19 @@ bool naming_gather_census(struct invocation *invocation, const struct tensor_ide
   return names_find(census, judge_of(invocation), wanted, count);
 }
 
+struct names *naming_find_for_identities(struct invocation *invocation,
+                                         const struct tensor_identity *wanted, size_t count) {
+  struct request *request = invocation->request;
+  if (count == 0 || command_has(invocation, OPTION(NO_NAMES)))
+    return NULL;
+  struct census *census = ARENA_NEW(request->arena, struct census, 1);
+  /* The answer is about the wanted tensors, whatever is missing of the others. */
+  bool was_partial = request->is_partial;
+  naming_gather_census(invocation, wanted, count, census);
+  request->is_partial = was_partial;
+  return census->names;
+}
+
 struct names *naming_find_for(struct invocation *invocation, const struct tensor *const *wanted,
                               size_t count) {
   struct request *request = invocation->request;
@@ -38,12 +51,5 @@ struct names *naming_find_for(struct invocation *invocation, const struct tensor
     if (identities[whole_count].object)
       whole_count++;
   }
-  if (whole_count == 0 || command_has(invocation, OPTION(NO_NAMES)))
-    return NULL;
-  struct census *census = ARENA_NEW(request->arena, struct census, 1);
-  /* The answer is about the wanted tensors, whatever is missing of the others. */
-  bool was_partial = request->is_partial;
-  naming_gather_census(invocation, identities, whole_count, census);
-  request->is_partial = was_partial;
-  return census->names;
+  return naming_find_for_identities(invocation, identities, whole_count);
 }

@@ -20,3 +20,5 @@ bool naming_gather_census(struct invocation *invocation, const struct tensor_ide
  * --no-names was given, or none of them is a whole tensor. */
 struct names *naming_find_for(struct invocation *invocation, const struct tensor *const *wanted,
                               size_t count);
+struct names *naming_find_for_identities(struct invocation *invocation,
+                                         const struct tensor_identity *wanted, size_t count);

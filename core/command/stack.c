@@ -1,7 +1,10 @@
 #include "render/forms/stack.h"
+#include "base/numbers.h"
+#include "command/arguments.h"
 #include "command/naming.h"
 #include "command/stack_folding.h"
 #include "command/stack_python.h"
+#include "command/whereabouts.h"
 #include "program/frame_names.h"
 #include "python/interpreter.h"
 #include "search/references.h"
@@ -21,6 +24,7 @@ struct mentions {
 struct stack {
   struct census census;
   struct frames frames;
+  struct current_call current;
   struct frame_references *references; /* for each frame */
   enum frame_owner *owners;            /* for each frame */
   struct mentions *mentions;           /* for each entry of the census */
@@ -81,15 +85,20 @@ static bool has_news(const struct stack *stack, int level) {
   return false;
 }
 
+/* The dispatcher passes one call through several frames of the same operator. */
+static bool add_operator(struct stack *stack, const char *name) {
+  const struct result *inner = stack->operators->last;
+  if (!name || (inner && string_equals(inner->text, name)))
+    return false;
+  result_add_text(stack->operators, NULL, name);
+  return true;
+}
+
 static void describe_frame(struct stack *stack, struct result *record, int level) {
   struct program *program = stack->census.program;
   const struct frame *frame = &stack->frames.items[level];
   const char *operator_name = operator_of(&stack->census, frame->function);
-  /* The dispatcher passes one call through several frames of the same operator. */
-  const struct result *inner = stack->operators->last;
-  bool is_new_operator = operator_name && !(inner && string_equals(inner->text, operator_name));
-  if (is_new_operator)
-    result_add_text(stack->operators, NULL, operator_name);
+  bool is_new_operator = add_operator(stack, operator_name);
   bool is_folded = !stack->wants_all && !is_new_operator && level != stack->wait_level &&
                    !has_news(stack, level) &&
                    !folding_keeps(program, &stack->frames, stack->owners, level);
@@ -122,6 +131,7 @@ static bool find_tensors(struct invocation *invocation, struct stack *stack,
       (!stack->has_python && !is_idle(stack)))
     return naming_take_census(invocation, &stack->census);
   struct array wanted = references_find_handles(program, regions, &stack->frames);
+  arguments_list_tensors(&stack->current, &wanted);
   stack->census = census_create(program, FAMILIES);
   if (python_stack_list_tensors(program, &wanted) || wanted.count > 0 || !is_idle(stack))
     naming_gather_census(invocation, wanted.items, wanted.count, &stack->census);
@@ -140,6 +150,7 @@ static bool read_stack(struct invocation *invocation, struct stack *stack) {
   if (!request_ok(request))
     return false;
   frames_name(program, &stack->frames);
+  stack->current = whereabouts_find_call(program, &stack->frames);
   stack->owners = folding_find_owners(program, &stack->frames);
   stack->wait_level = folding_find_wait(&stack->frames, stack->owners);
   stack->wants_all = command_has(invocation, OPTION(ALL));
@@ -165,10 +176,17 @@ static bool run(struct invocation *invocation) {
   struct text place = text_create(request->arena);
   for (int level = 0; level < stack->frames.count; level++) {
     describe_frame(stack, result_add_record(frames, NULL), level);
+    if (stack->current.call && level == MAX(stack->current.level - 1, 0))
+      add_operator(stack, stack->current.call->name);
     /* Threads that spin in one function are in one place, whichever instruction they are at. */
     if (level > 0)
       text_format(&place, " %" PRIx64, frame_pc(program, &stack->frames.items[level]));
   }
+  if (stack->current.call)
+    arguments_describe(result_add_record(result, "call"), program, &stack->current,
+                       stack->census.names);
+  else
+    result_add_null(result, "call");
   python_stack_describe(&(struct python_stack){.invocation = invocation,
                                                .census = &stack->census,
                                                .native = &stack->frames,

@@ -103,14 +103,9 @@ static struct result *describe_frame(const struct describing *describing, struct
 /* The frames are in order, so the search starts from the level of the one before. A frame that is
  * not found goes after them all. */
 static int level_of(const struct python_stack *stack, const struct python_frame *frame, int from) {
-  const struct program *program = stack->invocation->program;
-  const struct frames *native = stack->native;
-  for (int level = from; level + 1 < native->count; level++)
-    if (frame_sp(program, &native->items[level]) <= frame->native_address &&
-        frame_sp(program, &native->items[level + 1]) > frame->native_address &&
-        !native->items[level + 1].was_interrupted)
-      return level;
-  return frame->native_address ? native->count : from;
+  if (!frame->native_address)
+    return from;
+  return frames_level_of(stack->invocation->program, stack->native, from, frame->native_address);
 }
 
 static bool is_running(const struct python_thread *thread, const struct python_frame *frame) {
@@ -120,17 +115,22 @@ static bool is_running(const struct python_thread *thread, const struct python_f
   return false;
 }
 
-static void describe_exception(const struct describing *describing,
-                               const struct python_thread *thread,
-                               const struct python_exception *exception, struct result *result) {
+struct result *python_stack_describe_exception(struct result *result, struct python *python,
+                                               const struct python_exception *exception) {
   static const char *const STATES[] = {[EXCEPTION_RAISED] = "raised",
                                        [EXCEPTION_HANDLED] = "handled",
                                        [EXCEPTION_UNCAUGHT] = "uncaught"};
   struct result *record = result_add_record(result, "exception");
-  result_add_text(record, "type", python_type_of(describing->python, exception->object)->name);
-  result_add_text(record, "message",
-                  python_exception_message(describing->python, exception->object));
+  result_add_text(record, "type", python_type_of(python, exception->object)->name);
+  result_add_text(record, "message", python_exception_message(python, exception->object));
   result_add_text(record, "state", STATES[exception->state]);
+  return record;
+}
+
+static void describe_exception(const struct describing *describing,
+                               const struct python_thread *thread,
+                               const struct python_exception *exception, struct result *result) {
+  struct result *record = python_stack_describe_exception(result, describing->python, exception);
   struct result *frames = result_add_list(record, "traceback");
   for (size_t i = 0; i < exception->frames.count; i++) {
     const struct python_frame *frame = &exception->frames.items[i];
@@ -193,11 +193,9 @@ void python_stack_describe(const struct python_stack *stack, struct text *place)
                        "level", level);
     text_format(place, " %s:%d", frame->file, frame->line);
   }
-  if (thread && thread->exception.state != EXCEPTION_NONE)
-    describe_exception(&describing, thread, &thread->exception, result);
-  else if (threads->uncaught.state != EXCEPTION_NONE &&
-           (thread == threads->items || !main_runs_python))
-    describe_exception(&describing, thread, &threads->uncaught, result);
+  const struct python_exception *exception = python_threads_exception(threads);
+  if (exception)
+    describe_exception(&describing, thread, exception, result);
   if (result_get(result, "exception"))
     text_format(place, " %s", result_text(result_get(result, "exception"), "type"));
   result_add_flag(result_details(result), "has_more_python", thread && thread->frames.is_cut);

@@ -3,6 +3,7 @@
 
 #include "command/command.h"
 #include "program/frames.h"
+#include "python/threads.h"
 #include "search/census.h"
 
 struct python_stack {
@@ -25,3 +26,7 @@ bool python_stack_list_tensors(struct program *program, struct array *tensors);
  * `level`, which is that of the native frame that runs it, and `is_folded`. Where each frame is,
  * is added to `place`. */
 void python_stack_describe(const struct python_stack *stack, struct text *place);
+
+/* Adds `exception` with its `type`, `message` and `state`, and returns that record. */
+struct result *python_stack_describe_exception(struct result *result, struct python *python,
+                                               const struct python_exception *exception);

@@ -8,23 +8,29 @@ enum { COMMAND_LINE_LIMIT = 4096 };
 const struct command *const COMMANDS[] = {
     &print_command,  &shape_command, &info_command,   &stats_command, &find_command,
     &diff_command,   &plot_command,  &save_command,   &set_command,   &trace_command,
+    &report_command, &why_command, &args_command, &catch_command,
     &list_command,   &stack_command, &whose_command,  &graph_command, &kernel_command,
     &config_command, &types_command, &layout_command, &help_command,  NULL,
 };
 
 const struct command *table_find(struct request *request, const char *name) {
   const struct command *found = NULL;
+  const struct command *yielding = NULL;
   int count = 0;
   for (const struct command *const *command = COMMANDS; *command; command++) {
     if (string_equals((*command)->name, name))
       return *command;
-    if (string_starts_with((*command)->name, name)) {
+    if (!string_starts_with((*command)->name, name))
+      continue;
+    if ((*command)->yields_its_start) {
+      yielding = *command;
+    } else {
       found = *command;
       count++;
     }
   }
-  if (count == 1)
-    return found;
+  if (count == 1 || (count == 0 && yielding))
+    return count == 1 ? found : yielding;
   error_set(&request->error, ERROR_REFUSED, "\"%s\" is %s: see \"tensor help\"", name,
             count ? "the start of several commands" : "not a command");
   return NULL;

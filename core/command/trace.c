@@ -4,6 +4,7 @@
 #include "analysis/find.h"
 #include "base/attempt.h"
 #include "base/cleanup.h"
+#include "command/arguments.h"
 #include "command/print.h"
 #include "command/words.h"
 #include "expr/test_parser.h"
@@ -13,25 +14,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
-
-/* Its command line is parsed again at each hit, so it follows the settings of that moment. */
-struct trace {
-  struct trace *next; /* the one before it */
-  uint32_t id;
-  int64_t hits;
-  char line[];
-};
-
-void traces_destroy(struct trace *traces) {
-  while (traces) {
-    struct trace *next = traces->next;
-    free(traces);
-    traces = next;
-  }
-}
 
 /* Opened for each entry, so that the file is whole whenever the program or the debugger dies. */
 static bool append_to_log(struct invocation *invocation, const char *entry) {
@@ -45,18 +29,20 @@ static bool append_to_log(struct invocation *invocation, const char *entry) {
 
 /* ---- Setting one */
 
-/* Null, with an error, if memory runs out. */
-static const struct trace *remember(struct invocation *invocation) {
-  size_t size = strlen(invocation->line) + 1;
-  struct trace *trace = calloc(1, sizeof *trace + size);
-  if (!trace) {
-    error_set(&invocation->request->error, ERROR_REFUSED, "out of memory");
-    return NULL;
-  }
-  trace->next = *invocation->traces;
-  trace->id = trace->next ? trace->next->id + 1 : 1;
-  memcpy(trace->line, invocation->line, size);
-  *invocation->traces = trace;
+bool trace_is_of_operator(const struct invocation *invocation, struct operator_choice *choice) {
+  struct arena *arena = invocation->request->arena;
+  const char *expression;
+  const char *location = words_take_first(arena, invocation->arguments, &expression);
+  return operators_family()->operators->parse_name(arena, location, true, choice);
+}
+
+static struct trace *add_trace(struct invocation *invocation, const char *location) {
+  struct operator_choice choice;
+  if (trace_is_of_operator(invocation, &choice))
+    return traces_add_at_operators(invocation, choice, location);
+  struct trace *trace = traces_add(invocation);
+  if (trace)
+    trace->number = program_set_trace(invocation->program, location, trace->id);
   return trace;
 }
 
@@ -65,17 +51,18 @@ static bool run(struct invocation *invocation) {
   const char *expression;
   const char *location = words_take_first(request->arena, invocation->arguments, &expression);
   const char *stop_if = invocation->options.texts[OPTION_STOP_IF];
-  if (!*expression)
+  struct operator_choice choice;
+  if (!*expression && !trace_is_of_operator(invocation, &choice))
     return command_refuse_usage(invocation);
+  if (!*expression && command_has(invocation, OPTION(STOP_IF) | OPTION(STATS)))
+    return request_refuse(request, "--stop-if and --stats need an EXPR, such as $op.self");
   if (stop_if && !test_check_start(request, stop_if))
     return false;
   if (command_has(invocation, OPTION(LOG)) && !append_to_log(invocation, ""))
     return false;
-  const struct trace *trace = remember(invocation);
-  if (!trace)
-    return false;
-  int number = program_set_trace(invocation->program, location, trace->id);
-  return command_say(invocation, arena_format(request->arena, "tracing at breakpoint %d", number));
+  const struct trace *trace = add_trace(invocation, location);
+  return trace && command_say(invocation, arena_format(request->arena, "tracing at breakpoint %d",
+                                                       trace->number));
 }
 
 /* ---- A hit */
@@ -144,6 +131,13 @@ static const char *end_with_trouble(struct attempt attempt) {
   return arena_format(attempt.request->arena, "<error: %s>", failure.message);
 }
 
+static void describe_call(struct invocation *invocation) {
+  struct current_call current = operators_require_call(invocation->program);
+  if (current.call)
+    arguments_describe(result_add_record(invocation->result, "call"), invocation->program, &current,
+                       NULL);
+}
+
 static void describe_hit(struct invocation *invocation, const struct trace *trace) {
   struct request *request = invocation->request;
   struct result *result = invocation->result;
@@ -152,27 +146,20 @@ static void describe_hit(struct invocation *invocation, const struct trace *trac
   if (command_has(invocation, OPTION(TIMESTAMP)))
     result_add_text(result, "time", time_now(request->arena));
   result_add_integer(result, "hit", trace->hits);
-  result_add_text(result, "expression", expression);
+  result_add_text(result, "expression", *expression ? expression : NULL);
   result_add_flag(result, "wants_figures", command_has(invocation, OPTION(STATS)));
 
   struct attempt attempt = attempt_begin(request);
   struct item item;
-  if (command_item(invocation, expression, &item) && describe_subject(invocation, item, expression))
+  if (!*expression)
+    describe_call(invocation);
+  else if (command_item(invocation, expression, &item) && describe_subject(invocation, item, expression))
     result_add_text(result, "why_stop", check_stop(invocation, item, expression));
   result_add_text(result, "trouble", end_with_trouble(attempt));
 }
 
-const char *trace_hit(struct invocation *invocation, uint32_t id, int *actions) {
+const char *trace_hit(struct invocation *invocation, struct trace *trace, int *actions) {
   struct request *request = invocation->request;
-  struct trace *trace = *invocation->traces;
-  while (trace && trace->id != id)
-    trace = trace->next;
-  if (!trace) {
-    error_set(&request->error, ERROR_REFUSED, "there is no trace %" PRIu32, id);
-    return NULL;
-  }
-  if (!command_parse(invocation, &trace_command, trace->line))
-    return NULL;
   if (invocation->options.numbers[OPTION_FIRST_N] == 0) {
     *actions = TL_TRACE_DISABLE;
     return "";
@@ -205,6 +192,9 @@ const struct command trace_command = {
     .summary = "Print a tensor each time that the program passes, and go on",
     .details = "LOCATION is a function, FILE:LINE or *ADDRESS, and may be in a library that is not "
                "loaded yet.\n"
+               "It may also be an operator, aten::NAME or torch.ops.SPACE.NAME. Then $op.NAME is an "
+               "argument, and\n"
+               "with no EXPR all of them are printed.\n"
                "A trace is a breakpoint, which the debugger lists, disables and deletes. After "
                "--first-n passes\n"
                "it disables itself.",

@@ -1,6 +1,7 @@
 #include "expr/members.h"
 
 #include "adapters/arrays.h"
+#include "expr/operator_call.h"
 #include "expr/pointers.h"
 #include "expr/python_steps.h"
 
@@ -120,6 +121,8 @@ bool member_select(const struct scope *scope, const struct selection *selection,
                    struct operand *operand) {
   struct program *program = scope->program;
   struct request *request = program->request;
+  if (operand->call)
+    return operator_call_select(scope, selection, operand);
   enum python_outcome of_python = python_select(scope, selection, operand);
   if (of_python != NOT_PYTHONS)
     return of_python == PYTHON_TAKEN && request_ok(request);

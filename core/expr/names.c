@@ -1,6 +1,7 @@
 #include "expr/names.h"
 
 #include "base/attempt.h"
+#include "expr/operator_call.h"
 #include "expr/python_steps.h"
 #include "program/modules.h"
 #include "python/interpreter.h"
@@ -90,7 +91,7 @@ static bool resolve_in_python(const struct scope *scope, const char *name,
   return false;
 }
 
-resolver *const STANDARD_RESOLVERS[] = {resolve_by_debugger, resolve_enumerator, resolve_in_python,
+resolver *const STANDARD_RESOLVERS[] = {operator_call_resolve, resolve_by_debugger, resolve_enumerator, resolve_in_python,
                                         NULL};
 
 bool name_resolve(const struct scope *scope, const char *name, struct operand *operand) {

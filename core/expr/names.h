@@ -4,7 +4,7 @@
 
 #include "expr/operand.h"
 
-/* The debugger's variables, registers and `$` results; then enumerators that come with their type,
+/* `$op`; then the debugger's variables, registers and `$` results; then enumerators that come with their type,
  * such as `Color::Red`, which LLDB does not count as variables; then Python's variables. */
 extern resolver *const STANDARD_RESOLVERS[];
 

@@ -31,6 +31,7 @@ struct operand {
   struct item item;
   uint64_t python;       /* the Python object that the item stands for, or 0 */
   bool means_attributes; /* it is the __dict__ of that object, which need not have a real one */
+  const struct current_call *call; /* the operator's call that the item stands for, or null */
   const char *string;
   struct operand *items;
   int item_count;

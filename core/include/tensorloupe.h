@@ -152,6 +152,7 @@ struct tl_host {
   void (*describe_region)(struct tl_call *, uint32_t index, struct tl_region *);
   /* The selected thread's frames from the innermost, 0. Fails past the last that it can find. */
   void (*describe_frame)(struct tl_call *, uint32_t level, struct tl_frame *);
+  /* Of a vector register, gives the lowest 64 bits. */
   void (*read_register)(struct tl_call *, uint32_t level, const char *name, uint64_t *value);
   /* The signal that has stopped the selected thread of a live program. Fails if none has. */
   void (*describe_signal)(struct tl_call *, struct tl_signal *);
@@ -166,6 +167,15 @@ struct tl_host {
   void (*describe_kernel)(struct tl_call *, struct tl_kernel *);
   /* Reads that kernel's parameters, where `address` counts from the start of its constant bank. */
   void (*read_parameters)(struct tl_call *, uint64_t address, void *buffer, uint64_t size);
+  /* Sets one breakpoint, shown as `title`, that stands for any number of places. At first they are
+   * the starts of the `functions`, whose names have spaces between them, whenever those are loaded.
+   * Every hit calls tl_catch_hit with `trace`. */
+  void (*set_catch)(struct tl_call *, const char *title, const char *functions, uint32_t trace,
+                    int32_t *number);
+  /* Adds places to it for as long as this process lasts, or takes them away. Adding one that it has,
+   * or taking one that it has not, does nothing. It may be called during tl_catch_hit. */
+  void (*change_catch)(struct tl_call *, uint32_t trace, const uint64_t *addresses, uint32_t count,
+                       int32_t are_wanted);
 };
 
 struct tl_session;
@@ -203,6 +213,15 @@ enum { TL_TRACE_STOP = 1, TL_TRACE_DISABLE = 2 };
  * empty. `actions` receives what else to do; with none, the program goes on. */
 TL_EXPORT enum tl_status tl_trace_hit(struct tl_session *session, uint32_t trace, int *actions,
                                       const char **text);
+
+struct tl_hit {
+  uint64_t thread;    /* any number that tells it from the others */
+  int32_t is_function; /* the place is one of the `functions` that `set_catch` was given */
+};
+
+/* The same for a breakpoint that `set_catch` has set. */
+TL_EXPORT enum tl_status tl_catch_hit(struct tl_session *session, uint32_t trace,
+                                      const struct tl_hit *hit, int *actions, const char **text);
 
 /* Functions for breakpoint conditions. Null ends the list. */
 TL_EXPORT const char *tl_function(uint32_t index, const char **help);

@@ -70,6 +70,14 @@ static void read_thread(struct core_opening *opening, struct note note) {
       core->architecture->unpack_saved_registers(note.bytes + STATUS_REGISTERS_AT));
 }
 
+/* It follows its thread's NT_PRSTATUS. */
+static void read_float_registers(struct core_file *core, struct note note) {
+  if (!core->last_thread || note.size < core->architecture->saved_float_registers_bytes)
+    return;
+  core->architecture->unpack_float_registers(note.bytes, core->last_thread->float_registers);
+  core->last_thread->has_float_registers = true;
+}
+
 static void read_process(struct core_opening *opening, struct note note) {
   read_id(opening, note, PROCESS_INFO_PID_AT);
   if (note.size > PROCESS_INFO_COMMAND_AT)
@@ -113,6 +121,8 @@ static void read_notes(struct core_opening *opening, Elf *elf, const GElf_Phdr *
     struct note note = {(const char *)notes->d_buf + body_at, header.n_descsz};
     if (header.n_type == NT_PRSTATUS)
       read_thread(opening, note);
+    else if (header.n_type == NT_FPREGSET)
+      read_float_registers(opening->core, note);
     else if (header.n_type == NT_PRPSINFO)
       read_process(opening, note);
     else if (header.n_type == NT_AUXV)

@@ -31,6 +31,8 @@ struct thread {
   struct thread *next;
   int id;
   struct registers registers;
+  bool has_float_registers; /* only an ELF core's threads have */
+  uint64_t float_registers[FLOAT_ARGUMENT_LIMIT];
 };
 
 enum core_writer { WRITER_KERNEL, WRITER_GCORE, WRITER_MINIDUMP };

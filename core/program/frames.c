@@ -250,6 +250,43 @@ struct address_range frames_stack_in_use(struct program *program, const struct r
   return (struct address_range){0};
 }
 
+struct array frame_words(struct program *program, const struct frame *frame) {
+  struct array words = array_create(program->request->arena, sizeof(uint64_t));
+  for (int i = 0; i < program->architecture->register_count; i++)
+    if (frame->registers.known & register_bit(i))
+      array_append(&words, &frame->registers.values[i], 1);
+  for (uint64_t slot = frame->slots.start; slot < frame->slots.end; slot += sizeof slot)
+    array_append(&words, &(uint64_t){memory_word_or_zero(program, slot)}, 1);
+  return words;
+}
+
+int frames_level_of(const struct program *program, const struct frames *frames, int from,
+                    uint64_t address) {
+  for (int level = from; level + 1 < frames->count; level++)
+    if (frame_sp(program, &frames->items[level]) <= address &&
+        frame_sp(program, &frames->items[level + 1]) > address &&
+        !frames->items[level + 1].was_interrupted)
+      return level;
+  return frames->count;
+}
+
+int frames_faulting_level(const struct frames *frames) {
+  int level = frames->count - 1;
+  while (level > 0 && !frames->items[level].was_interrupted)
+    level--;
+  return MAX(level, 0);
+}
+
+int frames_find_signal(struct program *program) {
+  struct tl_call call;
+  struct tl_signal signal = {0};
+  if (program->core)
+    return program->core->signal;
+  return HOST_CALL(&program->host, &program->request->error, &call, describe_signal, &signal)
+             ? signal.number
+             : 0;
+}
+
 bool frames_find_fault(struct program *program, const struct regions *regions, uint64_t *fault) {
   struct request *request = program->request;
   struct tl_call call;

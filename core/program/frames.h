@@ -2,6 +2,7 @@
  * unwind by ourselves, and where a function has no unwind tables, look for a return address. */
 #pragma once
 
+#include "base/array.h"
 #include "program/symbols.h"
 
 enum { FRAME_LIMIT = 1024 };
@@ -43,6 +44,21 @@ static inline uint64_t frame_pc(const struct program *program, const struct fram
 static inline uint64_t frame_sp(const struct program *program, const struct frame *frame) {
   return frame->registers.values[program->architecture->stack_pointer];
 }
+
+/* Returns the words in the frame's known registers and in those of its slots that can be read, as
+ * an array of uint64_t in the request's arena. */
+struct array frame_words(struct program *program, const struct frame *frame);
+
+/* Returns the level, from `from` on, of the frame that has `address` of the stack; or else the count.
+ */
+int frames_level_of(const struct program *program, const struct frames *frames, int from,
+                    uint64_t address);
+
+/* Returns the level of the frame that a signal first interrupted: 0, unless a handler is running. */
+int frames_faulting_level(const struct frames *frames);
+
+/* Returns the signal that has stopped the thread, or ended the program; or 0 if none is known. */
+int frames_find_signal(struct program *program);
 
 /* Finds the address that the thread faulted on. Fails, saying why, if none is recorded. */
 bool frames_find_fault(struct program *program, const struct regions *regions, uint64_t *fault);

@@ -57,3 +57,27 @@ int program_set_trace(struct program *program, const char *location, uint32_t tr
     error_set(error, ERROR_REFUSED, "%s", call.message);
   return number;
 }
+
+int program_set_catch(struct program *program, const char *title, const char *functions,
+                      uint32_t trace) {
+  struct error *error = &program->request->error;
+  struct tl_call call;
+  int32_t number = 0;
+  if (program->identity.kind == TL_TARGET_CORE)
+    error_set(error, ERROR_REFUSED,
+              "a core does not run, so there is nothing to stop at: see \"tensor report\"");
+  else if (!HOST_CALL(&program->host, error, &call, set_catch, title, functions, trace, &number))
+    error_set(error, ERROR_REFUSED, "%s", call.message);
+  return number;
+}
+
+bool program_change_catch(struct program *program, uint32_t trace, const uint64_t *addresses,
+                          size_t count, bool are_wanted) {
+  struct request *request = program->request;
+  struct tl_call call;
+  if (count == 0 || !request_ok(request))
+    return request_ok(request);
+  return HOST_CALL(&program->host, &request->error, &call, change_catch, trace, addresses,
+                   (uint32_t)count, are_wanted) ||
+         request_refuse(request, "%s", call.message);
+}

@@ -63,3 +63,9 @@ void program_invalidate(struct program *program);
 /* Has the debugger set a breakpoint whose hits run `trace`. Returns the breakpoint's number, or
  * sets an error. */
 int program_set_trace(struct program *program, const char *location, uint32_t trace);
+
+/* The same for the host's `set_catch`, and its `change_catch`. */
+int program_set_catch(struct program *program, const char *title, const char *functions,
+                      uint32_t trace);
+bool program_change_catch(struct program *program, uint32_t trace, const uint64_t *addresses,
+                          size_t count, bool are_wanted);

@@ -172,3 +172,8 @@ bool python_is_library_file(struct python *python, const char *file) {
   const char *folder = framework_folder(python);
   return *folder && string_starts_with(file, folder);
 }
+
+bool python_frame_is_generated(const struct python_frame *frame) {
+  return string_starts_with(frame->file, "<frozen ") ||
+         string_starts_with(frame->file, "<eval_with_key>") || strstr(frame->file, "torchinductor");
+}

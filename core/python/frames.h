@@ -48,3 +48,6 @@ uint64_t python_variables_find(struct python_variables variables, const char *na
 /* Whether a file is in the standard library or in an installed package. PyTorch counts as one
  * even where it runs from its own sources. */
 bool python_is_library_file(struct python *python, const char *file);
+
+/* Whether a compiler or Python itself wrote the frame's code, so that the user never has. */
+bool python_frame_is_generated(const struct python_frame *frame);

@@ -203,3 +203,13 @@ struct python_frames python_frame_of_generator(struct python *python, uint64_t g
       python_read_frame(python, address, frame);
   return (struct python_frames){.items = frame, .count = has_frame ? 1 : 0};
 }
+
+const struct python_exception *python_threads_exception(const struct python_threads *threads) {
+  const struct python_thread *thread = threads->selected;
+  bool main_runs_python = threads->count > 0 && threads->items[0].native_address;
+  if (thread && thread->exception.state != EXCEPTION_NONE)
+    return &thread->exception;
+  if (threads->uncaught.state != EXCEPTION_NONE && (thread == threads->items || !main_runs_python))
+    return &threads->uncaught;
+  return NULL;
+}

@@ -2,6 +2,12 @@
 
 #include "render/full.h"
 
+void page_add_notes(struct page *page) {
+  const struct notes *notes = &page->request->notes;
+  for (; page->notes_added < notes->count; page->notes_added++)
+    page_add_line(&page->ending, "note: %s", notes->items[page->notes_added]);
+}
+
 const char *page_render(struct request *request, text_form *form, const struct result *result,
                         const struct print_options *options) {
   struct page page = {.request = request,
@@ -12,9 +18,8 @@ const char *page_render(struct request *request, text_form *form, const struct r
   if (page.must_be_whole)
     return page.body.data;
   full_truncate(&page.body, options);
+  page_add_notes(&page);
   if (page.ending.length)
     page_add_line(&page.body, "%s", page.ending.data);
-  for (int i = 0; i < request->notes.count; i++)
-    page_add_line(&page.body, "note: %s", request->notes.items[i]);
   return page.body.data;
 }

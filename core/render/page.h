@@ -11,6 +11,7 @@ struct page {
   const struct print_options *options;
   struct text body;   /* is cut at `max_output` */
   struct text ending; /* what must be seen even so, such as totals and warnings */
+  int notes_added;    /* of the request's */
   bool must_be_whole; /* the body is for a program to read, so it is neither cut nor annotated */
 };
 
@@ -22,6 +23,9 @@ typedef void text_form(struct page *page, const struct result *result);
  * notes. It lasts as long as the request's arena. */
 const char *page_render(struct request *request, text_form *form, const struct result *result,
                         const struct print_options *options);
+
+/* Adds the request's notes to the ending now, for a form that must end with something else. */
+void page_add_notes(struct page *page);
 
 /* Adds what printf would write, on a new line unless `text` is empty. */
 #define page_add_line(text, ...)                                                                   \

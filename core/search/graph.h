@@ -3,7 +3,12 @@
 
 #include "adapters/family.h"
 
-enum { GRAPH_NODE_LIMIT = 10000 };
+struct graph_limits {
+  int64_t depth;
+  size_t nodes;
+};
+
+static const struct graph_limits WHOLE_GRAPH = {.depth = INT32_MAX, .nodes = 1 << 20};
 
 struct walked_node {
   uint64_t address;
@@ -14,6 +19,7 @@ struct walked_node {
   int input_count;
   int depth;   /* of its shortest path from the tensor, starting at 1 */
   bool is_cut; /* it has inputs beyond the limits */
+  bool is_damaged;
 };
 
 /* It lives in the request's arena. */
@@ -21,9 +27,13 @@ struct graph {
   const char *remark;        /* why there are no nodes; null if there are */
   struct walked_node *nodes; /* breadth first */
   int count;
+  struct address_map places;
 };
 
-/* Reads the nodes to `depth_limit` levels. A node that is damaged gets a reason for its name. Fails
+/* Reads the nodes within the limits. A node that is damaged gets a reason for its name. Fails
  * unless the tensor is a whole one of a family. */
-bool graph_walk(struct program *program, const struct tensor *tensor, int64_t depth_limit,
+bool graph_walk(struct program *program, const struct tensor *tensor, struct graph_limits limits,
                 struct graph *graph);
+
+/* Returns the place in `nodes` of the node at this address, or -1. */
+int graph_place_of(const struct graph *graph, uint64_t node);

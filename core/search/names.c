@@ -98,13 +98,20 @@ static const char *mention(struct names *names, const struct heap_node *node, in
 static const char *describe_place(struct names *names, struct neighbourhood place) {
   struct arena *arena = names->heap->census->program->request->arena;
   if (!place.parameter)
-    return "";
+    return NULL;
   const struct heap_node *owner = place.parameter->tie.parent;
   const char *preposition = place.module ? "at" : "after";
   if (place.parameter->registrations > 1 && (!place.module || place.module == owner))
-    return arena_format(arena, ", %s a use of %s", preposition, mention(names, place.parameter, 0));
-  return arena_format(arena, ", %s %s", preposition,
+    return arena_format(arena, "%s a use of %s", preposition, mention(names, place.parameter, 0));
+  return arena_format(arena, "%s %s", preposition,
                       mention(names, place.module ? place.module : owner, 0));
+}
+
+const char *names_place_of(struct names *names, uint64_t graph_node) {
+  if (!names || !graph_node)
+    return NULL;
+  const struct family *family = names->heap->census->families[0];
+  return describe_place(names, holders_locate(names->heap, family, graph_node));
 }
 
 static const char *describe_saver(struct names *names, const struct heap_node *node) {
@@ -117,11 +124,10 @@ static const char *describe_saver(struct names *names, const struct heap_node *n
   struct attempt attempt = attempt_begin(program->request);
   family->read_node(program, node->tie.number, &facts);
   attempt_end(attempt, ERRORS_OF_ANY_KIND);
-  const char *words = facts.leaf
-                          ? "saved as a leaf of an autograd graph"
-                          : arena_format(&program->request->results, "saved by %s%s", facts.name,
-                                         describe_place(names, holders_locate(names->heap, family,
-                                                                              node->tie.number)));
+  const char *place = facts.leaf ? NULL : names_place_of(names, node->tie.number);
+  const char *words = facts.leaf ? "saved as a leaf of an autograd graph"
+                                 : arena_format(&program->request->results, "saved by %s%s%s",
+                                                facts.name, place ? ", " : "", place ? place : "");
   address_map_put_pointer(&names->savers, node->tie.number, words);
   return words;
 }

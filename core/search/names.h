@@ -27,5 +27,9 @@ struct label {
 /* For the address of a tensor's object, or of a Python object. `names` may be null. */
 struct label names_label(struct names *names, uint64_t address);
 
+/* Returns where in a model a node of a graph is, as `at model.fc1` or `after model.fc1`; or null if
+ * that cannot be told. `names` may be null, and `graph_node` 0. */
+const char *names_place_of(struct names *names, uint64_t graph_node);
+
 /* Whether it is one of the tensors with no values that a compiler traces with. */
 bool names_is_fake(const struct names *names, const struct census_entry *entry);

@@ -8,7 +8,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { VIEWS_TRIED = 64, PLACES_IN_ONE_TENSOR = 4 };
+enum { VIEWS_TRIED = 64, PLACES_IN_ONE_TENSOR = 4, LIST_LIMIT = 1024 };
+
+/* How many handles there would be if two words were a list of them: its start, and then its length
+ * or its end. 0 if they could not be. */
+static uint64_t length_of_list(uint64_t start, uint64_t next) {
+  if (next <= LIST_LIMIT)
+    return next;
+  uint64_t bytes = next - start;
+  return bytes % sizeof start == 0 && bytes <= LIST_LIMIT * sizeof start ? bytes / sizeof start : 0;
+}
 
 struct finder {
   const struct census *census;
@@ -149,9 +158,32 @@ static void search_registers(struct finder *finder, const struct frame *frame) {
   }
 }
 
-static void search_slots(struct finder *finder, const struct frame *frame) {
+static const char *place_of_slot(struct arena *arena, uint64_t slot, uint64_t sp) {
+  return slot >= sp ? arena_format(arena, "sp+0x%" PRIx64, slot - sp)
+                    : arena_format(arena, "sp-0x%" PRIx64, sp - slot);
+}
+
+/* The first of a list has been found already, as any handle is. The others count only if every one
+ * is a live tensor. */
+static void search_list(struct finder *finder, uint64_t slot, uint64_t sp) {
   struct program *program = finder->census->program;
   struct arena *arena = program->request->arena;
+  uint64_t start = memory_word(program, slot);
+  uint64_t length = length_of_list(start, memory_word_or_zero(program, slot + sizeof slot));
+  if (length < 2 || !regions_find(&finder->census->regions, start))
+    return;
+  for (uint64_t i = 0; i < length; i++)
+    if (!census_find(finder->census, memory_word_or_zero(program, start + i * sizeof start)))
+      return;
+  for (uint64_t i = 1; i < length; i++) {
+    struct reference *added = add_reference(finder, start + i * sizeof start, false);
+    if (added)
+      added->place = arena_format(arena, "%s[%" PRIu64 "]", place_of_slot(arena, slot, sp), i);
+  }
+}
+
+static void search_slots(struct finder *finder, const struct frame *frame) {
+  struct program *program = finder->census->program;
   uint64_t sp = frame_sp(program, frame);
   struct attempt attempt = attempt_begin(program->request); /* the stack may be cut off the core */
   for (uint64_t slot = frame->slots.start; slot < frame->slots.end; slot += sizeof slot) {
@@ -159,10 +191,9 @@ static void search_slots(struct finder *finder, const struct frame *frame) {
     if (!request_ok(program->request))
       break;
     struct reference *added = add_reference(finder, word, false);
-    if (added && slot >= sp)
-      added->place = arena_format(arena, "sp+0x%" PRIx64, slot - sp);
-    else if (added)
-      added->place = arena_format(arena, "sp-0x%" PRIx64, sp - slot);
+    if (added)
+      added->place = place_of_slot(program->request->arena, slot, sp);
+    search_list(finder, slot, sp);
   }
   attempt_end(attempt, ERRORS_OF_ANY_KIND);
 }
@@ -225,27 +256,23 @@ static void try_object(struct handle_search *search, uint64_t word) {
     array_append(&search->found, &search->next, 1);
 }
 
-static uint64_t word_or_zero(struct program *program, uint64_t address) {
-  struct attempt attempt = attempt_begin(program->request);
-  uint64_t word = memory_word(program, address);
-  attempt_end(attempt, ERRORS_OF_ANY_KIND);
-  return word;
-}
-
 static void try_word(struct handle_search *search, uint64_t word) {
   try_object(search, word);
   if (!is_new_pointer(search, word, AS_HOLDER))
     return;
   for (int i = 0; i < search->family->holder_words; i++)
-    try_object(search, word_or_zero(search->program, word + (uint64_t)i * sizeof word));
+    try_object(search, memory_word_or_zero(search->program, word + (uint64_t)i * sizeof word));
 }
 
 static void try_frame(struct handle_search *search, const struct frame *frame) {
-  for (int i = 0; i < search->program->architecture->register_count; i++)
-    if (frame->registers.known & register_bit(i))
-      try_word(search, frame->registers.values[i]);
-  for (uint64_t slot = frame->slots.start; slot < frame->slots.end; slot += sizeof slot)
-    try_word(search, word_or_zero(search->program, slot));
+  struct array all = frame_words(search->program, frame);
+  const uint64_t *words = all.items;
+  for (size_t i = 0; i < all.count; i++) {
+    try_word(search, words[i]);
+    uint64_t length = i + 1 < all.count ? length_of_list(words[i], words[i + 1]) : 0;
+    for (uint64_t item = 1; item < length && regions_find(search->regions, words[i]); item++)
+      try_object(search, memory_word_or_zero(search->program, words[i] + item * sizeof *words));
+  }
 }
 
 struct array references_find_handles(struct program *program, const struct regions *regions,

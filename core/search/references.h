@@ -8,7 +8,7 @@
 struct reference {
   struct reference *next;
   const struct census_entry *entry;
-  const char *place; /* a register, or a slot such as `sp+0x18` */
+  const char *place; /* a register, a slot such as `sp+0x18`, or in its list, `sp+0x18[2]` */
   bool is_to_data;   /* a pointer into its storage, rather than to the tensor or what holds it */
   uint64_t pointer;
   const int64_t *index; /* of the element that it points into; null if it is to none */

@@ -2,6 +2,7 @@
 #include "session/session.h"
 
 #include "base/numbers.h"
+#include "command/catch.h"
 #include "command/gpu_core.h"
 #include "command/table.h"
 #include "command/trace.h"
@@ -20,7 +21,8 @@ struct tl_session {
   struct registry *registry; /* null until it is first needed */
   struct options settings;
   struct trace *traces;
-  const char *place; /* see session_last_place */
+  const char *place;         /* see session_last_place */
+  const char *shell_command; /* see session_set_shell_command */
   jmp_buf out_of_memory;
   locale_t locale; /* the debugger's may write 1.5 as 1,5 */
   bool is_busy;
@@ -85,6 +87,7 @@ static const char *handle_request(struct tl_session *session, request_handler *h
                 .resolvers = STANDARD_RESOLVERS},
       .settings = &session->settings,
       .traces = &session->traces,
+      .shell_command = session->shell_command,
       .options = session->settings,
       .result = result_create(request->arena),
   };
@@ -139,6 +142,10 @@ void session_assume_frozen(struct tl_session *session) {
   session->program.is_frozen = true;
 }
 
+void session_set_shell_command(struct tl_session *session, const char *command) {
+  session->shell_command = command;
+}
+
 const char *session_last_place(const struct tl_session *session) {
   return session->place;
 }
@@ -186,7 +193,8 @@ struct hit_input {
 
 static const char *handle_hit(struct invocation *invocation, const void *input) {
   const struct hit_input *hit = input;
-  return trace_hit(invocation, hit->trace, hit->actions);
+  struct trace *trace = traces_resume(invocation, hit->trace);
+  return trace ? trace_hit(invocation, trace, hit->actions) : NULL;
 }
 
 enum tl_status tl_trace_hit(struct tl_session *session, uint32_t trace, int *actions,
@@ -194,6 +202,24 @@ enum tl_status tl_trace_hit(struct tl_session *session, uint32_t trace, int *act
   *actions = 0;
   struct hit_input input = {.trace = trace, .actions = actions};
   return serve(session, handle_hit, &input, text);
+}
+
+struct catch_input {
+  uint32_t trace;
+  const struct tl_hit *hit;
+  int *actions;
+};
+
+static const char *handle_catch_hit(struct invocation *invocation, const void *input) {
+  const struct catch_input *hit = input;
+  return catch_hit(invocation, hit->trace, hit->hit, hit->actions);
+}
+
+enum tl_status tl_catch_hit(struct tl_session *session, uint32_t trace, const struct tl_hit *hit,
+                            int *actions, const char **text) {
+  *actions = 0;
+  struct catch_input input = {.trace = trace, .hit = hit, .actions = actions};
+  return serve(session, handle_catch_hit, &input, text);
 }
 
 struct call_input {

@@ -123,6 +123,23 @@ static struct answer ask(const struct progress *progress, struct tl_session *ses
   return answer;
 }
 
+/* What the user would type before another command, to look at the same subject. */
+static const char *shell_command_of(const struct progress *progress) {
+  const struct inspection *asked = &progress->asked;
+  struct text command = text_create(progress->output.arena);
+  text_format(&command, "tensorloupe %s ", asked->is_core ? "core" : "pid");
+  text_add_for_shell(&command, progress->subject);
+  if (progress->gpu_dump && progress->gpu_dump != progress->subject) {
+    text_add(&command, " --gpu-core ");
+    text_add_for_shell(&command, progress->gpu_dump);
+  }
+  if (*asked->sysroot) {
+    text_add(&command, " --sysroot ");
+    text_add_for_shell(&command, asked->sysroot);
+  }
+  return string_printable(command.arena, command.data);
+}
+
 static void run_on_threads(struct progress *progress, struct plain_host *host,
                            const struct thread *threads) {
   int wanted = progress->asked.thread;
@@ -136,6 +153,7 @@ static void run_on_threads(struct progress *progress, struct plain_host *host,
     return;
   }
   session_assume_frozen(session);
+  session_set_shell_command(session, shell_command_of(progress));
   const char *refusal;
   if (progress->gpu_dump && session_use_gpu_dump(session, progress->gpu_dump, &refusal) != TL_OK) {
     add_result(progress, 0, NULL, STATUS_FAILED, refusal);
@@ -176,7 +194,7 @@ static void inspect_unpacked_core(struct progress *progress, const char *path,
 /* A kernel's fault needs no host, and often there is no core of that. */
 static void inspect_gpu_dump_alone(struct progress *progress, struct error *error) {
   const char *line = progress->asked.line.data;
-  if (progress->gpu_dump || !string_starts_with(line, kernel_command.name)) {
+  if (progress->gpu_dump || !(string_starts_with(line, kernel_command.name) || string_starts_with(line, report_command.name))) {
     core_file_refuse_gpu_dump(error, string_printable(progress->output.arena, progress->subject));
     return;
   }

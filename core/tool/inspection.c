@@ -73,10 +73,15 @@ static void add_word(struct inspection *inspection, const char *word) {
 static bool check_arguments(const struct inspection *inspection, const char *sysroot,
                             const char *thread, struct error *error) {
   struct stat status;
-  if (!inspection->line.length)
-    return error_set(error, ERROR_REFUSED,
-                     "give %s, then a command such as list or stack: see --help",
+  if (inspection->subject_count == 0)
+    return error_set(error, ERROR_REFUSED, "give %s: see --help",
                      inspection->is_core ? "a core" : "a pid");
+  /* A mistyped command must not pass for one more subject. */
+  const char *last = inspection->subjects[inspection->subject_count - 1];
+  if (inspection->is_by_default && inspection->subject_count > 1 &&
+      (inspection->is_core ? !strchr(last, '/') && stat(last, &status) != 0 : !inspection_id(last)))
+    return error_set(error, ERROR_REFUSED, "%s is neither %s nor a command: see --help", last,
+                     inspection->is_core ? "a file" : "a pid");
   for (int i = 0; i < inspection->subject_count; i++)
     if (!inspection->is_core && !inspection_id(inspection->subjects[i]))
       return error_set(error, ERROR_REFUSED, "%s is not a pid", inspection->subjects[i]);
@@ -146,7 +151,10 @@ bool inspection_parse(struct inspection *inspection, int count, char **arguments
     else
       add_subject_or_command(inspection, word);
   }
-  if (has_json_before_command && inspection->line.length > 0)
+  inspection->is_by_default = inspection->line.length == 0;
+  if (inspection->is_by_default)
+    add_word(inspection, report_command.name);
+  if (has_json_before_command)
     add_word(inspection, "--json");
   inspection->is_json = strstr(inspection->line.data, " --json") != NULL;
   inspection->sysroot = sysroot ? sysroot : "";

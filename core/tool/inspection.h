@@ -9,6 +9,7 @@ enum { FIRST_THREAD = 0, ALL_THREADS = -1 };
 struct inspection {
   bool is_core;          /* the subjects are core files, not pids */
   bool is_json;          /* the command has --json */
+  bool is_by_default;    /* no command was given, so it is `report` */
   const char **subjects; /* files or pids */
   int subject_count;
   const char **gpu_dumps; /* for each subject in turn */

@@ -71,6 +71,14 @@ static void read_register(struct tl_call *call, uint32_t level, const char *name
   for (int i = 0; i < host->architecture->register_count; i++)
     if (string_equals(host->architecture->register_names[i], name))
       answer(call, find_register(host, level, i, value));
+  if (!host->thread || level > 0 || !host->thread->has_float_registers)
+    return;
+  for (int i = 0; i < FLOAT_ARGUMENT_LIMIT; i++) {
+    if (string_equals(host->architecture->convention->float_register_names[i], name)) {
+      *value = host->thread->float_registers[i];
+      answer(call, true);
+    }
+  }
 }
 
 static void describe_frame(struct tl_call *call, uint32_t level, struct tl_frame *frame) {

@@ -26,18 +26,21 @@ BUILDS_ON = {
     "adapters": ["tensor", "python", "gpu"],
     "search": ["adapters", "result"],
     "expr": ["adapters"],
-    "command": ["analysis", "render", "search", "expr"],
+    "diagnosis": ["analysis", "search"],
+    "command": ["diagnosis", "render", "expr"],
     "session": ["command"],
     "tool": ["session"],
 }
 # The headers in adapters/ that belong to no one framework or library.
 NEUTRAL_ADAPTERS = {
     "arrays",
+    "calls",
     "family",
     "files/stored",
     "frameworks",
     "models",
     "objects",
+    "operators",
     "printers",
     "python_items",
     "raw",

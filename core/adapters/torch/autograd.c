@@ -21,8 +21,7 @@ static bool wants_grad_itself(struct program *program, uint64_t meta) {
                   torch_read(program, meta, F_AUTOGRAD_NODE));
 }
 
-/* -1 for an inference tensor, which has no counter. */
-static int64_t version_of(struct program *program, uint64_t impl) {
+int64_t torch_version_of(struct program *program, uint64_t impl) {
   uint64_t counter = torch_read(program, impl, F_IMPL_VERSION);
   return counter ? (int64_t)torch_read(program, counter, F_VERSION_NUMBER) : -1;
 }
@@ -46,7 +45,7 @@ struct torch_history torch_history_of(struct program *program, uint64_t impl) {
   /* After its base changes in place, a view gets a new node when next asked, or if it was made
    * in some special way (under no_grad, say), an exception that repr prints as `Invalid`. */
   if ((history.node || base_wants_grad) &&
-      (int64_t)torch_read(program, meta, F_VIEW_VERSION) != version_of(program, impl)) {
+      (int64_t)torch_read(program, meta, F_VIEW_VERSION) != torch_version_of(program, impl)) {
     const char *creation =
         torch_enum_name(program, T_CREATION, torch_read(program, meta, F_VIEW_CREATION));
     history.node_state = string_equals(creation, "DEFAULT") ? "stale" : "Invalid";
@@ -64,7 +63,7 @@ void torch_read_autograd(struct program *program, uint64_t impl, struct tensor *
   if (!request_ok(program->request))
     return;
   struct attempt attempt = attempt_begin(program->request);
-  int64_t version = version_of(program, impl);
+  int64_t version = torch_version_of(program, impl);
   struct torch_history history = torch_history_of(program, impl);
   const char *node = history.node_state;
   if (!node && history.node)

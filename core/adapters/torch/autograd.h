@@ -16,6 +16,10 @@ struct torch_history {
 /* Returns all zeros for a tensor that autograd has never touched. */
 struct torch_history torch_history_of(struct program *program, uint64_t impl);
 
+/* Returns how often it has been changed in place, or -1 for an inference tensor, which has no count.
+ */
+int64_t torch_version_of(struct program *program, uint64_t impl);
+
 /* Gives `tensor` the suffix `grad_fn=` or `requires_grad=`, and autograd's attributes. If the core
  * or the layout lacks what this needs, it adds a suffix that says so and leaves no error. */
 void torch_read_autograd(struct program *program, uint64_t impl, struct tensor *tensor);

@@ -4,10 +4,13 @@
 #include "adapters/torch/impl.h"
 #include "adapters/torch/interned.h"
 #include "adapters/torch/names.h"
+#include "adapters/torch/nodes.h"
+#include "adapters/torch/operators.h"
 #include "adapters/torch/saved.h"
 #include "adapters/torch/storage.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
+#include "program/exceptions.h"
 #include "python/attributes.h"
 #include "python/interpreter.h"
 #include "python/numbers.h"
@@ -175,6 +178,13 @@ static uint64_t object_of_python(struct python *python, uint64_t object) {
   return torch_impl_at(python->program, object);
 }
 
+static const char *message_of(struct program *program, uint64_t exception) {
+  if (!rtti_is_a(program, exception, "c10::Error"))
+    return NULL;
+  return memory_string(program, torch_read(program, exception, F_ERROR_MESSAGE),
+                       EXCEPTION_MESSAGE_LIMIT);
+}
+
 const struct family torch_family = {
     .title = "PyTorch",
     .libraries = (const char *const[]){"libtorch", "libc10", NULL},
@@ -195,4 +205,9 @@ const struct family torch_family = {
     .history_of = history_of,
     .read_node = read_node,
     .read_saved = torch_saved_by,
+    .read_node_details = torch_node_details,
+    .read_saved_details = torch_saved_details,
+    .maker_of = torch_maker_of,
+    .operators = &torch_operators,
+    .message_of = message_of,
 };

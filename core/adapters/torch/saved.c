@@ -94,8 +94,12 @@ static bool is_vector(const uint64_t *words) {
          words[2] - words[0] <= VECTOR_LIMIT;
 }
 
+struct findings {
+  struct array objects, records;
+};
+
 static void search(struct program *program, struct address_range range, bool in_vectors_too,
-                   struct array *found) {
+                   struct findings *found) {
   size_t count = (range.end - range.start) / WORD;
   uint64_t *words = ARENA_NEW(program->request->arena, uint64_t, count);
   struct attempt attempt = attempt_begin(program->request);
@@ -103,7 +107,8 @@ static void search(struct program *program, struct address_range range, bool in_
   attempt_end(attempt, ERRORS_OF_ANY_KIND);
   for (size_t i = 0; i + SAVED_WORDS <= count; i++) {
     if (is_saved_variable(program, &words[i])) {
-      array_append(found, &words[i], 1);
+      array_append(&found->objects, &words[i], 1);
+      array_append(&found->records, &(uint64_t){range.start + i * WORD}, 1);
     } else if (in_vectors_too && is_vector(&words[i])) {
       search(program, (struct address_range){.start = words[i], .end = words[i + 1]}, false, found);
       i += 2;
@@ -112,7 +117,8 @@ static void search(struct program *program, struct address_range range, bool in_
 }
 
 struct saved_tensors torch_saved_by(struct program *program, uint64_t node) {
-  struct array found = array_create(program->request->arena, sizeof(uint64_t));
+  struct arena *arena = program->request->arena;
+  struct findings found = {array_create(arena, WORD), array_create(arena, WORD)};
   uint64_t context = torch_node_python_object(program, node);
   struct python *python = context ? python_of(program) : NULL;
   if (python) {
@@ -124,5 +130,5 @@ struct saved_tensors torch_saved_by(struct program *program, uint64_t node) {
     search(program, (struct address_range){.start = node + own_start, .end = node + size}, true,
            &found);
   }
-  return (struct saved_tensors){.objects = found.items, .count = found.count, .context = context};
+  return (struct saved_tensors){.objects = found.objects.items, .records = found.records.items, .count = found.objects.count, .context = context};
 }

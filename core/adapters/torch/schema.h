@@ -75,12 +75,26 @@
   X(TANGENT, "tensorloupe::Tangent", "autograd", "torch/csrc/autograd/variable.h", \
     "using Tangent = decltype(torch::autograd::ForwardGrad::content_)::_Hashtable::__node_type;") \
   \
+  X(SAVED, "torch::autograd::SavedVariable", "graph", "torch/csrc/autograd/function.h", NULL) \
   X(NODE, "torch::autograd::Node", "graph", "torch/csrc/autograd/function.h", NULL) \
   X(EDGE, "torch::autograd::Edge", "graph", "torch/csrc/autograd/function.h", NULL) \
   X(ACCUMULATE, "tensorloupe::AccumulateGrad", "graph", "torch/csrc/autograd/function.h", \
     "struct AccumulateGrad : torch::autograd::Node { at::Tensor variable; };") \
   X(PY_NODE, "tensorloupe::PyNode", "graph", "torch/csrc/autograd/function.h", \
     "struct PyNode : torch::autograd::Node { void* obj; };") \
+  \
+  X(DISPATCHER, "c10::Dispatcher", "operators", "ATen/core/dispatch/Dispatcher.h", NULL) \
+  X(OPERATOR_LINK, "tensorloupe::OperatorLink", "operators", "ATen/core/dispatch/Dispatcher.h", \
+    "using OperatorLink = std::_List_node<c10::Dispatcher::OperatorDef>;") \
+  X(OPERATOR, "c10::Dispatcher::OperatorDef", "operators", "ATen/core/dispatch/Dispatcher.h", NULL) \
+  X(KERNEL, "c10::KernelFunction", "operators", "ATen/core/dispatch/Dispatcher.h", NULL) \
+  X(SCHEMA, "c10::FunctionSchema", "operators", "ATen/core/dispatch/Dispatcher.h", NULL) \
+  X(ARGUMENT, "c10::Argument", "operators", "ATen/core/dispatch/Dispatcher.h", NULL) \
+  X(ALIAS, "c10::AliasInfo", "operators", "ATen/core/dispatch/Dispatcher.h", NULL) \
+  X(LIST_REF, "tensorloupe::ListRef", "operators", "ATen/core/IListRef.h", \
+    "using ListRef = c10::IListRef<at::Tensor>;") \
+  X(LIST_REF_TAG, "c10::IListRefTag", "operators", "ATen/core/IListRef.h", NULL) \
+  X(ERROR, "c10::Error", "operators", "ATen/core/dispatch/Dispatcher.h", NULL) \
   \
   X(LAZY_IMPL, "torch::lazy::LTCTensorImpl", "lazy", "torch/csrc/lazy/core/tensor_impl.h", NULL) \
   X(LAZY_TENSOR, "torch::lazy::LazyTensor", "lazy", "torch/csrc/lazy/core/tensor_impl.h", NULL) \
@@ -204,6 +218,7 @@
   X(AUTOGRAD_TANGENTS, AUTOGRAD, "fw_grad_") \
   X(AUTOGRAD_REQUIRES_GRAD, AUTOGRAD, "requires_grad_") \
   X(AUTOGRAD_IS_VIEW, AUTOGRAD, "is_view_") \
+  X(AUTOGRAD_OUTPUT, AUTOGRAD, "output_nr_") \
   X(VIEW_HAS_BASE, VIEW, ENGAGED("backward_info_")) \
   X(VIEW_BASE, VIEW, "backward_info_.~base_") \
   X(VIEW_HAS_FORWARD_BASE, VIEW, ENGAGED("forward_info_")) \
@@ -215,9 +230,37 @@
   X(TANGENT_ENTRY, TANGENT, "_M_storage") \
   X(NODE_EDGES, NODE, "next_edges_") \
   X(NODE_PYTHON, NODE, "pyobj_slot_.pyobj_|pyobj_") \
+  X(NODE_SEQUENCE, NODE, "sequence_nr_") \
   X(EDGE_NODE, EDGE, "function") \
+  X(EDGE_OUTPUT, EDGE, "input_nr") \
+  X(SAVED_VERSION, SAVED, "saved_version_") \
+  X(SAVED_OUTPUT, SAVED, "output_nr_") \
+  X(SAVED_IS_OUTPUT, SAVED, "is_output_") \
+  X(SAVED_IS_LEAF, SAVED, "is_leaf_") \
   X(ACCUMULATE_VARIABLE, ACCUMULATE, "variable") \
   X(PY_NODE_OBJECT, PY_NODE, "obj") \
+  X(DISPATCHER_OPERATORS, DISPATCHER, "operators_.~_M_next") \
+  X(OPERATOR_LINK_NEXT, OPERATOR_LINK, "_M_next") \
+  X(OPERATOR_LINK_PREVIOUS, OPERATOR_LINK, "_M_prev") \
+  X(OPERATOR_LINK_ITEM, OPERATOR_LINK, "_M_storage") \
+  X(OPERATOR_NAME, OPERATOR, "op.name_.name._M_dataplus._M_p") \
+  X(OPERATOR_OVERLOAD, OPERATOR, "op.name_.overload_name._M_dataplus._M_p") \
+  X(OPERATOR_HAS_SCHEMA, OPERATOR, ENGAGED("op.schema_")) \
+  X(OPERATOR_SCHEMA, OPERATOR, "op.schema_.~schema") \
+  X(OPERATOR_KERNELS, OPERATOR, "op.dispatchTable_") \
+  X(KERNEL_BOXED, KERNEL, "boxed_kernel_func_.boxed_kernel_func_") \
+  X(SCHEMA_ARGUMENTS, SCHEMA, "arguments_") \
+  X(SCHEMA_RETURNS, SCHEMA, "returns_") \
+  X(ARGUMENT_NAME, ARGUMENT, "name_._M_dataplus._M_p") \
+  X(ARGUMENT_TYPE, ARGUMENT, "real_type_") \
+  X(ARGUMENT_HAS_DEFAULT, ARGUMENT, ENGAGED("default_value_")) \
+  X(ARGUMENT_DEFAULT, ARGUMENT, "default_value_.~_M_value|default_value_.~value_") \
+  X(ARGUMENT_ALIAS, ARGUMENT, "alias_info_") \
+  X(ARGUMENT_KEYWORD_ONLY, ARGUMENT, "kwarg_only_") \
+  X(ALIAS_IS_WRITE, ALIAS, "isWrite_") \
+  X(LIST_REF_PAYLOAD, LIST_REF, "payload_") \
+  X(LIST_REF_KIND, LIST_REF, "tag_") \
+  X(ERROR_MESSAGE, ERROR, "msg_._M_dataplus._M_p") \
   X(LAZY_IMPL_TENSOR, LAZY_IMPL, "tensor_") \
   X(LAZY_IMPL_GENERATION, LAZY_IMPL, "generation_") \
   X(LAZY_TENSOR_DATA, LAZY_TENSOR, "data_") \

@@ -1,12 +1,11 @@
 #include "arch/x86_64/x86_64.h"
 
+#include "arch/x86_64/registers.h"
+#include "arch/x86_64/system_v.h"
 #include "base/numbers.h"
 
 #include <elf.h>
 #include <string.h>
-
-/* In DWARF's order. */
-enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R10, R11, R12, R13, R14, R15, RIP, COUNT };
 
 static const char *const REGISTER_NAMES[COUNT] = {"rax", "rdx", "rcx", "rbx", "rsi", "rdi",
                                                   "rbp", "rsp", "r8",  "r9",  "r10", "r11",
@@ -35,6 +34,19 @@ static const int SAVED_ORDER[] = {R15, R14,        R13, R12,        RBP,        
 
 static struct registers unpack_saved_registers(const void *saved) {
   return unpack_words(saved, SAVED_ORDER, COUNT_OF(SAVED_ORDER));
+}
+
+/* The start of what FXSAVE writes. */
+struct saved_float_registers {
+  uint64_t control[4], x87[8][2];
+  uint64_t xmm[FLOAT_ARGUMENT_LIMIT][2];
+};
+
+static void unpack_float_registers(const void *bytes, uint64_t words[FLOAT_ARGUMENT_LIMIT]) {
+  struct saved_float_registers saved;
+  memcpy(&saved, bytes, sizeof saved);
+  for (int i = 0; i < FLOAT_ARGUMENT_LIMIT; i++)
+    words[i] = saved.xmm[i][0];
 }
 
 /* The start of Windows' CONTEXT. */
@@ -170,6 +182,22 @@ static size_t find_data_addresses(struct machine_code function, uint64_t *addres
   return count;
 }
 
+static bool find_first_callee(struct machine_code function, uint64_t *address) {
+  static const char DIRECT_CALL[] = "\xe8";
+  enum { NEAR = 1 << 24 }; /* a greater distance means that the byte was really an operand's */
+  int32_t distance;
+  for (const unsigned char *call;
+       (call = find_operand(function, DIRECT_CALL, &distance, sizeof distance));) {
+    size_t passed = (size_t)(call - function.bytes) + strlen(DIRECT_CALL);
+    function = (struct machine_code){function.address + passed, function.bytes + passed,
+                                     function.size - passed};
+    *address = function.address + sizeof distance + (uint64_t)(int64_t)distance;
+    if (distance > -NEAR && distance < NEAR)
+      return true;
+  }
+  return false;
+}
+
 /* The size is the second argument. A large operand means that the opcode's byte was really a part
  * of another instruction. */
 static bool find_deleted_size(struct machine_code function, uint32_t *size) {
@@ -195,6 +223,9 @@ const struct architecture x86_64_architecture = {
     .red_zone = 128,
     .saved_registers_bytes = SAVED_WORDS * sizeof(uint64_t),
     .unpack_saved_registers = unpack_saved_registers,
+    .saved_float_registers_bytes = sizeof(struct saved_float_registers),
+    .unpack_float_registers = unpack_float_registers,
+    .convention = &system_v_convention,
     .minidump_machine = 9,
     .minidump_registers_bytes = sizeof(struct minidump_context),
     .unpack_minidump_registers = unpack_minidump_registers,
@@ -208,5 +239,6 @@ const struct architecture x86_64_architecture = {
     .find_returned_int64 = find_returned_int64,
     .find_returned_address = find_returned_address,
     .find_data_addresses = find_data_addresses,
+    .find_first_callee = find_first_callee,
     .find_deleted_size = find_deleted_size,
 };

@@ -1,11 +1,13 @@
 #include "render/forms/found.h"
 
+#include "base/numbers.h"
 #include "render/header.h"
 #include "render/line.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { ROOM_FOR_SIZES = 60 };
+enum { ROOM_FOR_SIZES = 60, ROOM_FOR_FUNCTION = 96 };
 
 const char *found_plural(int64_t count) {
   return count == 1 ? "" : "s";
@@ -28,7 +30,7 @@ void found_add_label(struct text *text, const struct result *row) {
     text_format(text, "  %s", name ? name : result_text(row, "holder"));
 }
 
-static void add_nonfinite(struct text *text, const struct result *row) {
+void found_add_nonfinite(struct text *text, const struct result *row) {
   int64_t negative = result_integer(row, "negative_inf");
   if (result_integer(row, "nan"))
     text_format(text, "  nan=%" PRId64, result_integer(row, "nan"));
@@ -44,7 +46,7 @@ void found_add_row(struct text *text, const struct result *row) {
   text_format(text, "0x%" PRIx64 "  ", result_address(row, "address"));
   header_add_start(text, result_tensor(row, "tensor"), ROOM_FOR_SIZES);
   found_add_roles(text, row);
-  add_nonfinite(text, row);
+  found_add_nonfinite(text, row);
   found_add_label(text, row);
   if (result_get(row, "problem"))
     text_format(text, "  problem: %s", result_text(row, "problem"));
@@ -56,4 +58,67 @@ void found_add_gaps(struct page *page, const struct result *result) {
                   result_text(result, "why_incomplete"));
   if (result_get(result, "why_unnamed"))
     page_add_line(&page->ending, "%s.", result_text(result, "why_unnamed"));
+}
+
+/* Whether the parenthesis at `at` belongs to a name, and so does not start the parameters. */
+static bool is_in_name(const char *function, size_t at) {
+  const size_t word = strlen("operator");
+  if (at == 0 || string_starts_with(function + at, "(anonymous"))
+    return true;
+  return at >= word && string_starts_with(function + at - word, "operator()");
+}
+
+void found_add_function(struct text *text, const char *function) {
+  size_t length = 0;
+  for (int open_templates = 0; function[length]; length++) {
+    if (function[length] == '<')
+      open_templates++;
+    else if (function[length] == '>')
+      open_templates--;
+    else if (function[length] == '(' && open_templates == 0 && !is_in_name(function, length))
+      break;
+  }
+  size_t start = text->length;
+  text_add_span(text, function, length);
+  if (length > ROOM_FOR_FUNCTION) {
+    text_cut(text, start + ROOM_FOR_FUNCTION);
+    text_add(text, "...");
+  }
+}
+
+/* An installed package's file is known by its path within the package. */
+static const char *short_path(const char *file) {
+  const char *packages = strstr(file, "-packages/");
+  if (packages)
+    return packages + strlen("-packages/");
+  const char *slash = strrchr(file, '/');
+  return slash ? slash + 1 : file;
+}
+
+void found_add_python_place(struct text *text, const struct result *frame) {
+  text_format(text, "%s (%s", result_text(frame, "function"), short_path(result_text(frame, "file")));
+  if (result_get(frame, "line"))
+    text_format(text, ":%" PRId64, result_integer(frame, "line"));
+  text_add(text, ")");
+  if (result_get(frame, "module"))
+    text_format(text, "  in %s", result_text(frame, "module"));
+}
+
+const char *found_size_text(struct arena *arena, uint64_t bytes) {
+  static const char *const UNITS[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  const uint64_t step = 1024;
+  if (bytes < step)
+    return arena_format(arena, "%" PRIu64 " B", bytes);
+  size_t unit = 0;
+  uint64_t unit_bytes = step;
+  for (; bytes / unit_bytes >= step; unit++)
+    unit_bytes *= step;
+  return arena_format(arena, "%.1f %s", (double)bytes / (double)unit_bytes, UNITS[unit]);
+}
+
+const char *found_exception_verb(const struct result *exception) {
+  const char *state = result_text(exception, "state");
+  if (string_equals(state, "uncaught"))
+    return "Last uncaught:";
+  return string_equals(state, "handled") ? "Handling" : "Raising";
 }

@@ -1,5 +1,7 @@
 #include "render/forms/graph.h"
 
+#include "render/forms/found.h"
+
 #include <inttypes.h>
 
 struct branch {
@@ -20,19 +22,47 @@ static int64_t place_of(const struct result *input) {
   return input->number.number.integer;
 }
 
-/* `key` is that of the text to start with. `name` may be null. */
-static const char *label_of(const struct result *record, const char *key, const char *name) {
-  return arena_format(record->arena, "%s%s%s", result_text(record, key), name ? "  " : "",
-                      name ? name : "");
+static void add_mark(struct text *text, const struct result *row) {
+  if (result_integer(row, "nan") || result_integer(row, "inf"))
+    text_add(text, "  !");
+  found_add_nonfinite(text, row);
 }
 
-static const char *node_label(const struct result *node) {
-  const struct result *leaf = result_get(node, "leaf");
-  return label_of(node, "name", leaf ? result_text(leaf, "name") : NULL);
+/* `row` has the name and the counts, and may be null. */
+static struct text label_of(const struct result *record, const char *key, const struct result *row) {
+  struct text label = text_create(record->arena);
+  text_add(&label, result_text(record, key));
+  if (row && result_get(row, "name"))
+    text_format(&label, "  %s", result_text(row, "name"));
+  if (row)
+    add_mark(&label, row);
+  return label;
+}
+
+static void add_saved(struct text *label, const struct result *node) {
+  const struct result *first = result_first(node, "saved");
+  for (const struct result *row = first; row; row = row->next) {
+    text_format(label, "%s%s%s", row == first ? "  saved: " : "; ",
+                string_equals(result_text(row, "role"), "output") ? "its output, " : "",
+                result_get(row, "name") ? result_text(row, "name") : result_text(row, "tensor"));
+    if (result_flag(row, "changed"))
+      text_add(label, ", changed in place since");
+    if (!result_get(row, "name") && (result_integer(row, "nan") || result_integer(row, "inf")))
+      text_format(label, " at 0x%" PRIx64, result_address(row, "address"));
+    add_mark(label, row);
+  }
+}
+
+static const char *node_label(const struct result *node, int tag) {
+  struct text label = label_of(node, "name", result_get(node, "leaf"));
+  if (tag)
+    text_format(&label, " #%d", tag);
+  add_saved(&label, node);
+  return label.data;
 }
 
 static const char *tensor_label(const struct result *result) {
-  return label_of(result, "tensor", result_text(result, "name"));
+  return label_of(result, "tensor", result).data;
 }
 
 static struct branch *count_uses(struct arena *arena, const struct result *nodes) {
@@ -53,9 +83,7 @@ static void add_branch(struct tree *tree, struct branch *branch, int depth, cons
   bool is_cut = result_flag(branch->node, "cut");
   if (branch->uses > 1 && branch->tag == 0)
     branch->tag = ++tree->tag_count;
-  text_add(text, node_label(branch->node));
-  if (branch->tag)
-    text_format(text, " #%d", branch->tag);
+  text_add(text, node_label(branch->node, branch->tag));
 
   if (branch->is_expanded || depth != result_integer(branch->node, "depth")) {
     if (first_input || is_cut)
@@ -107,7 +135,7 @@ void form_graph_dot(struct page *page, const struct result *result) {
   size_t place = 0;
   for (const struct result *node = result_first(result, "nodes"); node; node = node->next) {
     text_format(body, "  n%zu", place);
-    add_dot_label(body, node_label(node), result_flag(node, "cut"));
+    add_dot_label(body, node_label(node, 0), result_flag(node, "cut"));
     for (const struct result *input = result_first(node, "inputs"); input; input = input->next)
       text_format(body, "  n%" PRId64 " -> n%zu;\n", place_of(input), place);
     place++;

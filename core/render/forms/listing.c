@@ -6,18 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char *size_text(struct arena *arena, uint64_t bytes) {
-  static const char *const UNITS[] = {"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  const uint64_t step = 1024;
-  if (bytes < step)
-    return arena_format(arena, "%" PRIu64 " B", bytes);
-  size_t unit = 0;
-  uint64_t unit_bytes = step;
-  for (; bytes / unit_bytes >= step; unit++)
-    unit_bytes *= step;
-  return arena_format(arena, "%.1f %s", (double)bytes / (double)unit_bytes, UNITS[unit]);
-}
-
 struct listing {
   struct page *page;
   uint64_t last_storage; /* of the row before */
@@ -29,7 +17,7 @@ static bool add_listed(void *context, const struct result *row) {
   uint64_t bytes = (uint64_t)result_integer(row, "storage_bytes");
   bool is_shared = bytes > 0 && result_address(row, "storage") == listing->last_storage;
   listing->last_storage = result_address(row, "storage");
-  page_add_line(body, "%10s  ", is_shared ? "(same)" : size_text(row->arena, bytes));
+  page_add_line(body, "%10s  ", is_shared ? "(same)" : found_size_text(row->arena, bytes));
   found_add_row(body, row);
   return body->length <= listing->page->options->max_output;
 }
@@ -97,7 +85,7 @@ static void add_groups(struct page *page, const struct result *result) {
     width = MAX(width, snprintf(NULL, 0, "%" PRId64, result_integer(row, "count")));
   for (const struct result *row = result_first(result, "groups"); row; row = row->next)
     page_add_line(&page->body, "%10s  %*" PRId64 "  %s",
-                  size_text(row->arena, (uint64_t)result_integer(row, "bytes")), width,
+                  found_size_text(row->arena, (uint64_t)result_integer(row, "bytes")), width,
                   result_integer(row, "count"), result_text(row, "name"));
 }
 
@@ -121,7 +109,7 @@ void form_listing(struct page *page, const struct result *result) {
     int64_t on_device = result_integer(device, "count");
     page_add_line(ending, "%s: %" PRId64 " tensor%s, %s", device->key, on_device,
                   found_plural(on_device),
-                  size_text(ending->arena, (uint64_t)result_integer(device, "bytes")));
+                  found_size_text(ending->arena, (uint64_t)result_integer(device, "bytes")));
   }
   int64_t fakes = result_integer(result, "fakes");
   if (fakes > 0)

@@ -49,5 +49,7 @@ void form_owners(struct page *page, const struct result *result) {
   if (result_integer(result, "left_out"))
     text_format(body, "\n  ... and %" PRId64 " more: raise --limit",
                 result_integer(result, "left_out"));
+  if (result_get(result, "far"))
+    page_add_line(body, "%s", result_text(result_get(result, "far"), "text"));
   found_add_gaps(page, result);
 }

@@ -1,40 +1,12 @@
 #include "render/forms/stack.h"
 
+#include "render/forms/calls.h"
 #include "render/forms/fields.h"
 #include "render/forms/found.h"
 #include "render/line.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { ROOM_FOR_FUNCTION = 96 };
-
-/* Whether the parenthesis at `at` belongs to a name, and so does not start the parameters. */
-static bool is_in_name(const char *function, size_t at) {
-  const size_t word = strlen("operator");
-  if (at == 0 || string_starts_with(function + at, "(anonymous"))
-    return true;
-  return at >= word && string_starts_with(function + at - word, "operator()");
-}
-
-/* Leaves out the parameters, which run to hundreds of characters. */
-static void add_function(struct text *text, const char *function) {
-  size_t length = 0;
-  for (int open_templates = 0; function[length]; length++) {
-    if (function[length] == '<')
-      open_templates++;
-    else if (function[length] == '>')
-      open_templates--;
-    else if (function[length] == '(' && open_templates == 0 && !is_in_name(function, length))
-      break;
-  }
-  size_t start = text->length;
-  text_add_span(text, function, length);
-  if (length > ROOM_FOR_FUNCTION) {
-    text_cut(text, start + ROOM_FOR_FUNCTION);
-    text_add(text, "...");
-  }
-}
 
 /* A tensor's values are shown only where it is first mentioned. */
 static void add_reference(struct page *page, const struct result *row) {
@@ -59,7 +31,7 @@ static void add_reference(struct page *page, const struct result *row) {
 static void add_frame(struct page *page, const struct result *frame) {
   page_add_line(&page->body, "#%" PRId64 "%s ", result_integer(frame, "level"),
                 result_flag(frame, "guessed") ? "?" : "");
-  add_function(&page->body, result_text(frame, "function"));
+  found_add_function(&page->body, result_text(frame, "function"));
   if (result_get(frame, "operator"))
     text_format(&page->body, "  [%s]", result_text(frame, "operator"));
   for (const struct result *row = result_first(frame, "tensors"); row; row = row->next)
@@ -74,23 +46,9 @@ static bool is_same_call(const struct result *left, const struct result *right) 
          string_equals(result_text(left, "function"), result_text(right, "function"));
 }
 
-/* An installed package's file is known by its path within the package. */
-static const char *short_path(const char *file) {
-  const char *packages = strstr(file, "-packages/");
-  if (packages)
-    return packages + strlen("-packages/");
-  const char *slash = strrchr(file, '/');
-  return slash ? slash + 1 : file;
-}
-
 static void add_python_frame(struct text *text, const struct result *frame, const char *margin) {
-  page_add_line(text, "%s%s (%s", margin, result_text(frame, "function"),
-                short_path(result_text(frame, "file")));
-  if (result_get(frame, "line"))
-    text_format(text, ":%" PRId64, result_integer(frame, "line"));
-  text_add(text, ")");
-  if (result_get(frame, "module"))
-    text_format(text, "  in %s", result_text(frame, "module"));
+  page_add_line(text, "%s", margin);
+  found_add_python_place(text, frame);
   for (const struct result *local = result_first(frame, "locals"); local; local = local->next)
     page_add_line(text, "%s  %s = %s", margin, local->key, local->text);
 }
@@ -125,13 +83,12 @@ static const struct result *add_python_frames(struct stack_page *stack, const st
 
 /* ---- The whole */
 
-static void add_headlines(struct text *body, const struct result *result) {
+static void add_headlines(struct page *page, const struct result *result) {
+  struct text *body = &page->body;
   const struct result *exception = result_get(result, "exception");
   if (exception) {
-    const char *state = result_text(exception, "state");
     const char *message = result_text(exception, "message");
-    const char *verb = string_equals(state, "handled") ? "Handling" : "Raising";
-    page_add_line(body, "%s %s%s%s", string_equals(state, "uncaught") ? "Last uncaught:" : verb,
+    page_add_line(body, "%s %s%s%s", found_exception_verb(exception),
                   result_text(exception, "type"), *message ? ": " : "", message);
   }
   const struct result *innermost = result_first(result, "operators");
@@ -139,9 +96,14 @@ static void add_headlines(struct text *body, const struct result *result) {
     page_add_line(body, "In %s", innermost->text);
   for (const struct result *name = innermost ? innermost->next : NULL; name; name = name->next)
     text_format(body, ", inside %s", name->text);
+  const struct result *call = result_get(result, "call");
+  if (call && !string_equals(innermost->text, result_text(call, "operator")))
+    page_add_line(body, "%s was given", result_text(call, "operator"));
+  if (call)
+    calls_add_arguments(page, call, "  ", SIZE_MAX);
   if (result_get(result, "waiting_in")) {
     page_add_line(body, "Waiting in ");
-    add_function(body, result_text(result, "waiting_in"));
+    found_add_function(body, result_text(result, "waiting_in"));
   }
 }
 
@@ -187,7 +149,7 @@ void form_stack(struct page *page, const struct result *result) {
   struct stack_page stack = {.page = page,
                              .python = result_first(result, "python"),
                              .wants_all = result_flag(result, "wants_all")};
-  add_headlines(&page->body, result);
+  add_headlines(page, result);
   add_frames(&stack, result);
   const struct result *exception = result_get(result, "exception");
   if (exception && result_first(exception, "traceback")) {

@@ -1,5 +1,6 @@
 #include "render/forms/values.h"
 
+#include "render/forms/calls.h"
 #include "render/forms/fields.h"
 #include "render/full.h"
 #include "render/header.h"
@@ -76,8 +77,9 @@ static void add_trace_label(struct page *page, const struct result *entry) {
     return;
   if (message)
     text_format(&page->body, "%s ", message);
-  text_format(&page->body, "#%" PRId64 " %s = ", result_integer(entry, "hit"),
-              result_text(entry, "expression"));
+  text_format(&page->body, "#%" PRId64 " ", result_integer(entry, "hit"));
+  if (result_get(entry, "expression"))
+    text_format(&page->body, "%s = ", result_text(entry, "expression"));
 }
 
 static void add_trouble(struct page *page, const char *trouble) {
@@ -92,7 +94,9 @@ static void add_trouble(struct page *page, const char *trouble) {
 
 void form_trace_entry(struct page *page, const struct result *entry) {
   add_trace_label(page, entry);
-  if (result_get(entry, "item")) {
+  if (result_get(entry, "call")) {
+    form_call(page, result_get(entry, "call"));
+  } else if (result_get(entry, "item")) {
     add_item(page, entry);
   } else if (result_get(entry, "tensor")) {
     header_add_start(&page->body, result_tensor(entry, "tensor"), SIZE_MAX);

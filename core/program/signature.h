@@ -1,4 +1,4 @@
-/* What a kernel's symbol says: its name, and for C++ the types of its parameters. */
+/* What a function's symbol says: its name, and for C++ the types of its parameters. */
 #pragma once
 
 #include "base/array.h"

@@ -1,4 +1,4 @@
-#include "gpu/signature.h"
+#include "program/signature.h"
 
 #include "base/text.h"
 #include "program/rtti.h"

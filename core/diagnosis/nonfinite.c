@@ -1,4 +1,4 @@
-#include "command/nonfinite.h"
+#include "diagnosis/nonfinite.h"
 
 #include "analysis/stats.h"
 #include "base/attempt.h"
@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "tensor/doubts.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char IS_DAMAGED[] =
@@ -54,13 +55,12 @@ static struct nonfinite_count leave_unchecked(struct request *request, const cha
                                   .remedy = cause->remedy};
 }
 
-struct nonfinite_count nonfinite_count(const struct census *census,
-                                       const struct census_entry *entry, int threads) {
-  struct request *request = census->program->request;
-  if (number_is_integer(entry->dtype->kind) || entry->dtype->is_raw)
-    return (struct nonfinite_count){0};
-  WITH_SCRATCH(request);
-  const struct tensor *tensor = census_read(census, entry);
+static bool can_be_nonfinite(const struct dtype *dtype) {
+  return !number_is_integer(dtype->kind) && !dtype->is_raw;
+}
+
+static struct nonfinite_count count_in(struct request *request, const struct tensor *tensor,
+                                       int threads) {
   const struct tensor *inner = tensor_unwrap(tensor);
   if (inner->shape_only || tensor_is_fake(inner))
     return (struct nonfinite_count){0};
@@ -78,7 +78,8 @@ struct nonfinite_count nonfinite_count(const struct census *census,
     return leave_unchecked(request, reason);
   struct nonfinite_count count = {.nan = stats.moments.nan,
                                   .inf = stats.moments.inf,
-                                  .negative_inf = stats.moments.negative_inf};
+                                  .negative_inf = stats.moments.negative_inf,
+ .has_range = stats.moments.finite > 0, .least = (double)stats.moments.min, .most = (double)stats.moments.max};
   /* What a wrapper holds is checked by itself too. A GPU's values are as it had them, even if it
    * had more to write, and the note says so. */
   if (inner == tensor && string_equals(tensor->device, "cpu") &&
@@ -87,4 +88,39 @@ struct nonfinite_count nonfinite_count(const struct census *census,
     count.remedy = "see the note below, and look at a live process if there is one";
   }
   return count;
+}
+
+struct nonfinite_count nonfinite_count(const struct census *census,
+                                       const struct census_entry *entry, int threads) {
+  struct request *request = census->program->request;
+  if (!can_be_nonfinite(entry->dtype))
+    return (struct nonfinite_count){0};
+  WITH_SCRATCH(request);
+  return count_in(request, census_read(census, entry), threads);
+}
+
+struct nonfinite_count nonfinite_count_object(struct program *program, const struct family *family,
+                                              uint64_t object, int threads) {
+  struct request *request = program->request;
+  WITH_SCRATCH(request);
+  const struct tensor *tensor = tensor_absorb_error(request, family->read(program, object));
+  if (!request_ok(request) || (tensor->dtype && !can_be_nonfinite(tensor->dtype)))
+    return (struct nonfinite_count){0};
+  return count_in(request, tensor, threads);
+}
+
+void nonfinite_describe(struct result *record, const struct nonfinite_count *count) {
+  result_add_integer(record, "nan", count->nan);
+  result_add_integer(record, "inf", count->inf);
+  result_add_integer(record, "negative_inf", count->negative_inf);
+}
+
+const char *nonfinite_words(struct arena *arena, const struct nonfinite_count *count) {
+  struct text words = text_create(arena);
+  if (count->nan > 0)
+    text_format(&words, "%" PRId64 " NaN%s", count->nan, count->nan == 1 ? "" : "s");
+  if (count->inf > 0)
+    text_format(&words, "%s%" PRId64 " %sinfinit%s", count->nan > 0 ? " and " : "", count->inf,
+                count->inf == count->negative_inf ? "negative " : "", count->inf == 1 ? "y" : "ies");
+  return words.data;
 }

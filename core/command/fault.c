@@ -1,0 +1,67 @@
+#include "command/fault.h"
+
+#include "search/rows.h"
+#include "tensor/shape.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+/* An expression for it: an address is one too. */
+static const char *describe_side(struct result *far, const char *key, const struct census *census,
+                                 const struct census_entry *entry, const int64_t *index, int rank) {
+  struct result *row = result_add_record(far, key);
+  rows_describe_entry(row, census, entry);
+  result_add_integers(row, "index", index, rank);
+  const char *name = result_text(row, "name");
+  if (!name)
+    name = arena_format(far->arena, "0x%" PRIx64, entry->address);
+  const char *element =
+      arena_format(far->arena, "%s%s", name, rank > 0 ? shape_text(far->arena, rank, index) : "");
+  result_add_text(row, "element", element);
+  return element;
+}
+
+static void describe_far(struct result *record, const struct census *census,
+                         const struct far_fault *fault, bool is_guessed) {
+  struct result *far = result_add_record(record, "far");
+  const char *table = describe_side(far, "table", census, fault->table, fault->index, fault->rank);
+  const char *ids = describe_side(far, "ids", census, fault->ids, fault->position, fault->ids_rank);
+  result_add_integer(far, "value", fault->value);
+  result_add_flag(far, "operands", fault->are_operands);
+  struct text text = text_create(far->arena);
+  text_format(&text, "0x%" PRIx64 "%s is %s, and %s holds %" PRId64 "; that dimension has size %" PRId64,
+              fault->address, is_guessed ? ", which the registers form," : "", table, ids, fault->value,
+              result_tensor(result_get(far, "table"), "tensor")->sizes[fault->dimension]);
+  result_add_text(far, "text", text.data);
+}
+
+void fault_describe(struct result *record, const struct fault_question *question, uint64_t pointer) {
+  const struct census *census = question->census;
+  struct owners owners = owners_find(census, pointer);
+  result_add_address(record, "pointer", pointer);
+  rows_describe_owners(record, census, &owners, question->limit);
+  result_add_null(record, "far");
+  if (owners.count > 0 && !owners.are_only_near)
+    return;
+  const struct far_fault *fault =
+      far_fault_explain(census, question->frames, question->references, &pointer, 1);
+  if (fault)
+    describe_far(record, census, fault, false);
+}
+
+bool fault_describe_unrecorded(struct result *record, const struct fault_question *question) {
+  const struct census *census = question->census;
+  int signal = frames_find_signal(census->program);
+  if (question->frames->count == 0 || (signal != SIGSEGV && signal != SIGBUS))
+    return false;
+  struct array addresses = far_fault_guess_addresses(census->program, question->frames);
+  const struct far_fault *fault = far_fault_explain(census, question->frames, question->references,
+                                                    addresses.items, addresses.count);
+  if (!fault)
+    return false;
+  result_add_address(record, "pointer", fault->address);
+  result_add_flag(record, "guessed", true);
+  rows_describe_owners(record, census, &(struct owners){0}, 0);
+  describe_far(record, census, fault, true);
+  return true;
+}

@@ -1,0 +1,39 @@
+#include "render/forms/report.h"
+#include "command/report_findings.h"
+#include "search/rows.h"
+
+static bool has_any(const struct result *read, const char *key) {
+  return result_get(read, key) && result_integer(result_get(read, key), "count") > 0;
+}
+
+static bool has_found_anything(const struct result *result, const struct result *read) {
+  const struct result *signal = result_get(read, "signal");
+  const struct result *kernel = result_get(read, "kernel");
+  return result_first(result, "inferred") || (signal && result_flag(signal, "fatal")) ||
+         result_get(read, "exception") || result_get(read, "cpp_exception") ||
+         (kernel && result_get(kernel, "exception")) || has_any(read, "damaged") ||
+         has_any(read, "nonfinite");
+}
+
+static bool run(struct invocation *invocation) {
+  struct report_facts *facts = ARENA_NEW(invocation->request->arena, struct report_facts, 1);
+  if (!report_facts_read(invocation, facts))
+    return false;
+  report_findings_describe(facts);
+  result_add_flag(invocation->result, "found", has_found_anything(invocation->result, facts->read));
+  rows_describe_gaps(invocation->result, &facts->census);
+  return request_ok(invocation->request);
+}
+
+const struct command report_command = {
+    .name = "report",
+    .arguments = "",
+    .summary = "Say on one screen what went wrong, and what to run next",
+    .details = "It gives what it read, then what it infers from that. It searches the program's memory, "
+               "and reads\n"
+               "every floating-point tensor. \"tensorloupe core FILE\" and \"tensorloupe pid N\" run "
+               "it by default.",
+    .options = OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
+    .run = run,
+    .form = form_report,
+};

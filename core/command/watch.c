@@ -1,0 +1,116 @@
+#include "command/watch.h"
+
+#include "program/exceptions.h"
+#include "program/memory.h"
+
+#include <stdlib.h>
+
+/* It is allocated in its own arena. */
+struct begun_call {
+  struct begun_call *next;
+  struct arena arena;
+  uint64_t thread;
+  const struct call *call;
+  struct taint taint;
+  bool may_have_thrown; /* so it may never return, and later calls may not be inside it */
+};
+
+static void release(struct begun_call *begun) {
+  if (!begun)
+    return;
+  struct arena arena = begun->arena;
+  arena_clear(&arena);
+}
+
+static struct begun_call *take_off(struct begun_call **link) {
+  struct begun_call *begun = *link;
+  *link = begun->next;
+  return begun;
+}
+
+void watch_clear(struct watch *watch) {
+  while (watch->begun)
+    release(take_off(&watch->begun));
+  release(watch->returned);
+  watch->returned = NULL;
+}
+
+/* A call is over once the stack is as shallow as at its entry, or its return address is gone. That
+ * tells of one that has thrown, or has returned while the breakpoint was disabled. */
+static bool is_over(struct program *program, const struct call *call, uint64_t sp) {
+  uint64_t at_entry =
+      call->caller_sp - (uint64_t)program->architecture->convention->return_address_bytes;
+  return sp >= at_entry || memory_word_or_zero(program, at_entry) != call->return_address;
+}
+
+/* Forgets the thread's calls that are over, and returns the one that has just returned, if any. */
+static struct begun_call *settle(struct watch *watch, const struct watch_step *step,
+                                 const struct position *position) {
+  struct begun_call *returned = NULL;
+  for (struct begun_call **link = &watch->begun; *link;) {
+    const struct call *call = (*link)->call;
+    if ((*link)->thread != step->thread || !is_over(step->program, call, position->sp))
+      link = &(*link)->next;
+    else if (!returned && call->caller_sp == position->sp && call->return_address == position->pc)
+      returned = take_off(link);
+    else
+      release(take_off(link));
+  }
+  return returned;
+}
+
+static bool is_inside_a_call(const struct watch *watch, uint64_t thread) {
+  for (const struct begun_call *begun = watch->begun; begun; begun = begun->next)
+    if (begun->thread == thread && !begun->may_have_thrown)
+      return true;
+  return false;
+}
+
+static void note_throw(struct watch *watch, uint64_t thread) {
+  for (struct begun_call *begun = watch->begun; begun; begun = begun->next)
+    if (begun->thread == thread)
+      begun->may_have_thrown = true;
+}
+
+static void begin(struct watch *watch, const struct watch_step *step, const struct call *call) {
+  struct program *program = step->program;
+  struct taint taint = judge_before(program, call, step->threads);
+  if (!program_change_catch(program, step->trace, &call->return_address, 1, true))
+    return;
+  struct arena arena = {.out_of_memory = program->request->arena->out_of_memory};
+  struct begun_call *begun = ARENA_NEW(&arena, struct begun_call, 1);
+  const struct call *copy = call_copy(&arena, call);
+  *begun = (struct begun_call){
+      .next = watch->begun, .arena = arena, .thread = step->thread, .call = copy, .taint = taint};
+  watch->begun = begun;
+}
+
+const struct call *watch_take_step(struct watch *watch, const struct watch_step *step,
+                                   struct verdict *verdict) {
+  struct program *program = step->program;
+  const struct operators *operators = operators_family()->operators;
+  struct position position;
+  if (watch->returned)
+    operators_forget_return(program, watch->returned->call);
+  if (!position_of_thread(program, &position))
+    return NULL;
+  release(watch->returned);
+  watch->returned = settle(watch, step, &position);
+  if (watch->returned) {
+    const struct call *call = watch->returned->call;
+    struct given result = operators->read_result(program, call);
+    *verdict =
+        judge_after(program, call, &result, watch->returned->taint, step->watched, step->threads);
+    return call;
+  }
+  if (position.pc == exceptions_throw_site(program))
+    note_throw(watch, step->thread);
+  if (is_inside_a_call(watch, step->thread))
+    return NULL;
+  const struct call *call = operators->read_entry(program, &position);
+  if (call && call->computes)
+    begin(watch, step, call);
+  else if (call && call->has_own_entry)
+    program_change_catch(program, step->trace, &position.pc, 1, false);
+  return NULL;
+}
