@@ -2,7 +2,7 @@
 # make deps         installs what building needs
 # make install      into PREFIX (/usr/local), under DESTDIR if that is set; make uninstall undoes it
 # make dist         a source tarball and a .deb, in build/dist
-# make demo         crashes a small PyTorch program and prints its tensors from the core
+# make demo         crashes a small PyTorch program and a training run, and says why from their cores
 # make test         unit tests, then real PyTorch in GDB and LLDB, less the tests marked slow
 # make test-all     those too, the demo, the short fuzz pass, and the oldest and newest PyTorch
 # make test-debugger  only the debugger tests, slow ones too; TESTS="file or -k words" picks some
@@ -191,6 +191,9 @@ bench:
 	@scripts/deps.sh matrix
 	PYTHONPATH=tests/debugger python3 tests/benchmark/names.py \
 		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"
+	PYTHONPATH=tests/debugger python3 tests/benchmark/catching.py \
+		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)" \
+		--lldb="$$(scripts/deps.sh --lldb)"
 
 $(LINTERS)/ruff:
 	@scripts/deps.sh build lint

@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds demo.cpp against an installed PyTorch, lets it crash, and opens its core in GDB.
+# Builds demo.cpp against an installed PyTorch, lets it crash, and opens its core in GDB. Then lets
+# the training run in demo.py die, and asks why.
 set -eu
 cd "$(dirname "$0")/.."
 ask() { "$(scripts/deps.sh --python)" -c "import os, torch; print($1)"; }
@@ -32,3 +33,16 @@ echo "Opening build/demo/core"
 gdb -nx -batch -x build/demo/commands build/demo/demo build/demo/core 2>&1 |
     sed -n '/^+backtrace/,$ { s/^+/(gdb) /; p; }'
 rm build/demo/commands
+
+python=$(scripts/deps.sh --python)
+printf '\nTraining in Python until the run dies\n'
+gdb -nx -batch -ex run -ex "gcore build/demo/run.core" --args "$python" scripts/demo.py \
+    >>build/demo/log 2>&1
+echo '$ tensorloupe core build/demo/run.core'
+build/tensorloupe core build/demo/run.core
+
+printf '\nRunning it again, to stop where the NaN is made\n(gdb) tensor catch nan\n(gdb) run\n'
+build/tensorloupe gdb -nx -batch -ex "tensor catch nan" -ex run --args "$python" scripts/demo.py \
+    >build/demo/caught 2>&1
+grep -q '^Breakpoint 1: ' build/demo/caught
+sed -n '/^Breakpoint 1: /,/^At / p' build/demo/caught

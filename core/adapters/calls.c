@@ -36,6 +36,8 @@ static struct given from_item(struct request *request, const struct family *fami
     return item.has_number ? given_number(request->arena, item.number) : given_plain(item.text);
   if (item.kind == ITEM_TENSOR && item.tensor->object)
     return given_tensor(family, item.tensor->object);
+  if (item.kind == ITEM_TENSOR && string_equals(item.tensor->reason, "<undefined>"))
+    return given_plain("None");
   if (item.kind == ITEM_TENSOR)
     return given_unknown(item.tensor->reason ? item.tensor->reason : "<no whole tensor>");
   if (item.sequence.count > LIST_LIMIT || depth == NESTING_LIMIT)

@@ -260,3 +260,13 @@ void text_add_for_shell(struct text *text, const char *word) {
     text_add(text, "'");
   }
 }
+
+bool string_has_word(const char *words, const char *word, size_t length) {
+  while (*words) {
+    size_t own_length = strcspn(words, " ");
+    if (own_length == length && memcmp(words, word, length) == 0)
+      return true;
+    words += own_length + (words[own_length] == ' ');
+  }
+  return false;
+}

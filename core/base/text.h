@@ -65,6 +65,9 @@ bool string_starts_with(const char *string, const char *prefix);
 /* The same for any of a list that ends with null, and may itself be null. */
 bool string_starts_with_any(const char *string, const char *const *prefixes);
 
+/* Returns whether the `length` bytes at `word` are one of `words`, which have a space between them. */
+bool string_has_word(const char *words, const char *word, size_t length);
+
 /* Returns whether `string` ends with exactly `suffix`. */
 bool string_ends_with(const char *string, const char *suffix);
 

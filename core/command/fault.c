@@ -27,11 +27,14 @@ static void describe_far(struct result *record, const struct census *census,
   const char *table = describe_side(far, "table", census, fault->table, fault->index, fault->rank);
   const char *ids = describe_side(far, "ids", census, fault->ids, fault->position, fault->ids_rank);
   result_add_integer(far, "value", fault->value);
+  int64_t size = result_tensor(result_get(far, "table"), "tensor")->sizes[fault->dimension];
+  result_add_integer(far, "size", size);
   result_add_flag(far, "operands", fault->are_operands);
   struct text text = text_create(far->arena);
   text_format(&text, "0x%" PRIx64 "%s is %s, and %s holds %" PRId64 "; that dimension has size %" PRId64,
-              fault->address, is_guessed ? ", which the registers form," : "", table, ids, fault->value,
-              result_tensor(result_get(far, "table"), "tensor")->sizes[fault->dimension]);
+              fault->address, is_guessed ? ", which the registers form," : "", table, ids, fault->value, size);
+  if (!fault->are_operands)
+    text_add(&text, ", but this thread is not seen to be using the two");
   result_add_text(far, "text", text.data);
 }
 

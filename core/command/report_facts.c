@@ -197,12 +197,25 @@ static void describe_thread(struct report_facts *facts) {
 
 /* ---- All the tensors */
 
-const struct heap_node *report_facts_optimizer_of(const struct report_facts *facts, uint64_t tensor) {
-  const struct heap_node *node =
-      facts->census.names ? heap_find(facts->census.names->heap, tensor) : NULL;
-  while (node && node->role != NODE_IS_OPTIMIZER)
-    node = node->tie.kind == TIE_STEP ? node->tie.parent : NULL;
-  return node;
+/* Its state is a dict of dicts. A tensor's best name may go some other way. */
+static void note_state_of(struct report_facts *facts, const struct heap_node *node, int depth) {
+  enum { STATE_DEPTH = 2 };
+  for (const struct step *step = node->steps; step < node->steps + node->step_count; step++) {
+    if (step->kind == STEP_OWN_KEY ||
+        (depth == 0 && (step->kind != STEP_ATTRIBUTE || !string_equals(step->name, "state"))))
+      continue;
+    if (depth < STATE_DEPTH)
+      note_state_of(facts, step->target, depth + 1);
+    else if (step->target->tensor && step->kind == STEP_KEY)
+      address_map_put(&facts->state, step->target->tensor->address, step->key);
+  }
+}
+
+static void find_optimizers_state(struct report_facts *facts) {
+  const struct array *nodes = facts->census.names ? &facts->census.names->heap->nodes : NULL;
+  for (size_t i = 0; nodes && i < nodes->count; i++)
+    if (node_at(nodes, i)->role == NODE_IS_OPTIMIZER)
+      note_state_of(facts, node_at(nodes, i), 0);
 }
 
 static enum tensor_part part_of(const struct report_facts *facts, const struct census_entry *entry) {
@@ -212,7 +225,7 @@ static enum tensor_part part_of(const struct report_facts *facts, const struct c
     return PART_GRADIENT;
   if (entry->node)
     return PART_COMPUTED;
-  return report_facts_optimizer_of(facts, entry->address) ? PART_STATE : PART_PLAIN;
+  return address_map_get(&facts->state, entry->address) ? PART_STATE : PART_PLAIN;
 }
 
 static int by_naming(const void *left, const void *right) {
@@ -341,6 +354,7 @@ bool report_facts_read(struct invocation *invocation, struct report_facts *facts
                                  .read = result_add_record(invocation->result, "read"),
                                  .census = census_create(program, FAMILIES),
                                  .used = address_map_create(request->arena),
+                                 .state = address_map_create(request->arena),
                                  .bad = array_create(request->arena, sizeof(struct bad_tensor))};
   for (size_t i = 0; i < COUNT_OF(KEYS); i++)
     result_add_null(facts->read, KEYS[i]);
@@ -359,6 +373,7 @@ bool report_facts_read(struct invocation *invocation, struct report_facts *facts
     describe_kernel(facts, has_census);
   if (has_census) {
     describe_damaged(facts);
+    find_optimizers_state(facts);
     describe_nonfinite(facts);
     describe_memory(facts);
   }

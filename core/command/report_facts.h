@@ -22,12 +22,10 @@ struct report_facts {
   struct census census; /* empty if there was nothing to search for */
   struct whereabouts whereabouts;
   struct address_map used; /* the storages of the tensors that the thread is working on */
+  struct address_map state; /* optimizers' tensors, each with the Python object of its key */
   struct array bad;        /* of struct bad_tensor: one for each storage, and no masks */
 };
 
 /* Fills in the facts, and adds them to the invocation's result as `read`. What cannot be read is left
  * out, with a note. It fails only if there is neither a stopped program nor a GPU's dump. */
 bool report_facts_read(struct invocation *invocation, struct report_facts *facts);
-
-/* Returns the optimizer that keeps this tensor as its state, or null. */
-const struct heap_node *report_facts_optimizer_of(const struct report_facts *facts, uint64_t tensor);

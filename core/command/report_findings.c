@@ -3,6 +3,8 @@
 #include "base/attempt.h"
 #include "command/explanation.h"
 #include "diagnosis/evidence.h"
+#include "python/interpreter.h"
+#include "python/strings.h"
 #include "render/forms/found.h"
 #include "search/groups.h"
 
@@ -66,9 +68,12 @@ static const char *expression_of(const struct inferring *inferring, const struct
 /* ---- A crash */
 
 static void infer_from_index(const struct inferring *inferring, const struct result *far) {
-  const struct result *ids = result_get(far, "ids");
   find(inferring, "index", "An index is out of range: %s", result_text(far, "text"));
-  advise(inferring, "stats", expression_of_row(ids));
+  const char *all = expression_of_row(result_get(far, "ids"));
+  advise(inferring, "find",
+         result_integer(far, "value") < 0
+             ? arena_format(far->arena, "%s < 0", all)
+             : arena_format(far->arena, "%s >= %" PRId64, all, result_integer(far, "size")));
 }
 
 /* FSDP releases storage on purpose, so damage is blamed only where the thread has met it. */
@@ -154,11 +159,21 @@ static bool is_half(const struct census_entry *entry) {
 static const struct census_entry *find_half_state(const struct report_facts *facts) {
   for (size_t i = 0; i < facts->census.count; i++) {
     const struct census_entry *entry = &facts->census.entries[i];
-    if (is_half(entry) && !entry->is_parameter && !entry->gradient_of &&
-        report_facts_optimizer_of(facts, entry->address))
+    if (is_half(entry) && address_map_get(&facts->state, entry->address))
       return entry;
   }
   return NULL;
+}
+
+static const char *state_words(const struct inferring *inferring, const struct bad_tensor *state) {
+  const struct report_facts *facts = inferring->facts;
+  struct arena *arena = inferring->request->arena;
+  const char *key = python_printable(python_of(facts->census.program),
+                                     address_map_get(&facts->state, state->entry->address));
+  const char *expression = expression_of(inferring, state->entry);
+  if (!strstr(expression, key))
+    expression = arena_format(arena, "%s, its %s,", expression, key);
+  return arena_format(arena, "%s has %s", expression, nonfinite_words(arena, &state->count));
 }
 
 static void infer_from_optimizer(const struct inferring *inferring) {
@@ -167,18 +182,16 @@ static void infer_from_optimizer(const struct inferring *inferring) {
   const struct bad_tensor *parameter = first_bad(facts, PART_PARAMETER);
   if (state && state->count.nan == 0 && is_half(state->entry)) {
     find(inferring, "optimizer",
-         "The optimizer's state has overflowed float16, whose largest value is 65504: %s has %s",
-         expression_of(inferring, state->entry),
-         nonfinite_words(inferring->request->arena, &state->count));
+         "The optimizer's state has overflowed float16, whose largest value is 65504: %s",
+         state_words(inferring, state));
   } else if (parameter && is_half(parameter->entry) && find_half_state(facts)) {
     find(inferring, "optimizer",
          "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes 0, "
          "and so does an eps of 1e-8",
          expression_of(inferring, parameter->entry));
   } else if (state && !first_bad(facts, PART_GRADIENT)) {
-    find(inferring, "optimizer", "No gradient is bad now, but %s has %s, from an earlier step",
-         expression_of(inferring, state->entry),
-         nonfinite_words(inferring->request->arena, &state->count));
+    find(inferring, "optimizer", "No gradient is bad now, but the optimizer's state is: %s",
+         state_words(inferring, state));
   }
 }
 
@@ -271,7 +284,7 @@ static void infer_from_memory(const struct inferring *inferring) {
     if (graphs < LEAST_GRAPHS)
       continue;
     find(inferring, "leak",
-         "This looks like a leak: %s keeps %zu separate autograd graphs, and %s; keep .detach() or "
+         "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep .detach() or "
          ".item() instead",
          holder, graphs, found_size_text(arena, (uint64_t)result_integer(group, "bytes")));
     advise(inferring, "list --group holder", NULL);

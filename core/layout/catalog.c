@@ -33,6 +33,15 @@ static json_object *find_built_in(const char *fingerprint) {
   return NULL;
 }
 
+/* A table that an earlier tensorloupe has generated lacks what has been added to the schema since. If
+ * it agrees with the built-in one in all that it has, then that is the same table made whole. */
+static json_object *made_whole(json_object *generated, const char *fingerprint) {
+  json_object *built_in = find_built_in(fingerprint);
+  bool is_same = built_in && layout_table_is_part_of(generated, built_in);
+  json_object_put(is_same ? generated : built_in);
+  return is_same ? built_in : generated;
+}
+
 json_object *catalog_find(struct arena *arena, const struct schema *schema,
                           const struct build_identity *identity, const char **origin) {
   const char *path = catalog_user_path(arena, schema, identity);
@@ -42,7 +51,7 @@ json_object *catalog_find(struct arena *arena, const struct schema *schema,
     json_object *generated = json_object_from_file(path);
     if (is_table_for(generated, fingerprint)) {
       *origin = arena_format(arena, "%s, generated for this build", path);
-      return generated;
+      return made_whole(generated, fingerprint);
     }
     json_object_put(generated);
     remark = arena_format(arena, " (%s is damaged, or from a newer tensorloupe)", path);

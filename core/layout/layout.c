@@ -36,6 +36,19 @@ static void set_entry(json_object *table, enum section section, const char *key,
     json_object_object_del(entries, key);
 }
 
+bool layout_table_is_part_of(json_object *table, json_object *whole) {
+  for (enum section section = SIZES; section <= ENUMS; section++) {
+    json_object *entries = json_object_object_get(table, SECTIONS[section]);
+    if (!json_object_is_type(entries, json_type_object))
+      return false;
+    json_object_object_foreach(entries, key, value) {
+      if (!json_object_equal(value, entry_of(whole, section, key)))
+        return false;
+    }
+  }
+  return true;
+}
+
 static json_object *describe_enum(struct program *program, struct type *type) {
   json_object *names = json_object_new_array();
   const struct member *members = type_members(program, type);

@@ -33,6 +33,9 @@ json_object *layout_table_create(void);
 void layout_table_describe(json_object *table, struct program *program,
                            const struct schema *schema);
 
+/* Whether `whole` has every size, field and enum of `table`, and says the same of each. */
+bool layout_table_is_part_of(json_object *table, json_object *whole);
+
 /* Appends `table` to `text` as JSON with one entry on each line, so that tables can be diffed. */
 void layout_table_write(json_object *table, struct text *text);
 

@@ -188,6 +188,13 @@ def dead_run(torch, shared_scratch, core_of):
 
 
 @pytest.fixture(scope="session")
+def bag(torch):
+    """A library of custom operators."""
+    flags = ("-O2", "-shared", "-fPIC", *linking(torch.libraries, "-ltorch_cpu", "-lc10"))
+    return torch.build("bag.cpp", flags=flags)
+
+
+@pytest.fixture(scope="session")
 def on_gpu(torch):
     """The start of the command that trains on a pretended GPU. A folder and `pretended` follow."""
     flags = ("-shared", "-fPIC", *linking(torch.libraries, "-ltorch_cpu", "-lc10"))

@@ -16,7 +16,8 @@ FREED_SHAPE = [977]
 def tool(*arguments, status=0, **options):
     line = [TOOL, *map(str, arguments)]
     done = subprocess.run(line, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, **options)
-    assert done.returncode == status, done.stdout[-2000:] + done.stderr
+    allowed = status if isinstance(status, tuple) else (status,)
+    assert done.returncode in allowed, done.stdout[-2000:] + done.stderr
     return done
 
 

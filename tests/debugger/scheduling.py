@@ -16,6 +16,7 @@ SHARED_FIXTURES = (
     "packages",
     "objects",
     "named",
+    "origins",
     "gdb_on_core",
     "fine_tune",
     "gpu_run",

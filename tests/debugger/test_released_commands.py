@@ -73,7 +73,10 @@ def test_gdbs_functions(release, request):
 # The first release refused every name without a debugger. This one is a variable of Python's in
 # that core, and so has an answer now. The promise that a name which means nothing fails is checked
 # with another.
-NOW_ANSWERED = {"core {core} print weight": "core {core} print no_such_weight"}
+NOW_ANSWERED = {
+    "core {core} print weight": "core {core} print no_such_weight",
+    "core {core}": "core {core} no-such-command",  # it ran no command by default
+}
 
 
 @for_each_pin("exit statuses", "line, status")

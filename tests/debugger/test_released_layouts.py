@@ -149,3 +149,18 @@ def test_opencvs_table(release, gdb, tmp_path):
     assert gdb.json("tensor layout")["source"].startswith(str(stored))
     assert gdb.run("tensor print pixels --style flat") == "[1,2,3,4,7,8,9,10]"
     assert gdb.json("tensor info pixels")["channels"] == 2
+
+
+def test_one_that_no_shipped_table_completes_serves_for_what_it_has(
+    dead_run, ask, name, table, tmp_path
+):
+    run, altered = dead_run("crash"), json.loads(table)
+    altered["sizes"]["a class of another build"] = 8
+    for key in ("NODE_SEQUENCE", "DISPATCHER_OPERATORS", "SAVED_VERSION"):
+        altered["fields"].pop(key, None)
+    store(tmp_path / name, json.dumps(altered))
+    assert "In aten::" in ask(run.core, "stack")
+    graph = ask(run.core, "graph", "output")
+    assert "AddBackward0" in graph and 'may be missing: run "tensor layout generate"' in graph
+    report = tool("core", run.core, env={"XDG_CACHE_HOME": str(tmp_path)}, status=(0, 3)).stdout
+    assert "Stopped by SIGSEGV" in report and "largest holders" in report

@@ -99,12 +99,12 @@ def test_graph_has_pytorchs_nodes(zoo):
         "float32[] cpu\n"
         "`- SumBackward0\n"
         "   `- AddBackward0\n"
-        "      |- ReluBackward0\n"
-        "      |  `- AddmmBackward0 #1\n"
+        "      |- ReluBackward0  saved: its output, float32[2, 4] cpu\n"
+        "      |  `- AddmmBackward0 #1  saved: float32[2, 3] cpu\n"
         "      |     |- AccumulateGrad float32[4] cpu\n"
         "      |     `- TBackward0\n"
         "      |        `- AccumulateGrad float32[4, 3] cpu\n"
-        "      `- SquareBackward\n"
+        "      `- SquareBackward  saved: float32[2, 4] cpu\n"
         "         `- AddmmBackward0 #1 (see the other)"
     )
 

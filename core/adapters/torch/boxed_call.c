@@ -1,6 +1,6 @@
 #include "adapters/torch/boxed_call.h"
 
-#include "adapters/torch/dispatcher.h"
+#include "adapters/torch/effects.h"
 #include "adapters/torch/holders.h"
 #include "base/attempt.h"
 #include "base/numbers.h"

@@ -90,6 +90,14 @@ bool dispatcher_has_kernel(struct program *program, uint64_t definition, uint64_
   return false;
 }
 
+/* The table starts with the kernel for no device, which only a composite has, and then the CPU's. */
+bool dispatcher_is_composite(struct program *program, uint64_t definition) {
+  uint64_t table = torch_address(program, definition, F_OPERATOR_KERNELS);
+  uint64_t for_any = torch_read(program, table, F_KERNEL_BOXED);
+  return for_any &&
+         for_any == torch_read(program, table + torch_size_of(program, T_KERNEL), F_KERNEL_BOXED);
+}
+
 /* ---- Schemas */
 
 static enum schema_kind kind_of(struct program *program, uint64_t type) {
@@ -144,67 +152,4 @@ struct operator_schema dispatcher_read_schema(struct program *program, uint64_t 
   schema.results = read_parameters(program, torch_address(program, object, F_SCHEMA_RETURNS),
                                    &schema.result_count);
   return schema;
-}
-
-/* No schema says that an operator leaves memory uninitialised, or changes only a tensor's shape. */
-static bool leaves_values_alone(const char *name) {
-  static const char *const NAMES[] = {
-      "aten::empty",         "aten::new_empty",     "aten::_empty_",     "aten::resize",
-      "aten::_resize_",      "aten::set_",          "aten::as_strided",  "aten::squeeze",
-      "aten::unsqueeze",     "aten::transpose",     "aten::swapaxes",    "aten::swapdims",
-      "aten::detach",        "aten::_unsafe_view",  "aten::requires_grad_", "aten::retain_grad",
-      "aten::record_stream", "aten::sparse_resize", "inductor::resize_", "inductor::_alloc_from",
-      "inductor::_reinterpret_tensor", NULL};
-  return string_starts_with_any(name, NAMES) || string_equals(name, "aten::t_");
-}
-
-bool schema_computes(const struct operator_schema *schema) {
-  if (leaves_values_alone(schema->name))
-    return false;
-  for (size_t i = 0; i < schema->parameter_count; i++)
-    if (schema->parameters[i].is_written)
-      return true;
-  for (size_t i = 0; i < schema->result_count; i++) {
-    const struct schema_parameter *result = &schema->results[i];
-    bool may_be_tensor = result->kind == SCHEMA_TENSOR || result->kind == SCHEMA_LIST ||
-                         result->kind == SCHEMA_OPTIONAL;
-    if (may_be_tensor && !result->is_aliased)
-      return true;
-  }
-  return false;
-}
-
-/* Nor does a schema say that an operator ignores what `self` held. */
-static bool overwrites_self(const char *name) {
-  static const char *const NAMES[] = {
-      "copy_",    "fill_",        "zero_",      "normal_",     "uniform_",       "bernoulli_",
-      "random_",  "exponential_", "cauchy_",    "log_normal_", "geometric_",     "_foreach_copy_",
-      "_foreach_zero_"};
-  for (size_t i = 0; i < COUNT_OF(NAMES) && string_starts_with(name, "aten::"); i++)
-    if (string_equals(name + strlen("aten::"), NAMES[i]))
-      return true;
-  return false;
-}
-
-static enum argument_use use_of(const struct operator_schema *schema, size_t position) {
-  const struct schema_parameter *parameter = &schema->parameters[position];
-  if (!parameter->is_written)
-    return ARGUMENT_READ;
-  bool is_out = parameter->is_keyword_only || string_equals(parameter->name, "out");
-  return is_out || (position == 0 && overwrites_self(schema->name)) ? ARGUMENT_OVERWRITTEN
-                                                                    : ARGUMENT_UPDATED;
-}
-
-struct call *schema_start_call(struct arena *arena, const struct operator_schema *schema) {
-  struct call *call = ARENA_NEW(arena, struct call, 1);
-  *call = (struct call){.family = &torch_family,
-                        .name = schema->name,
-                        .overload = schema->overload,
-                        .arguments = ARENA_NEW(arena, struct argument, schema->parameter_count),
-                        .count = schema->parameter_count,
-                        .computes = schema_computes(schema)};
-  for (size_t i = 0; i < call->count; i++)
-    call->arguments[i] =
-        (struct argument){.name = schema->parameters[i].name, .use = use_of(schema, i)};
-  return call;
 }

@@ -3,8 +3,8 @@
  * the request's arena. Each function sets the request's error if the memory makes no sense. */
 #pragma once
 
-#include "adapters/calls.h"
 #include "adapters/torch/fields.h"
+#include "base/array.h"
 
 /* What a schema says of the type of a parameter or a result, as far as that matters here. */
 enum schema_kind {
@@ -47,8 +47,5 @@ struct operator_schema dispatcher_read_schema(struct program *program, uint64_t 
 /* Whether one of the operator's kernels takes a stack of IValues at `function`. */
 bool dispatcher_has_kernel(struct program *program, uint64_t definition, uint64_t function);
 
-/* Whether the operator may work out new values. */
-bool schema_computes(const struct operator_schema *schema);
-
-/* Returns a call with each argument's name and use, and no values yet. */
-struct call *schema_start_call(struct arena *arena, const struct operator_schema *schema);
+/* Whether it has no kernel of its own for the CPU, but one that serves for every device. */
+bool dispatcher_is_composite(struct program *program, uint64_t definition);

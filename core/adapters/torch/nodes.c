@@ -6,36 +6,30 @@
 
 #include <string.h>
 
-/* `AddBackward0` is a node of `Add`. Each list has a space on either side of every word. */
+/* `AddBackward0` is a node of `Add`. */
 static bool is_node_of_any(const char *name, const char *operations) {
   const char *end = strstr(name, "Backward");
-  if (!end || end == name)
-    return false;
-  size_t length = (size_t)(end - name);
-  for (const char *at = operations; (at = memmem(at, strlen(at), name, length)); at++)
-    if (at[-1] == ' ' && at[length] == ' ')
-      return true;
-  return false;
+  return end && string_has_word(operations, name, (size_t)(end - name));
 }
 
 static enum node_nature nature_of(const char *name) {
-  if (is_node_of_any(name, " View UnsafeView ReshapeAlias T Transpose Permute Expand Clone Alias "
+  if (is_node_of_any(name, "View UnsafeView ReshapeAlias T Transpose Permute Expand Clone Alias "
                            "Squeeze Unsqueeze Flip Roll Repeat Select Slice Split SplitWithSizes "
                            "UnsafeSplit Unbind AsStrided Cat Stack Index IndexSelect Gather "
-                           "Embedding Diagonal Unfold MaskedSelect Triu Tril "))
+                           "Embedding Diagonal Unfold MaskedSelect Triu Tril"))
     return NODE_MOVES;
-  if (is_node_of_any(name, " Log Log2 Log10 Log1P Xlogy Logit "))
+  if (is_node_of_any(name, "Log Log2 Log10 Log1P Xlogy Logit"))
     return NODE_TAKES_LOGARITHM;
-  if (is_node_of_any(name, " MaskedFill Where SWhere IndexPut IndexFill Scatter Fill ConstantPadNd ") ||
+  if (is_node_of_any(name, "MaskedFill Where SWhere IndexPut IndexFill Scatter Fill ConstantPadNd") ||
       string_equals(name, "CopySlices"))
     return NODE_MASKS;
-  return is_node_of_any(name, " Add Baddbmm ") ? NODE_ADDS : NODE_COMPUTES;
+  return is_node_of_any(name, "Add Baddbmm") ? NODE_ADDS : NODE_COMPUTES;
 }
 
 static bool always_saves(const char *name) {
-  return is_node_of_any(name, " Addmm Mm Bmm Convolution Embedding Relu Gelu Tanh Sigmoid Softmax "
+  return is_node_of_any(name, "Addmm Mm Bmm Convolution Embedding Relu Gelu Tanh Sigmoid Softmax "
                               "LogSoftmax NllLoss MseLoss NativeLayerNorm NativeBatchNorm Pow Log "
-                              "Exp Sqrt Mv Dot ") ||
+                              "Exp Sqrt Mv Dot") ||
          string_equals(name, "MulBackward0") || string_equals(name, "DivBackward0");
 }
 

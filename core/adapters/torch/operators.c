@@ -1,7 +1,7 @@
 #include "adapters/torch/operators.h"
 
 #include "adapters/torch/boxed_call.h"
-#include "adapters/torch/dispatcher.h"
+#include "adapters/torch/effects.h"
 #include "adapters/torch/entry_points.h"
 #include "adapters/torch/nodes.h"
 #include "adapters/torch/python_call.h"
@@ -93,7 +93,15 @@ static bool is_needless(struct program *program, struct entry_point *entry_point
   if (!definition)
     return false;
   struct operator_schema schema = dispatcher_read_schema(program, definition);
-  return !operator_choice_has(choice, schema_start_call(program->request->arena, &schema));
+  const struct call *call = schema_start_call(program->request->arena, &schema);
+  /* Each place makes every stop slower in GDB. A composite with `out=` only has another operator do
+   * the work, and that one is watched. So does a cast, which every plain number goes through. */
+  size_t count = schema.parameter_count;
+  bool has_out = count > 0 && schema.parameters[count - 1].is_keyword_only &&
+                 schema.parameters[count - 1].is_written;
+  bool only_passes_on = (has_out && dispatcher_is_composite(program, definition)) ||
+                        string_equals(schema.name, "aten::_to_copy");
+  return !operator_choice_has(choice, call) || (!choice.name && only_passes_on);
 }
 
 static void list_sites(struct program *program, struct operator_choice choice,

@@ -2,7 +2,7 @@
 
 #include "adapters/objects.h"
 #include "adapters/python_items.h"
-#include "adapters/torch/dispatcher.h"
+#include "adapters/torch/effects.h"
 #include "adapters/torch/holders.h"
 #include "program/frames.h"
 #include "program/modules.h"

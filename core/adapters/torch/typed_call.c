@@ -1,6 +1,6 @@
 #include "adapters/torch/typed_call.h"
 
-#include "adapters/torch/dispatcher.h"
+#include "adapters/torch/effects.h"
 #include "adapters/torch/entry_points.h"
 #include "adapters/torch/typed_values.h"
 #include "program/signature.h"

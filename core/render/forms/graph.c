@@ -53,11 +53,12 @@ static void add_saved(struct text *label, const struct result *node) {
   }
 }
 
-static const char *node_label(const struct result *node, int tag) {
+static const char *node_label(const struct result *node, int tag, bool with_saved) {
   struct text label = label_of(node, "name", result_get(node, "leaf"));
   if (tag)
     text_format(&label, " #%d", tag);
-  add_saved(&label, node);
+  if (with_saved)
+    add_saved(&label, node);
   return label.data;
 }
 
@@ -83,9 +84,10 @@ static void add_branch(struct tree *tree, struct branch *branch, int depth, cons
   bool is_cut = result_flag(branch->node, "cut");
   if (branch->uses > 1 && branch->tag == 0)
     branch->tag = ++tree->tag_count;
-  text_add(text, node_label(branch->node, branch->tag));
+  bool is_elsewhere = branch->is_expanded || depth != result_integer(branch->node, "depth");
+  text_add(text, node_label(branch->node, branch->tag, !is_elsewhere));
 
-  if (branch->is_expanded || depth != result_integer(branch->node, "depth")) {
+  if (is_elsewhere) {
     if (first_input || is_cut)
       text_add(text, " (see the other)");
     return;
@@ -135,7 +137,7 @@ void form_graph_dot(struct page *page, const struct result *result) {
   size_t place = 0;
   for (const struct result *node = result_first(result, "nodes"); node; node = node->next) {
     text_format(body, "  n%zu", place);
-    add_dot_label(body, node_label(node, 0), result_flag(node, "cut"));
+    add_dot_label(body, node_label(node, 0, true), result_flag(node, "cut"));
     for (const struct result *input = result_first(node, "inputs"); input; input = input->next)
       text_format(body, "  n%" PRId64 " -> n%zu;\n", place_of(input), place);
     place++;

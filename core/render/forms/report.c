@@ -117,10 +117,11 @@ static void add_rows(struct text *body, const struct result *record, const char 
 static void add_memory(struct text *body, const struct result *memory) {
   int64_t count = result_integer(memory, "count");
   const struct result *group = result_first(memory, "groups");
+  bool has_any = result_integer(memory, "total_bytes") > 0;
   page_add_line(body, "  %" PRId64 " tensor%s %s%s", count, count == 1 ? " holds" : "s hold",
                 found_size_text(body->arena, (uint64_t)result_integer(memory, "total_bytes")),
-                group ? ", most of it in" : "");
-  for (int shown = 0; group && shown < ROWS_SHOWN; group = group->next, shown++)
+                has_any ? ", and the largest holders are" : "");
+  for (int shown = 0; group && result_integer(group, "bytes") > 0 && shown < ROWS_SHOWN; group = group->next, shown++)
     page_add_line(body, "    %10s  %s",
                   found_size_text(body->arena, (uint64_t)result_integer(group, "bytes")),
                   result_text(group, "name"));
