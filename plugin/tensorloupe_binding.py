@@ -257,7 +257,9 @@ class Session(Generic[NativeType]):
         self._host.write(address, ctypes.string_at(buffer, size))
 
     def _set_trace(self, location: bytes, trace: int, out: Any) -> None:
-        out[0] = self._host.set_trace(_text(location), lambda: self._hit(self._library.tl_trace_hit, trace))
+        out[0] = self._host.set_trace(
+            _text(location), lambda: self._hit(self._library.tl_trace_hit, trace)
+        )
 
     def _set_catch(self, title: bytes, functions: bytes, trace: int, out: Any) -> None:
         def on_hit(thread: int, is_function: bool) -> Hit:

@@ -53,30 +53,68 @@ class Operators:
         return str(self._title)
 
 
+class CatchUp:
+    """A stop hook. A catch that is disabled does not see its functions run as libraries are loaded,
+    and LLDB tells no script in time when it is enabled again."""
+
+    def __init__(self, _target: lldb.SBTarget, _given: lldb.SBStructuredData, _: Any) -> None:
+        pass
+
+    def handle_stop(self, context: lldb.SBExecutionContext, _stream: lldb.SBStream) -> bool:
+        for catch in CATCHES:
+            catch.catch_up(context)
+        return True
+
+
+CATCHES: list[LldbCatch] = []
+
+
 class LldbCatch(Catch):
     def __init__(
-        self, target: lldb.SBTarget, title: str, functions: list[str], on_hit: OnCatchHit
+        self,
+        target: lldb.SBTarget,
+        title: str,
+        functions: list[str],
+        select: Select,
+        on_hit: OnCatchHit,
     ) -> None:
-        self._target, self._on_hit = target, on_hit
+        self.target, self._select, self._on_hit = target, select, on_hit
         self._added: set[int] = set()
+        self._loaded = self._what_is_loaded()
         given, anywhere = lldb.SBStructuredData(), lldb.SBFileSpecList()
         stream = lldb.SBStream()
         stream.Print(json.dumps({"title": title, "functions": " ".join(functions)}))
         given.SetFromJSON(stream)
-        self.breakpoint = target.BreakpointCreateFromScript(
+        self._listed = target.BreakpointCreateFromScript(
             f"{HERE}.Operators", given, anywhere, anywhere
         )
-        self.breakpoint.AddName(re.sub(r"\W+", "_", title))
-        self.number = self.breakpoint.GetID()
+        self._listed.AddName(re.sub(r"\W+", "_", title))
+        self.number = self._listed.GetID()
+        answer_hits(self._listed, select, self._answer)
+        if not any(other.target == target for other in CATCHES):
+            interpreter = target.GetDebugger().GetCommandInterpreter()
+            hook = f"target stop-hook add --script-class {HERE}.CatchUp"
+            interpreter.HandleCommand(hook, lldb.SBCommandReturnObject())
+        CATCHES.append(self)
 
-    def on_hit(self, frame: lldb.SBFrame, location: lldb.SBBreakpointLocation) -> Hit:
+    def _what_is_loaded(self) -> tuple[int, int]:
+        return self.target.GetProcess().GetUniqueID(), self.target.GetNumModules()
+
+    def catch_up(self, context: lldb.SBExecutionContext) -> None:
+        is_disabled = self._listed.IsValid() and not self._listed.IsEnabled()
+        if is_disabled and context.target == self.target and self._loaded != self._what_is_loaded():
+            self._loaded = self._what_is_loaded()
+            self._select(context.GetFrame())
+            self._on_hit(context.GetThread().GetThreadID(), True)
+
+    def _answer(self, frame: lldb.SBFrame, location: lldb.SBBreakpointLocation) -> Hit:
         return self._on_hit(frame.GetThread().GetThreadID(), location.GetID() not in self._added)
 
     def add(self, address: int) -> None:
-        if not self.breakpoint.FindLocationByAddress(address).IsValid():
-            self.breakpoint.AddLocation(self._target.ResolveLoadAddress(address))
-        location = self.breakpoint.FindLocationByAddress(address)
+        if not self._listed.FindLocationByAddress(address).IsValid():
+            self._listed.AddLocation(self.target.ResolveLoadAddress(address))
+        location = self._listed.FindLocationByAddress(address)
         self._added.add(location.GetID())
 
     def remove(self, address: int) -> None:
-        self.breakpoint.FindLocationByAddress(address).SetEnabled(False)
+        self._listed.FindLocationByAddress(address).SetEnabled(False)

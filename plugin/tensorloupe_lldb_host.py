@@ -271,9 +271,7 @@ class LldbHost(Host[lldb.SBType]):
         return int(trace.GetID())
 
     def set_catch(self, title: str, functions: list[str], on_hit: OnCatchHit) -> Catch:
-        catch = LldbCatch(self._require_target(), title, functions, on_hit)
-        answer_hits(catch.breakpoint, self._select, catch.on_hit)
-        return catch
+        return LldbCatch(self._require_target(), title, functions, self._select, on_hit)
 
     def argument(self, native: lldb.SBType, index: int) -> lldb.SBType:
         found = native.GetCanonicalType().GetTemplateArgumentType(index)

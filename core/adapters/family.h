@@ -44,9 +44,9 @@ struct history {
 enum node_nature {
   NODE_COMPUTES,
   NODE_TAKES_LOGARITHM, /* which turns 0 into -inf */
-  NODE_MOVES,      /* every value of its output is one of an input's, or zero */
-  NODE_MASKS,      /* likewise, or else a constant's, as when a mask is applied */
-  NODE_ADDS,       /* which applies a mask too, if one of its inputs is a constant */
+  NODE_MOVES,           /* every value of its output is one of an input's, or zero */
+  NODE_MASKS,           /* likewise, or else a constant's, as when a mask is applied */
+  NODE_ADDS,            /* which applies a mask too, if one of its inputs is a constant */
 };
 
 struct graph_node {
@@ -88,8 +88,8 @@ enum saved_role {
 
 struct saved_details {
   enum saved_role role;
-  uint32_t output;    /* which one it is, if it is SAVED_OUTPUT */
-  bool has_changed;   /* in place, since it was saved */
+  uint32_t output;  /* which one it is, if it is SAVED_OUTPUT */
+  bool has_changed; /* in place, since it was saved */
 };
 
 struct family {

@@ -20,8 +20,9 @@ struct operator_sites {
 
 /* The node of a graph whose gradients a thread is working out. */
 struct running_node {
-  const char *name; /* null if the thread is in no backward pass */
-  uint64_t address; /* 0 if it cannot be told */
+  const char *name;     /* null if the thread is in no backward pass */
+  uint64_t address;     /* 0 if it cannot be told */
+  bool divides_by_zero; /* on purpose, and then discards what that gives */
 };
 
 struct operators {

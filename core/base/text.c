@@ -248,7 +248,8 @@ uint64_t string_hash(uint64_t hash, const void *bytes, size_t length) {
 }
 
 void text_add_for_shell(struct text *text, const char *word) {
-  static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%=";
+  static const char PLAIN[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/@%=";
   if (*word && !word[strspn(word, PLAIN)]) {
     text_add(text, word);
   } else if (!strpbrk(word, "\"$`\\!")) {

@@ -46,7 +46,8 @@ void text_add_printable(struct text *text, const char *start, size_t length);
 /* Returns a copy of `string`, escaped as text_add_printable does. */
 char *string_printable(struct arena *arena, const char *string);
 
-/* Adds `word` so that a POSIX shell reads it back as one word, with quotes only if it needs them. */
+/* Adds `word` so that a POSIX shell reads it back as one word, with quotes only if it needs them.
+ */
 void text_add_for_shell(struct text *text, const char *word);
 
 /* Adds integers as Python writes a tuple of them: `()`, `(3,)`, `(3, 1)`. */
@@ -65,7 +66,8 @@ bool string_starts_with(const char *string, const char *prefix);
 /* The same for any of a list that ends with null, and may itself be null. */
 bool string_starts_with_any(const char *string, const char *const *prefixes);
 
-/* Returns whether the `length` bytes at `word` are one of `words`, which have a space between them. */
+/* Returns whether the `length` bytes at `word` are one of `words`, which have a space between them.
+ */
 bool string_has_word(const char *words, const char *word, size_t length);
 
 /* Returns whether `string` ends with exactly `suffix`. */

@@ -19,11 +19,12 @@ const struct command args_command = {
     .name = "args",
     .arguments = "",
     .summary = "Show the arguments of the operator that the thread is calling",
-    .details = "It needs no debug information. One of PyTorch's own operators must be at its entry, "
-               "where\n"
-               "\"tensor catch aten::NAME\" stops. One that was called through torch.ops may be "
-               "anywhere inside.\n"
-               "Each argument is an EXPR, as $op.NAME.",
+    .details =
+        "It needs no debug information. One of PyTorch's own operators must be at its entry, "
+        "where\n"
+        "\"tensor catch aten::NAME\" stops. One that was called through torch.ops may be "
+        "anywhere inside.\n"
+        "Each argument is an EXPR, as $op.NAME.",
     .options = OPTION(PRECISION) | OPTION(NO_NAMES) | OPTION(MAX_OUTPUT) | OPTION(JSON) |
                OPTION(FROM_DISK),
     .run = run,

@@ -77,7 +77,8 @@ void arguments_describe(struct result *record, struct program *program,
   result_add_text(record, "overload", call->overload);
   result_add_text(record, "stage", STAGES[current->stage]);
   struct result *arguments = result_add_list(record, "arguments");
-  for (const struct argument *each = call->arguments; each < call->arguments + call->count; each++) {
+  for (const struct argument *each = call->arguments; each < call->arguments + call->count;
+       each++) {
     struct result *argument = result_add_record(arguments, NULL);
     result_add_text(argument, "name", each->name);
     result_add_flag(argument, "written", each->use != ARGUMENT_READ);

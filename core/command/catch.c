@@ -44,6 +44,22 @@ static bool run(struct invocation *invocation) {
 
 /* ---- A hit */
 
+/* `verdict` is null at an operator's entry. */
+static const char *stop(struct invocation *invocation, const struct trace *trace,
+                        const struct verdict *verdict, int *actions) {
+  struct program *program = invocation->program;
+  struct regions regions = space_list_regions(program->memory, invocation->request);
+  struct whereabouts whereabouts;
+  if (!whereabouts_read(program, &regions, &whereabouts))
+    return NULL;
+  if (verdict && whereabouts.node.divides_by_zero && !verdict->inputs.has_inf)
+    return "";
+  *actions = TL_TRACE_STOP;
+  return caught_describe(invocation, &whereabouts, trace->number, verdict)
+             ? command_answer(invocation)
+             : NULL;
+}
+
 static const char *hit_operator(struct invocation *invocation, struct trace *trace,
                                 struct operator_choice choice, int *actions) {
   struct program *program = invocation->program;
@@ -55,8 +71,7 @@ static const char *hit_operator(struct invocation *invocation, struct trace *tra
     return "";
   if (trace->command == &trace_command)
     return trace_hit(invocation, trace, actions);
-  *actions = TL_TRACE_STOP;
-  return caught_describe(invocation, trace->number, NULL) ? command_answer(invocation) : NULL;
+  return stop(invocation, trace, NULL, actions);
 }
 
 /* Going on in silence would pass for a clean run, so each of these is said, once. */
@@ -65,10 +80,11 @@ static const char *remark_on(struct arena *arena, struct trace *trace, const str
   struct watch *watch = &trace->watch;
   if (verdict->kind == VERDICT_UNCHECKED && !watch->has_said_unchecked) {
     watch->has_said_unchecked = true;
-    return arena_format(arena,
-                        "tensorloupe: breakpoint %d cannot check what %s made, nor any other tensor "
-                        "that is %s",
-                        trace->number, call->name, verdict->count.why_unchecked);
+    return arena_format(
+        arena,
+        "tensorloupe: breakpoint %d cannot check what %s made, nor any other tensor "
+        "that is %s",
+        trace->number, call->name, verdict->count.why_unchecked);
   }
   watch->has_seen_origin |= verdict->inputs.is_on_purpose;
   bool is_in_place = verdict->output.use == ARGUMENT_UPDATED; /* perhaps of what `empty` gave */
@@ -76,10 +92,11 @@ static const char *remark_on(struct arena *arena, struct trace *trace, const str
       watch->has_seen_origin)
     return "";
   watch->has_seen_origin = true;
-  return arena_format(arena,
-                      "tensorloupe: %s was given a NaN that breakpoint %d saw no operator make, so it "
-                      "goes on; \"tensor catch %s\" stops there",
-                      call->name, trace->number, call->name);
+  return arena_format(
+      arena,
+      "tensorloupe: %s was given a NaN that breakpoint %d saw no operator make, so it "
+      "goes on; \"tensor catch %s\" stops there",
+      call->name, trace->number, call->name);
 }
 
 static const char *hit_watch(struct invocation *invocation, struct trace *trace,
@@ -92,8 +109,7 @@ static const char *hit_watch(struct invocation *invocation, struct trace *trace,
     return remark_on(invocation->request->arena, trace, call, &verdict);
   trace->watch.has_seen_origin = true;
   operators_note_return(invocation->program, call);
-  *actions = TL_TRACE_STOP;
-  return caught_describe(invocation, trace->number, &verdict) ? command_answer(invocation) : NULL;
+  return stop(invocation, trace, &verdict, actions);
 }
 
 const char *catch_hit(struct invocation *invocation, uint32_t id, const struct tl_hit *hit,
@@ -120,13 +136,14 @@ const struct command catch_command = {
     .name = "catch",
     .arguments = "nan|inf|nonfinite|OPERATOR",
     .summary = "Stop when an operator makes a NaN or an infinity, or when one is called",
-    .details = "An operator counts if its inputs had none, in the forward or the backward pass and on "
-               "any thread.\n"
-               "OPERATOR is aten::NAME, aten::NAME.OVERLOAD or a custom SPACE::NAME. At the stop, "
-               "$op.NAME is an\n"
-               "argument, and $op.result what was made. A catch is one breakpoint, which the debugger "
-               "lists,\n"
-               "disables and deletes. It may be set before PyTorch is loaded.",
+    .details =
+        "An operator counts if its inputs had none, in the forward or the backward pass and on "
+        "any thread.\n"
+        "OPERATOR is aten::NAME, aten::NAME.OVERLOAD or a custom SPACE::NAME. At the stop, "
+        "$op.NAME is an\n"
+        "argument, and $op.result what was made. A catch is one breakpoint, which the debugger "
+        "lists,\n"
+        "disables and deletes. It may be set before PyTorch is loaded.",
     .options = OPTION(PRECISION) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(THREADS),
     .run = run,
     .form = form_caught,

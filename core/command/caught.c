@@ -3,7 +3,6 @@
 #include "analysis/find.h"
 #include "command/arguments.h"
 #include "command/naming.h"
-#include "command/whereabouts.h"
 #include "result/describe.h"
 #include "tensor/elements.h"
 
@@ -47,7 +46,8 @@ static void describe_verdict(struct invocation *invocation, const struct call *c
   result_add_text(record, "sort", verdict->made == WATCH_NAN ? "nan" : "inf");
   result_add_text(record, "output", verdict->output.label);
   nonfinite_describe(record, &verdict->count);
-  result_add_text(result_details(record), "words", nonfinite_words(request->arena, &verdict->count));
+  result_add_text(result_details(record), "words",
+                  nonfinite_words(request->arena, &verdict->count));
   result_add_flag(record, "inputs_had_inf", verdict->inputs.has_inf);
   result_add_flag(record, "inputs_checked", !verdict->inputs.has_unchecked);
   if (!find_run(request, output, test, 1, command_threads(invocation), &findings) ||
@@ -58,25 +58,22 @@ static void describe_verdict(struct invocation *invocation, const struct call *c
                      findings.matches[0].location.position);
 }
 
-bool caught_describe(struct invocation *invocation, int number, const struct verdict *verdict) {
+bool caught_describe(struct invocation *invocation, const struct whereabouts *whereabouts,
+                     int number, const struct verdict *verdict) {
   struct request *request = invocation->request;
   struct program *program = invocation->program;
   struct result *result = invocation->result;
-  struct regions regions = space_list_regions(program->memory, request);
-  struct whereabouts whereabouts;
-  if (!whereabouts_read(program, &regions, &whereabouts))
-    return false;
-  if (!whereabouts.current.call)
-    whereabouts.current = operators_require_call(program); /* which says what is wrong */
-  if (!whereabouts.current.call)
+  struct current_call current =
+      whereabouts->current.call ? whereabouts->current : operators_require_call(program);
+  if (!current.call)
     return false;
   struct array tensors = array_create(request->arena, sizeof(struct tensor_identity));
-  arguments_list_tensors(&whereabouts.current, &tensors);
+  arguments_list_tensors(&current, &tensors);
   struct names *names = naming_find_for_identities(invocation, tensors.items, tensors.count);
   result_add_integer(result, "breakpoint", number);
-  arguments_describe(result, program, &whereabouts.current, names);
+  arguments_describe(result, program, &current, names);
   if (verdict)
-    describe_verdict(invocation, whereabouts.current.call, verdict);
-  whereabouts_describe(result, &whereabouts, names);
+    describe_verdict(invocation, current.call, verdict);
+  whereabouts_describe(result, whereabouts, names);
   return request_ok(request);
 }

@@ -10,9 +10,9 @@
 struct invocation {
   struct request *request;
   struct program *program;
-  struct scope scope;       /* for its expressions */
-  struct options *settings; /* those of `tensor config`, which last for the session */
-  struct trace **traces;    /* the session's list */
+  struct scope scope;        /* for its expressions */
+  struct options *settings;  /* those of `tensor config`, which last for the session */
+  struct trace **traces;     /* the session's list */
   const char *shell_command; /* what a command follows in a shell; null in a debugger */
 
   const struct command *command;

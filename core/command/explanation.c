@@ -8,7 +8,6 @@
 
 #include <inttypes.h>
 
-
 struct explaining {
   struct invocation *invocation;
   struct arena *arena;
@@ -20,7 +19,8 @@ struct explaining {
 #define add_remark(explaining, ...)                                                                \
   result_add_text((explaining)->remarks, NULL, arena_format((explaining)->arena, __VA_ARGS__))
 
-static void conclude(const struct explaining *explaining, const char *verdict, const char *summary) {
+static void conclude(const struct explaining *explaining, const char *verdict,
+                     const char *summary) {
   result_add_text(explaining->record, "verdict", verdict);
   result_add_text(explaining->record, "summary", summary);
 }
@@ -80,7 +80,8 @@ static void describe_row(struct explaining *explaining, struct result *row, uint
   result_add_tensor(result_details(row), "tensor", tensor);
 }
 
-/* Lists them all in the result, and returns words for them that leave out the middle of a long run. */
+/* Lists them all in the result, and returns words for them that leave out the middle of a long run.
+ */
 static const char *describe_nodes(const struct explaining *explaining, const struct array *places) {
   enum { AT_EACH_END = 3, BOTH_ENDS = 2 * AT_EACH_END };
   struct text words = text_create(explaining->arena);
@@ -141,16 +142,22 @@ static void explain_by_nodes(struct explaining *explaining, const struct origin 
   if (!is_one && !explaining->evidence.is_released)
     add_remark(explaining, "Nothing was saved between those nodes, so which one cannot be told");
   if (origin->has_unseen_input)
-    add_remark(explaining, "It may also have come with an input of %s that needs no gradient, and "
-                           "was not saved", is_one ? "that node" : "theirs");
+    add_remark(explaining,
+               "It may also have come with an input of %s that needs no gradient, and "
+               "was not saved",
+               is_one ? "that node" : "theirs");
   if (origin->other_bad_leaves > 0)
-    add_remark(explaining,
-               "%zu leaves are not finite now, but a step since the backward pass would do that, so "
-               "none is blamed for %s", origin->other_bad_leaves, label);
+    add_remark(
+        explaining,
+        "%zu leaves are not finite now, but a step since the backward pass would do that, so "
+        "none is blamed for %s",
+        origin->other_bad_leaves, label);
   if (origin->mask != NO_NODE)
-    add_remark(explaining,
-               "%s applies a mask, whose -inf is not blamed; but a softmax makes NaNs of a row that "
-               "is all masked", explaining->evidence.graph.nodes[origin->mask].name);
+    add_remark(
+        explaining,
+        "%s applies a mask, whose -inf is not blamed; but a softmax makes NaNs of a row that "
+        "is all masked",
+        explaining->evidence.graph.nodes[origin->mask].name);
 }
 
 static void describe_last_finite(struct explaining *explaining, const struct origin *origin) {
@@ -176,8 +183,8 @@ static void remark_on_changes(struct explaining *explaining, const struct origin
     if (i < REMARK_LIMIT)
       add_remark(explaining, "Not counted: %s, which was changed in place after %s saved it%s%s",
                  tensor_words(explaining, changed->object),
-                 explaining->evidence.graph.nodes[changed->saver].name, *now ? ", and now has " : "",
-                 now);
+                 explaining->evidence.graph.nodes[changed->saver].name,
+                 *now ? ", and now has " : "", now);
   }
 }
 
@@ -216,8 +223,8 @@ static bool has_leaf(const struct graph *graph, uint64_t leaf) {
 
 /* Gathers the evidence of the latest graph that a named tensor has, and that leads to the leaf.
  * Returns that tensor, or null. */
-static const struct census_entry *gather_behind_gradient(struct explaining *explaining,
-                                                         const struct census *census, uint64_t leaf) {
+static const struct census_entry *
+gather_behind_gradient(struct explaining *explaining, const struct census *census, uint64_t leaf) {
   enum { TRIES = 4 };
   struct array latest_first = evidence_latest_first(census);
   int tries = 0;
@@ -226,7 +233,8 @@ static const struct census_entry *gather_behind_gradient(struct explaining *expl
     if (!names_label(explaining->names, entry->address).name)
       continue;
     tries++;
-    if (gather(explaining, census_read(census, entry)) && has_leaf(&explaining->evidence.graph, leaf))
+    if (gather(explaining, census_read(census, entry)) &&
+        has_leaf(&explaining->evidence.graph, leaf))
       return entry;
   }
   return NULL;
@@ -236,11 +244,12 @@ static void explain_backward(struct explaining *explaining, const char *root) {
   struct backward_origin origin = backward_find_origin(&explaining->evidence);
   const char *suspects = describe_nodes(explaining, &origin.suspects);
   conclude(explaining, "backward",
-           arena_format(explaining->arena, "%s is finite, so it began in a backward pass%s%s%s", root,
-                        *suspects ? ", probably at " : "",
+           arena_format(explaining->arena, "%s is finite, so it began in a backward pass%s%s%s",
+                        root, *suspects ? ", probably at " : "",
                         origin.suspects.count > 1 ? "one of " : "", suspects));
   if (origin.first_bad)
-    add_remark(explaining, "%zu of %zu gradients are not finite, and the pass reaches that of %s first",
+    add_remark(explaining,
+               "%zu of %zu gradients are not finite, and the pass reaches that of %s first",
                origin.bad_count, origin.bad_count + origin.finite_count,
                tensor_words(explaining, origin.first_bad));
 }
@@ -274,8 +283,9 @@ static bool count_subject(struct invocation *invocation, const struct tensor *te
   struct stats stats;
   if (!stats_compute(invocation->request, tensor, command_threads(invocation), NULL, &stats))
     return false;
-  *count = (struct nonfinite_count){
-      .nan = stats.moments.nan, .inf = stats.moments.inf, .negative_inf = stats.moments.negative_inf};
+  *count = (struct nonfinite_count){.nan = stats.moments.nan,
+                                    .inf = stats.moments.inf,
+                                    .negative_inf = stats.moments.negative_inf};
   return true;
 }
 

@@ -31,14 +31,17 @@ static void describe_far(struct result *record, const struct census *census,
   result_add_integer(far, "size", size);
   result_add_flag(far, "operands", fault->are_operands);
   struct text text = text_create(far->arena);
-  text_format(&text, "0x%" PRIx64 "%s is %s, and %s holds %" PRId64 "; that dimension has size %" PRId64,
-              fault->address, is_guessed ? ", which the registers form," : "", table, ids, fault->value, size);
+  text_format(&text,
+              "0x%" PRIx64 "%s is %s, and %s holds %" PRId64 "; that dimension has size %" PRId64,
+              fault->address, is_guessed ? ", which the registers form," : "", table, ids,
+              fault->value, size);
   if (!fault->are_operands)
     text_add(&text, ", but this thread is not seen to be using the two");
   result_add_text(far, "text", text.data);
 }
 
-void fault_describe(struct result *record, const struct fault_question *question, uint64_t pointer) {
+void fault_describe(struct result *record, const struct fault_question *question,
+                    uint64_t pointer) {
   const struct census *census = question->census;
   struct owners owners = owners_find(census, pointer);
   result_add_address(record, "pointer", pointer);

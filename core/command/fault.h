@@ -15,6 +15,6 @@ struct fault_question {
  * explains an address that is in no tensor. */
 void fault_describe(struct result *record, const struct fault_question *question, uint64_t pointer);
 
-/* For a fault that has recorded no address. Adds the same, and `guessed`, if a wild index explains one
- * that the registers form. Returns whether it has. */
+/* For a fault that has recorded no address. Adds the same, and `guessed`, if a wild index explains
+ * one that the registers form. Returns whether it has. */
 bool fault_describe_unrecorded(struct result *record, const struct fault_question *question);

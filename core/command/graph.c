@@ -47,7 +47,8 @@ static void describe_saved(struct result *record, struct names *names, struct ev
                            const struct examined_node *node) {
   struct program *program = evidence->program;
   struct result *rows = result_add_list(record, "saved");
-  for (const struct kept_tensor *kept = node->saved; kept < node->saved + node->saved_count; kept++) {
+  for (const struct kept_tensor *kept = node->saved; kept < node->saved + node->saved_count;
+       kept++) {
     struct result *row = result_add_record(rows, NULL);
     const struct tensor *tensor =
         tensor_absorb_error(program->request, evidence->family->read(program, kept->object));
@@ -70,8 +71,9 @@ static bool read_graph(struct invocation *invocation, const struct tensor *tenso
   if (attempt_end_keeping(attempt, evidence->nodes ? ERRORS_OF_MEMORY : 0, &failure) ||
       failure.kind == ERROR_NONE)
     return request_ok(invocation->request);
-  request_add_note(invocation->request, arena_format(invocation->request->arena,
-                                                     "saved tensors may be missing: %s", failure.message));
+  request_add_note(invocation->request,
+                   arena_format(invocation->request->arena, "saved tensors may be missing: %s",
+                                failure.message));
   return true;
 }
 
@@ -128,12 +130,14 @@ const struct command graph_command = {
     .name = "graph",
     .arguments = "EXPR",
     .summary = "Show the autograd nodes behind a tensor",
-    .details = "A node that is used more than once gets a number, and its inputs are shown once. A "
-               "leaf comes\n"
-               "with its address and its name, which are EXPRs. At most 10000 nodes are read.\n"
-               "Each node is followed by the tensors that it has saved. \"!\" marks a tensor that is "
-               "not finite.",
-    .options = OPTION(DEPTH) | OPTION(DOT) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(MAX_OUTPUT) | OPTION(THREADS),
+    .details =
+        "A node that is used more than once gets a number, and its inputs are shown once. A "
+        "leaf comes\n"
+        "with its address and its name, which are EXPRs. At most 10000 nodes are read.\n"
+        "Each node is followed by the tensors that it has saved. \"!\" marks a tensor that is "
+        "not finite.",
+    .options = OPTION(DEPTH) | OPTION(DOT) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(MAX_OUTPUT) |
+               OPTION(THREADS),
     .run = run,
     .form = form_graph_tree,
 };

@@ -1,9 +1,9 @@
 #include "command/kernel.h"
 
 #include "base/attempt.h"
-#include "gpu/kernel.h"
 #include "command/kernel_parameters.h"
 #include "command/naming.h"
+#include "gpu/kernel.h"
 #include "program/signature.h"
 #include "render/forms/kernel.h"
 #include "search/rows.h"

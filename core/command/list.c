@@ -1,7 +1,7 @@
 #include "base/numbers.h"
 #include "command/naming.h"
-#include "diagnosis/nonfinite.h"
 #include "command/summing.h"
+#include "diagnosis/nonfinite.h"
 #include "render/forms/listing.h"
 #include "search/rows.h"
 

@@ -29,10 +29,11 @@ const struct command report_command = {
     .name = "report",
     .arguments = "",
     .summary = "Say on one screen what went wrong, and what to run next",
-    .details = "It gives what it read, then what it infers from that. It searches the program's memory, "
-               "and reads\n"
-               "every floating-point tensor. \"tensorloupe core FILE\" and \"tensorloupe pid N\" run "
-               "it by default.",
+    .details =
+        "It gives what it read, then what it infers from that. It searches the program's memory, "
+        "and reads\n"
+        "every floating-point tensor. \"tensorloupe core FILE\" and \"tensorloupe pid N\" run "
+        "it by default.",
     .options = OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
     .run = run,
     .form = form_report,

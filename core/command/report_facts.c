@@ -59,7 +59,8 @@ static void describe_thrown(struct result *read, struct program *program,
     return;
   for (const struct family *const *family = FAMILIES; *family && !thrown.message; family++) {
     struct attempt attempt = attempt_begin(program->request);
-    const char *message = (*family)->message_of ? (*family)->message_of(program, thrown.object) : NULL;
+    const char *message =
+        (*family)->message_of ? (*family)->message_of(program, thrown.object) : NULL;
     thrown.message = end_part(attempt, "the exception's message is not shown") ? message : NULL;
   }
   struct result *record = result_add_record(read, "cpp_exception");
@@ -70,8 +71,8 @@ static void describe_thrown(struct result *read, struct program *program,
 
 /* ---- Where the thread is */
 
-/* Adds the operators, the innermost first, and returns the level of the first frame outside them all.
- * With none, that is where the interpreter called what the thread is in. */
+/* Adds the operators, the innermost first, and returns the level of the first frame outside them
+ * all. With none, that is where the interpreter called what the thread is in. */
 static int describe_operators(struct report_facts *facts, const enum frame_owner *owners) {
   const struct whereabouts *whereabouts = &facts->whereabouts;
   const struct frames *frames = &whereabouts->frames;
@@ -140,7 +141,8 @@ static void add_raised_at(struct report_facts *facts, struct result *rows,
     add_variables(facts, rows, frame->variables);
   uint64_t self = python_variables_find(frame->variables, "self");
   if (models_is_module(python_type_of(python, self)))
-    add_variables(facts, rows, python_variables_in(python, python_stored(python, self, "_parameters")));
+    add_variables(facts, rows,
+                  python_variables_in(python, python_stored(python, self, "_parameters")));
 }
 
 static void describe_operands(struct report_facts *facts, const struct frame_references *references,
@@ -161,15 +163,17 @@ static void describe_operands(struct report_facts *facts, const struct frame_ref
   } else if (whereabouts->exception && whereabouts->exception->frames.count > 0) {
     add_raised_at(facts, rows, whereabouts->exception->frames.items);
     result_add_flag(result_details(facts->read), "operands_are_variables", true);
-  } else if (result_get(facts->read, "signal") || result_first(facts->read, "operators") ||
-             result_get(facts->read, "cpp_exception")) {
+  } else if (result_first(facts->read, "operators") ||
+             (result_get(facts->read, "function") &&
+              (result_get(facts->read, "signal") || result_get(facts->read, "cpp_exception")))) {
     add_referred(facts, rows, references, end_level);
   }
 }
 
 static void describe_fault(struct report_facts *facts, const struct frame_references *references) {
   struct program *program = facts->census.program;
-  struct fault_question question = {&facts->census, &facts->whereabouts.frames, references, ROW_LIMIT};
+  struct fault_question question = {&facts->census, &facts->whereabouts.frames, references,
+                                    ROW_LIMIT};
   uint64_t pointer;
   struct attempt attempt = attempt_begin(program->request);
   frames_find_fault(program, &facts->census.regions, &pointer);
@@ -218,7 +222,8 @@ static void find_optimizers_state(struct report_facts *facts) {
       note_state_of(facts, node_at(nodes, i), 0);
 }
 
-static enum tensor_part part_of(const struct report_facts *facts, const struct census_entry *entry) {
+static enum tensor_part part_of(const struct report_facts *facts,
+                                const struct census_entry *entry) {
   if (entry->is_parameter)
     return PART_PARAMETER;
   if (entry->gradient_of)
@@ -232,10 +237,12 @@ static int by_naming(const void *left, const void *right) {
   return COMPARE(((const struct bad_tensor *)left)->rank, ((const struct bad_tensor *)right)->rank);
 }
 
-static int by_part(const void *left, const void *right) {
-  enum tensor_part a = ((const struct bad_tensor *)left)->part;
-  enum tensor_part b = ((const struct bad_tensor *)right)->part;
-  return a != b ? COMPARE(a, b) : by_naming(left, right);
+static int by_interest(const void *left, const void *right) {
+  const struct bad_tensor *a = left;
+  const struct bad_tensor *b = right;
+  if (a->has_name != b->has_name)
+    return COMPARE(b->has_name, a->has_name);
+  return a->part != b->part ? COMPARE(a->part, b->part) : by_naming(left, right);
 }
 
 /* Keeps the best named tensor of each storage. */
@@ -248,7 +255,7 @@ static void keep_one_of_each(struct array *bad) {
     if (!items[i].entry->storage.object || address_map_mark(&seen, items[i].entry->storage.object))
       items[kept++] = items[i];
   bad->count = kept;
-  qsort(items, bad->count, sizeof *items, by_part);
+  qsort(items, bad->count, sizeof *items, by_interest);
 }
 
 static void describe_nonfinite(struct report_facts *facts) {
@@ -263,12 +270,14 @@ static void describe_nonfinite(struct report_facts *facts) {
     const struct census_entry *entry = &census->entries[i];
     if (entry->has_problem)
       continue;
-    struct bad_tensor bad = {.entry = entry,
-                             .count = nonfinite_count(census, entry, command_threads(facts->invocation))};
+    struct bad_tensor bad = {
+        .entry = entry,
+        .count = nonfinite_count(census, entry, command_threads(facts->invocation))};
     unchecked += bad.count.why_unchecked && !nonfinite_any(&bad.count);
     if (!nonfinite_any(&bad.count))
       continue;
     bad.part = part_of(facts, entry);
+    bad.has_name = names_label(census->names, entry->address).name != NULL;
     bad.rank = grouping_rank_of(&grouping, entry->address);
     /* A loss of -inf is one number, and no mask. */
     if (nonfinite_is_like_mask(&bad.count) && entry->count > 1 &&
@@ -299,7 +308,8 @@ static void describe_damaged(struct report_facts *facts) {
   for (int needs_name = 1; needs_name >= 0; needs_name--) {
     for (size_t i = 0; i < census->count; i++) {
       const struct census_entry *entry = &census->entries[i];
-      if (entry->has_problem && (names_label(census->names, entry->address).name != NULL) == needs_name &&
+      if (entry->has_problem &&
+          (names_label(census->names, entry->address).name != NULL) == needs_name &&
           count++ < ROW_LIMIT)
         rows_describe_entry(result_add_record(rows, NULL), census, entry);
     }
@@ -345,9 +355,10 @@ static bool take_census(struct report_facts *facts) {
 }
 
 bool report_facts_read(struct invocation *invocation, struct report_facts *facts) {
-  static const char *const KEYS[] = {"signal",    "exception", "cpp_exception", "python", "node",
-                                     "function",  "waiting_in", "operators",    "call",   "operands",
-                                     "fault",     "kernel",    "damaged",       "nonfinite", "memory"};
+  static const char *const KEYS[] = {"signal",  "exception", "cpp_exception", "python",
+                                     "node",    "function",  "waiting_in",    "operators",
+                                     "call",    "operands",  "fault",         "kernel",
+                                     "damaged", "nonfinite", "memory"};
   struct request *request = invocation->request;
   struct program *program = invocation->program;
   *facts = (struct report_facts){.invocation = invocation,

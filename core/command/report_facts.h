@@ -12,6 +12,7 @@ struct bad_tensor {
   const struct census_entry *entry;
   struct nonfinite_count count;
   enum tensor_part part;
+  bool has_name;
   uint32_t rank; /* the less, the better it is named */
 };
 
@@ -21,11 +22,11 @@ struct report_facts {
   struct result *read;  /* all that is shown of them */
   struct census census; /* empty if there was nothing to search for */
   struct whereabouts whereabouts;
-  struct address_map used; /* the storages of the tensors that the thread is working on */
+  struct address_map used;  /* the storages of the tensors that the thread is working on */
   struct address_map state; /* optimizers' tensors, each with the Python object of its key */
-  struct array bad;        /* of struct bad_tensor: one for each storage, and no masks */
+  struct array bad;         /* of struct bad_tensor: one for each storage, and no masks */
 };
 
-/* Fills in the facts, and adds them to the invocation's result as `read`. What cannot be read is left
- * out, with a note. It fails only if there is neither a stopped program nor a GPU's dump. */
+/* Fills in the facts, and adds them to the invocation's result as `read`. What cannot be read is
+ * left out, with a note. It fails only if there is neither a stopped program nor a GPU's dump. */
 bool report_facts_read(struct invocation *invocation, struct report_facts *facts);

@@ -60,7 +60,8 @@ static const char *expression_of_row(const struct result *row) {
   return arena_format(row->arena, "0x%" PRIx64, result_address(row, "address"));
 }
 
-static const char *expression_of(const struct inferring *inferring, const struct census_entry *entry) {
+static const char *expression_of(const struct inferring *inferring,
+                                 const struct census_entry *entry) {
   const char *name = names_label(inferring->facts->census.names, entry->address).name;
   return name ? name : arena_format(inferring->request->arena, "0x%" PRIx64, entry->address);
 }
@@ -76,24 +77,60 @@ static void infer_from_index(const struct inferring *inferring, const struct res
              : arena_format(far->arena, "%s >= %" PRId64, all, result_integer(far, "size")));
 }
 
-/* FSDP releases storage on purpose, so damage is blamed only where the thread has met it. */
+static bool has_fault_in(const struct result *fault, uint64_t tensor) {
+  for (const struct result *owner = fault ? result_first(fault, "tensors") : NULL; owner;
+       owner = owner->next)
+    if (result_address(owner, "address") == tensor)
+      return true;
+  return false;
+}
+
+static void blame_damage(const struct inferring *inferring, const struct result *row,
+                         const char *link) {
+  find(inferring, "damage", "%s %s, which is damaged: %s", link, expression_of_row(row),
+       result_text(row, "problem"));
+  advise(inferring, "info", expression_of_row(row));
+}
+
+/* FSDP releases storage on purpose, so that is blamed only where the thread has met it. */
 static void infer_from_damage(const struct inferring *inferring, const struct result *fault) {
   const struct report_facts *facts = inferring->facts;
   const struct result *damaged = result_get(facts->read, "damaged");
-  for (const struct result *row = damaged ? result_first(damaged, "tensors") : NULL; row;
-       row = row->next) {
+  const struct result *first = damaged ? result_first(damaged, "tensors") : NULL;
+  for (const struct result *row = first; row; row = row->next) {
     uint64_t address = result_address(row, "address");
-    bool has_fault = false;
-    for (const struct result *owner = fault ? result_first(fault, "tensors") : NULL; owner;
-         owner = owner->next)
-      has_fault |= result_address(owner, "address") == address;
-    if (!has_fault && !address_map_get(&facts->used, address) &&
-        !address_map_get(&facts->used, result_address(row, "storage")))
-      continue;
-    find(inferring, "damage", "The thread %s %s, which is damaged: %s",
-         has_fault ? "faulted on" : "was using", expression_of_row(row), result_text(row, "problem"));
-    advise(inferring, "info", expression_of_row(row));
-    return;
+    bool has_fault = has_fault_in(fault, address);
+    if (has_fault || address_map_get(&facts->used, address) ||
+        address_map_get(&facts->used, result_address(row, "storage"))) {
+      blame_damage(inferring, row, has_fault ? "The thread faulted on" : "The thread was using");
+      return;
+    }
+  }
+  for (const struct result *row = first; row && fault; row = row->next) {
+    if (!string_ends_with(result_text(row, "problem"), "has 0")) {
+      blame_damage(inferring, row, "The fault may come from");
+      return;
+    }
+  }
+}
+
+/* A loop that writes out of bounds may destroy the very tensors that would explain it. */
+static void infer_from_variables(const struct inferring *inferring) {
+  const struct whereabouts *whereabouts = &inferring->facts->whereabouts;
+  for (size_t i = 0; i < whereabouts->python.count; i++) {
+    struct python *python = python_of(whereabouts->program);
+    struct python_variables variables = whereabouts->python.items[i].variables;
+    for (size_t v = 0; v < variables.count; v++) {
+      if (python_kind_of(python, variables.items[v].value) != PYTHON_INVALID ||
+          python->lacked_memory)
+        continue;
+      find(inferring, "overwritten",
+           "Memory seems to have been overwritten: the variable %s is no object now, and tensors "
+           "may "
+           "be missing above",
+           string_printable(inferring->request->arena, variables.items[v].name));
+      return;
+    }
   }
 }
 
@@ -102,6 +139,8 @@ static void infer_from_crash(const struct inferring *inferring) {
   if (fault && result_get(fault, "far"))
     infer_from_index(inferring, result_get(fault, "far"));
   infer_from_damage(inferring, fault);
+  if (result_get(inferring->facts->read, "signal"))
+    infer_from_variables(inferring);
 }
 
 /* ---- Values that are not finite */
@@ -129,7 +168,8 @@ static const struct census_entry *latest_bad(const struct report_facts *facts) {
 }
 
 /* Returns the verdict, or null if there is none. */
-static const char *infer_origin(const struct inferring *inferring, const struct census_entry *entry) {
+static const char *infer_origin(const struct inferring *inferring,
+                                const struct census_entry *entry) {
   const struct report_facts *facts = inferring->facts;
   const char *expression = expression_of(inferring, entry);
   struct result *finding = add_finding(inferring, "origin", "");
@@ -142,13 +182,14 @@ static const char *infer_origin(const struct inferring *inferring, const struct 
   if (!attempt_end_keeping(attempt, ERRORS_OF_ANY_KIND, &failure)) {
     result_add_null(finding, "why");
     result_add_text(finding, "text",
-                    arena_format(finding->arena, "%s is not finite, and its graph cannot be read: %s",
-                                 expression, failure.kind ? failure.message : ""));
+                    arena_format(finding->arena,
+                                 "%s is not finite, and its graph cannot be read: %s", expression,
+                                 failure.kind ? failure.message : ""));
     return NULL;
   }
   result_add_text(finding, "text",
-                  arena_format(finding->arena, "%s has %s. %s", expression, result_text(why, "words"),
-                               result_text(why, "summary")));
+                  arena_format(finding->arena, "%s has %s. %s", expression,
+                               result_text(why, "words"), result_text(why, "summary")));
   return result_text(why, "verdict");
 }
 
@@ -186,7 +227,8 @@ static void infer_from_optimizer(const struct inferring *inferring) {
          state_words(inferring, state));
   } else if (parameter && is_half(parameter->entry) && find_half_state(facts)) {
     find(inferring, "optimizer",
-         "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes 0, "
+         "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes "
+         "0, "
          "and so does an eps of 1e-8",
          expression_of(inferring, parameter->entry));
   } else if (state && !first_bad(facts, PART_GRADIENT)) {
@@ -201,12 +243,12 @@ static void infer_from_names(const struct inferring *inferring, bool has_finding
   const struct bad_tensor *parameter = first_bad(facts, PART_PARAMETER);
   const struct bad_tensor *plain = first_bad(facts, PART_PLAIN);
   struct arena *arena = inferring->request->arena;
-  if (plain && has_finding && plain->count.nan > 0 &&
-      names_label(facts->census.names, plain->entry->address).name)
+  if (plain && has_finding && plain->count.nan > 0 && plain->has_name)
     find(inferring, "input", "%s has %s and no graph: if it is an input, it began there",
          expression_of(inferring, plain->entry), nonfinite_words(arena, &plain->count));
   if (parameter && !has_finding)
-    find(inferring, "parameter", "The parameter %s has %s, which spoils whatever is computed from it",
+    find(inferring, "parameter",
+         "The parameter %s has %s, which spoils whatever is computed from it",
          expression_of(inferring, parameter->entry), nonfinite_words(arena, &parameter->count));
 }
 
@@ -232,8 +274,8 @@ static void infer_from_nonfinite(const struct inferring *inferring) {
 
 /* ---- Memory */
 
-/* How many of the holder's own tensors have a graph that is no part of the last one's. The outputs of
- * one model's layers share a graph, and the losses of many steps do not. */
+/* How many of the holder's own tensors have a graph that is no part of the last one's. The outputs
+ * of one model's layers share a graph, and the losses of many steps do not. */
 static size_t count_other_graphs(const struct report_facts *facts, const struct array *latest_first,
                                  const char *holder) {
   struct program *program = facts->census.program;
@@ -256,7 +298,7 @@ static size_t count_other_graphs(const struct report_facts *facts, const struct 
 }
 
 static bool says_out_of_memory(const struct result *exception) {
-  static const char *const CLUES[] = {"MemoryError", "bad_alloc", "out of memory",
+  static const char *const CLUES[] = {"MemoryError",           "bad_alloc",         "out of memory",
                                       "can't allocate memory", "not enough memory", NULL};
   for (const char *const *clue = CLUES; exception && *clue; clue++)
     if (strstr(result_text(exception, "type"), *clue) ||
@@ -276,7 +318,8 @@ static void infer_from_memory(const struct inferring *inferring) {
   struct array latest_first = evidence_latest_first(&facts->census);
   int64_t total = result_integer(memory, "total_bytes");
   for (const struct result *group = largest;
-       group && total > 0 && result_integer(group, "bytes") >= total / LEAST_SHARE; group = group->next) {
+       group && total > 0 && result_integer(group, "bytes") >= total / LEAST_SHARE;
+       group = group->next) {
     const char *name = result_text(group, "name");
     const char *through = strstr(name, ", through their autograd graphs");
     const char *holder = through ? arena_copy(arena, name, (size_t)(through - name)) : name;
@@ -284,7 +327,8 @@ static void infer_from_memory(const struct inferring *inferring) {
     if (graphs < LEAST_GRAPHS)
       continue;
     find(inferring, "leak",
-         "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep .detach() or "
+         "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep "
+         ".detach() or "
          ".item() instead",
          holder, graphs, found_size_text(arena, (uint64_t)result_integer(group, "bytes")));
     advise(inferring, "list --group holder", NULL);
@@ -293,7 +337,8 @@ static void infer_from_memory(const struct inferring *inferring) {
   if (says_out_of_memory(result_get(facts->read, "exception")) ||
       says_out_of_memory(result_get(facts->read, "cpp_exception"))) {
     find(inferring, "memory", "Memory ran out, and the largest holder of tensors is %s, with %s",
-         result_text(largest, "name"), found_size_text(arena, (uint64_t)result_integer(largest, "bytes")));
+         result_text(largest, "name"),
+         found_size_text(arena, (uint64_t)result_integer(largest, "bytes")));
     advise(inferring, "list --group holder", NULL);
   }
 }

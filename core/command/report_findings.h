@@ -1,4 +1,5 @@
-/* The part of `tensor report` that is inferred: what the facts point to, and how to follow that up. */
+/* The part of `tensor report` that is inferred: what the facts point to, and how to follow that up.
+ */
 #pragma once
 
 #include "command/report_facts.h"

@@ -6,11 +6,12 @@
 enum { COMMAND_LINE_LIMIT = 4096 };
 
 const struct command *const COMMANDS[] = {
-    &print_command,  &shape_command, &info_command,   &stats_command, &find_command,
-    &diff_command,   &plot_command,  &save_command,   &set_command,   &trace_command,
-    &report_command, &why_command, &args_command, &catch_command,
-    &list_command,   &stack_command, &whose_command,  &graph_command, &kernel_command,
-    &config_command, &types_command, &layout_command, &help_command,  NULL,
+    &print_command, &shape_command,  &info_command,   &stats_command,
+    &find_command,  &diff_command,   &plot_command,   &save_command,
+    &set_command,   &trace_command,  &report_command, &why_command,
+    &args_command,  &catch_command,  &list_command,   &stack_command,
+    &whose_command, &graph_command,  &kernel_command, &config_command,
+    &types_command, &layout_command, &help_command,   NULL,
 };
 
 const struct command *table_find(struct request *request, const char *name) {

@@ -153,7 +153,8 @@ static void describe_hit(struct invocation *invocation, const struct trace *trac
   struct item item;
   if (!*expression)
     describe_call(invocation);
-  else if (command_item(invocation, expression, &item) && describe_subject(invocation, item, expression))
+  else if (command_item(invocation, expression, &item) &&
+           describe_subject(invocation, item, expression))
     result_add_text(result, "why_stop", check_stop(invocation, item, expression));
   result_add_text(result, "trouble", end_with_trouble(attempt));
 }
@@ -190,14 +191,15 @@ const struct command trace_command = {
     .name = "trace",
     .arguments = "LOCATION EXPR",
     .summary = "Print a tensor each time that the program passes, and go on",
-    .details = "LOCATION is a function, FILE:LINE or *ADDRESS, and may be in a library that is not "
-               "loaded yet.\n"
-               "It may also be an operator, aten::NAME or torch.ops.SPACE.NAME. Then $op.NAME is an "
-               "argument, and\n"
-               "with no EXPR all of them are printed.\n"
-               "A trace is a breakpoint, which the debugger lists, disables and deletes. After "
-               "--first-n passes\n"
-               "it disables itself.",
+    .details =
+        "LOCATION is a function, FILE:LINE or *ADDRESS, and may be in a library that is not "
+        "loaded yet.\n"
+        "It may also be an operator, aten::NAME or torch.ops.SPACE.NAME. Then $op.NAME is an "
+        "argument, and\n"
+        "with no EXPR all of them are printed.\n"
+        "A trace is a breakpoint, which the debugger lists, disables and deletes. After "
+        "--first-n passes\n"
+        "it disables itself.",
     .options = OPTION(FIRST_N) | OPTION(TIMESTAMP) | OPTION(STATS) | OPTION(STOP_IF) | OPTION(LOG) |
                PRINT_OPTIONS | STYLE_OPTIONS | RAW_OPTIONS,
     .run = run,

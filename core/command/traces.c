@@ -80,8 +80,8 @@ struct trace *traces_add_at_operators(struct invocation *invocation, struct oper
     return NULL;
   const char *title =
       arena_format(request->arena, "tensor %s %s", invocation->command->name, subject);
-  trace->number = program_set_catch(program, title, operators_family()->operators->signs_of_loading,
-                                    trace->id);
+  trace->number =
+      program_set_catch(program, title, operators_family()->operators->signs_of_loading, trace->id);
   use_sites(program, trace, &sites);
   if (sites.wanted.count == 0)
     request_add_note(request, "it waits for PyTorch's libraries to be loaded");

@@ -29,7 +29,8 @@ bool whereabouts_read(struct program *program, const struct regions *regions,
     return false;
   frames_name(program, &whereabouts->frames);
   whereabouts->current = whereabouts_find_call(program, &whereabouts->frames);
-  whereabouts->node = operators_family()->operators->find_running_node(program, &whereabouts->frames);
+  whereabouts->node =
+      operators_family()->operators->find_running_node(program, &whereabouts->frames);
   struct python *python = python_of(program);
   if (python)
     read_python(python, whereabouts);
@@ -62,7 +63,8 @@ static void describe_python(struct result *record, const struct whereabouts *whe
   else
     result_add_null(record, "line");
   result_add_text(record, "module", module_of(python, frames, names));
-  bool is_of_exception = whereabouts->exception && frames.items == whereabouts->exception->frames.items;
+  bool is_of_exception =
+      whereabouts->exception && frames.items == whereabouts->exception->frames.items;
   result_add_flag(record, "on_main_thread_instead",
                   !is_of_exception && !python_threads_of(python)->selected);
 }

@@ -14,7 +14,8 @@ struct whereabouts {
   struct current_call current;
   struct running_node node;
   const struct python_exception *exception; /* the one that concerns this thread; or null */
-  struct python_frames python; /* that exception's traceback if it has ended, or else the thread's */
+  struct python_frames
+      python; /* that exception's traceback if it has ended, or else the thread's */
 };
 
 /* Fails only if the thread's frames cannot be read. `regions` is as frames_list takes it. */

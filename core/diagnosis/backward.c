@@ -33,7 +33,8 @@ struct backward_origin backward_find_origin(struct evidence *evidence) {
   struct backward_origin origin = {.suspects = array_create(arena, sizeof(int))};
   int *states = ARENA_NEW(arena, int, (size_t)graph->count);
   for (int i = 0; i < graph->count; i++) {
-    states[i] = graph->nodes[i].leaf ? state_of_gradient(evidence, graph->nodes[i].leaf_address) : 0;
+    states[i] =
+        graph->nodes[i].leaf ? state_of_gradient(evidence, graph->nodes[i].leaf_address) : 0;
     origin.bad_count += states[i] == HAS_BAD;
     origin.finite_count += states[i] == HAS_FINITE;
   }

@@ -8,8 +8,8 @@
 struct backward_origin {
   size_t bad_count, finite_count; /* of the leaves' gradients */
   uint64_t first_bad; /* the leaf with a bad gradient that the pass reached first; or 0 */
-  /* The places of the nodes that lead to that leaf, and to none with a finite gradient, in the order
-   * of the backward pass. Those that only move values are left out. An array of int. */
+  /* The places of the nodes that lead to that leaf, and to none with a finite gradient, in the
+   * order of the backward pass. Those that only move values are left out. An array of int. */
   struct array suspects;
 };
 

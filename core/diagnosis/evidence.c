@@ -138,7 +138,8 @@ uint64_t evidence_witness(struct evidence *evidence, int place, uint32_t output)
   for (const struct witness *witness = node->witnesses; witness; witness = witness->next) {
     if (witness->output != output)
       continue;
-    uint64_t changed_after = address_map_get(&evidence->changed, storage_of(evidence, witness->object));
+    uint64_t changed_after =
+        address_map_get(&evidence->changed, storage_of(evidence, witness->object));
     if (changed_after && changed_after >= time_of(node))
       continue;
     const struct nonfinite_count *count = evidence_count(evidence, witness->object);

@@ -1,6 +1,6 @@
 /* What is known about the values that went through a graph. The graph itself keeps none, so a value
- * is known only if some tensor still has it: one that a node has saved, a leaf, or a variable of the
- * program's. That tensor is the value's witness. Everything is in the request's arena. */
+ * is known only if some tensor still has it: one that a node has saved, a leaf, or a variable of
+ * the program's. That tensor is the value's witness. Everything is in the request's arena. */
 #pragma once
 
 #include "diagnosis/nonfinite.h"
@@ -34,8 +34,8 @@ struct evidence {
   struct address_map changed; /* storages, each with 1 + the last sequence that saw it unchanged */
 };
 
-/* Reads the graph behind a whole tensor, and what its nodes have saved. `census` gives the program's
- * own variables, and may be null. No values are read yet. */
+/* Reads the graph behind a whole tensor, and what its nodes have saved. `census` gives the
+ * program's own variables, and may be null. No values are read yet. */
 bool evidence_gather(struct program *program, const struct tensor *tensor,
                      const struct census *census, struct graph_limits limits, int threads,
                      struct evidence *evidence);

@@ -11,6 +11,7 @@
 enum {
   IDS_LIMIT = 1 << 24,
   READ_AT_ONCE = 4096,
+  WORK_LIMIT = 1 << 28, /* of elements that one search reads or tries */
   /* A smaller position could be held by some tensor by chance, unless the two are operands. */
   LEAST_OF_A_STRANGER = 1 << 24,
 };
@@ -28,7 +29,8 @@ struct array far_fault_guess_addresses(struct program *program, const struct fra
     if (is_refused_outright(architecture, values[base]))
       array_append(&addresses, &values[base], 1);
   for (int base = 0; base < architecture->register_count; base++) {
-    for (int index = 0; index < architecture->register_count && values[base] >= NULL_LIMIT; index++) {
+    for (int index = 0; index < architecture->register_count && values[base] >= NULL_LIMIT;
+         index++) {
       for (uint64_t scale = 1; scale <= LARGEST_SCALE; scale *= 2) {
         uint64_t address = values[base] + values[index] * scale;
         if (is_refused_outright(architecture, address))
@@ -46,6 +48,7 @@ struct probe {
   const struct tensor *table;
   int dimension;
   int64_t least, most;
+  const struct census_entry *rejected; /* the last indices that have matched only by chance */
 };
 
 struct search {
@@ -53,6 +56,7 @@ struct search {
   bool are_operands;
   struct array probes;
   struct far_fault *best;
+  int64_t work;
 };
 
 static bool is_plain(const struct tensor *tensor) {
@@ -78,7 +82,12 @@ static void add_probes(struct search *search, const struct census_entry *entry,
     bool is_inner = others > stride;
     if (llabs(most) < LEAST_OF_A_STRANGER && (is_inner || !search->are_operands))
       continue;
-    struct probe probe = {address, entry, table, d, (distance - start - others) / stride - 1, most + 1};
+    struct probe probe = {.address = address,
+                          .entry = entry,
+                          .table = table,
+                          .dimension = d,
+                          .least = (distance - start - others) / stride - 1,
+                          .most = most + 1};
     array_append(&search->probes, &probe, 1);
   }
 }
@@ -104,7 +113,8 @@ static bool try_position(struct arena *arena, const struct probe *probe, int64_t
   if (position < probe->least || position > probe->most)
     return false;
   uint64_t moved = (uint64_t)position * (uint64_t)table->place.direct.strides[probe->dimension];
-  if (tensor_locate(table, probe->address - moved, index) != LOCATED || index[probe->dimension] != 0)
+  if (tensor_locate(table, probe->address - moved, index) != LOCATED ||
+      index[probe->dimension] != 0)
     return false;
   index[probe->dimension] = position;
   fault->address = probe->address;
@@ -116,9 +126,28 @@ static bool try_position(struct arena *arena, const struct probe *probe, int64_t
   return true;
 }
 
-static void try_value(struct search *search, const struct probe *probe,
-                      const struct census_entry *entry, const struct tensor *ids, int64_t at,
+/* The tokens for a large table hold most small numbers, and so would explain any fault that is near
+ * a small one. Indices convince if they mostly fit this table, or are too few to match by chance.
+ */
+static bool is_chance(struct search *search, const struct tensor *ids, int64_t size,
                       int64_t value) {
+  enum { ODDS = 1000 };
+  struct request *request = search->census->program->request;
+  int64_t total = tensor_count(ids);
+  int64_t outside = 0;
+  for (int64_t first = 0; first < total && request_ok(request); first += READ_AT_ONCE) {
+    union number values[READ_AT_ONCE];
+    int64_t count = MIN(total - first, READ_AT_ONCE);
+    bool is_read = elements_read_flat(request, ids, first, count, values);
+    for (int64_t i = 0; i < count && is_read; i++)
+      outside += values[i].integer >= size || values[i].integer < -size;
+  }
+  search->work += total;
+  return outside > MAX(total / 2, 1) && outside > llabs(value) / ODDS;
+}
+
+static void try_value(struct search *search, struct probe *probe, const struct census_entry *entry,
+                      const struct tensor *ids, int64_t at, int64_t value) {
   struct arena *arena = search->probes.arena;
   struct far_fault fault = {
       .ids = entry, .ids_rank = ids->rank, .value = value, .are_operands = search->are_operands};
@@ -128,6 +157,10 @@ static void try_value(struct search *search, const struct probe *probe,
     return;
   if (search->best && !is_better(search->census, &fault, search->best))
     return;
+  if (is_chance(search, ids, size, value)) {
+    probe->rejected = entry;
+    return;
+  }
   int64_t *position = ARENA_NEW(arena, int64_t, (size_t)ids->rank);
   elements_index_of(ids, at, position);
   fault.position = position;
@@ -144,12 +177,14 @@ static void try_values(struct search *search, const struct census_entry *entry,
     least = MIN(least, values[i].integer);
     most = MAX(most, values[i].integer);
   }
-  for (size_t p = 0; p < search->probes.count; p++) {
-    const struct probe *probe = (const struct probe *)search->probes.items + p;
+  search->work += count + (int64_t)search->probes.count;
+  for (size_t p = 0; p < search->probes.count && search->work < WORK_LIMIT; p++) {
+    struct probe *probe = (struct probe *)search->probes.items + p;
     int64_t wrap = least < 0 ? probe->table->sizes[probe->dimension] : 0;
     if (probe->entry == entry || probe->most < least || probe->least - wrap > most)
       continue;
-    for (int64_t i = 0; i < count; i++)
+    search->work += count;
+    for (int64_t i = 0; i < count && probe->rejected != entry; i++)
       try_value(search, probe, entry, ids, first + i, values[i].integer);
   }
 }
@@ -159,7 +194,8 @@ static void try_ids(struct search *search, const struct census_entry *entry,
   struct request *request = search->census->program->request;
   int64_t total = tensor_count(ids);
   struct attempt attempt = attempt_begin(request);
-  for (int64_t first = 0; first < total && request_keep_going(request, "reading indices", 0);
+  for (int64_t first = 0; first < total && search->work < WORK_LIMIT &&
+                          request_keep_going(request, "reading indices", 0);
        first += READ_AT_ONCE) {
     union number values[READ_AT_ONCE];
     int64_t count = MIN(total - first, READ_AT_ONCE);
@@ -180,7 +216,9 @@ static const struct far_fault *search_among(const struct census *census,
                                             const uint64_t *addresses, size_t count) {
   enum { TENSOR_LIMIT = 1 << 12, PROBE_LIMIT = 1 << 18 };
   struct request *request = census->program->request;
-  struct search search = {census, chosen != NULL, array_create(request->arena, sizeof(struct probe)), NULL};
+  struct search search = {.census = census,
+                          .are_operands = chosen != NULL,
+                          .probes = array_create(request->arena, sizeof(struct probe))};
   const struct census_entry *end = census->entries + census->count;
   size_t tables = 0;
   for (const struct census_entry *entry = census->entries;

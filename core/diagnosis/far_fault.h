@@ -1,5 +1,6 @@
-/* An address that is far from every tensor may be where a wild index leads. It is explained if it is
- * exactly an element of one tensor, at a position out of range that an element of another holds. */
+/* An address that is far from every tensor may be where a wild index leads. It is explained if it
+ * is exactly an element of one tensor, at a position out of range that an element of another holds.
+ */
 #pragma once
 
 #include "base/array.h"
@@ -19,13 +20,13 @@ struct far_fault {
   bool are_operands; /* the thread's frames refer to both tensors */
 };
 
-/* Returns the addresses that the faulting instruction could have formed from the thread's registers,
- * and that the processor would refuse outright. A fault on such an address records none. An array of
- * uint64_t. */
+/* Returns the addresses that the faulting instruction could have formed from the thread's
+ * registers, and that the processor would refuse outright. A fault on such an address records none.
+ * An array of uint64_t. */
 struct array far_fault_guess_addresses(struct program *program, const struct frames *frames);
 
-/* Looks for an explanation of one of the addresses, first among the tensors that the frames refer to.
- * `references` may be null. Returns null if there is none. Sets no error but an interrupt. */
+/* Looks for an explanation of one of the addresses, first among the tensors that the frames refer
+ * to. `references` may be null. Returns null if there is none. Sets no error but an interrupt. */
 const struct far_fault *far_fault_explain(const struct census *census, const struct frames *frames,
                                           const struct frame_references *references,
                                           const uint64_t *addresses, size_t count);

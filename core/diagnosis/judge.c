@@ -127,7 +127,8 @@ struct verdict judge_after(struct program *program, const struct call *call,
       continue;
     struct nonfinite_count count =
         nonfinite_count_object(program, tensor->family, tensor->object, threads);
-    bool is_bad = ((watched & WATCH_NAN) && count.nan > 0) || ((watched & WATCH_INF) && count.inf > 0);
+    bool is_bad =
+        ((watched & WATCH_NAN) && count.nan > 0) || ((watched & WATCH_INF) && count.inf > 0);
     if (is_bad && verdict.kind != VERDICT_PASSED_ON)
       add_inputs(&judging, false, &verdict.inputs);
     verdict.made = is_bad ? what_is_new(&count, &verdict.inputs, watched) : 0;

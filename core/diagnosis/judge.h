@@ -11,9 +11,9 @@ enum watched { WATCH_NAN = 1, WATCH_INF = 2, WATCH_NONFINITE = WATCH_NAN | WATCH
 /* What some of a call's inputs held. It starts as zeros, and points to nothing. */
 struct taint {
   bool has_nan, has_inf;
-  bool has_lowest;     /* the lowest finite value of a dtype, which masks use for -inf */
-  bool is_on_purpose;  /* a NaN was given as a plain number */
-  bool has_unchecked;  /* an input could not be read */
+  bool has_lowest;    /* the lowest finite value of a dtype, which masks use for -inf */
+  bool is_on_purpose; /* a NaN was given as a plain number */
+  bool has_unchecked; /* an input could not be read */
 };
 
 struct taint judge_before(struct program *program, const struct call *call, int threads);

@@ -79,7 +79,9 @@ static struct nonfinite_count count_in(struct request *request, const struct ten
   struct nonfinite_count count = {.nan = stats.moments.nan,
                                   .inf = stats.moments.inf,
                                   .negative_inf = stats.moments.negative_inf,
- .has_range = stats.moments.finite > 0, .least = (double)stats.moments.min, .most = (double)stats.moments.max};
+                                  .has_range = stats.moments.finite > 0,
+                                  .least = (double)stats.moments.min,
+                                  .most = (double)stats.moments.max};
   /* What a wrapper holds is checked by itself too. A GPU's values are as it had them, even if it
    * had more to write, and the note says so. */
   if (inner == tensor && string_equals(tensor->device, "cpu") &&
@@ -121,6 +123,7 @@ const char *nonfinite_words(struct arena *arena, const struct nonfinite_count *c
     text_format(&words, "%" PRId64 " NaN%s", count->nan, count->nan == 1 ? "" : "s");
   if (count->inf > 0)
     text_format(&words, "%s%" PRId64 " %sinfinit%s", count->nan > 0 ? " and " : "", count->inf,
-                count->inf == count->negative_inf ? "negative " : "", count->inf == 1 ? "y" : "ies");
+                count->inf == count->negative_inf ? "negative " : "",
+                count->inf == 1 ? "y" : "ies");
   return words.data;
 }

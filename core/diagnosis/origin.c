@@ -13,7 +13,8 @@ const char *origin_name_of(struct names *names, uint64_t object, bool *is_own) {
   for (size_t i = 0; entry && entry->storage.object && i < census->count; i++) {
     const struct census_entry *other = &census->entries[i];
     if (other->storage.object == entry->storage.object &&
-        (!best || census_compare_claims(other, best) < 0) && names_label(names, other->address).name)
+        (!best || census_compare_claims(other, best) < 0) &&
+        names_label(names, other->address).name)
       best = other;
   }
   return best ? names_label(names, best->address).name : NULL;
@@ -51,8 +52,8 @@ static bool applies_mask(struct evidence *evidence, const struct examined_node *
          (node->details.nature == NODE_ADDS && node->details.constant_count > 0);
 }
 
-/* For a node whose output has only -inf. Returns a node that may have put that there as a mask, since
- * the last finite values; or NO_NODE if there is none, or a logarithm explains it as well. */
+/* For a node whose output has only -inf. Returns a node that may have put that there as a mask,
+ * since the last finite values; or NO_NODE if there is none, or a logarithm explains it as well. */
 static int find_mask(struct evidence *evidence, int start) {
   struct frontier frontier = frontier_from(evidence->program->request->arena, start);
   int mask = NO_NODE;
@@ -87,7 +88,7 @@ struct search {
   struct origin origin;
 
   struct frontier frontier;
-  struct sighting earliest; /* its tensor is 0 while there is none */
+  struct sighting earliest;  /* its tensor is 0 while there is none */
   struct address_map listed; /* the tensors in the origin's arrays, and its bad leaves */
 };
 
@@ -113,7 +114,8 @@ static void note_finite(struct search *search, uint64_t tensor) {
     array_append(&search->origin.finite, &tensor, 1);
 }
 
-/* What a function of the user's has saved may be its own work, unless the program has a name for it.
+/* What a function of the user's has saved may be its own work, unless the program has a name for
+ * it.
  */
 static void look_at_saved(struct search *search, int place, const struct kept_tensor *kept) {
   const struct examined_node *node = &search->evidence->nodes[place];
@@ -123,8 +125,8 @@ static void look_at_saved(struct search *search, int place, const struct kept_te
     return;
   const struct nonfinite_count *count = evidence_count(search->evidence, kept->object);
   bool is_own;
-  if (!kept->is_constant ||
-      (node->is_users && nonfinite_any(count) && !origin_name_of(search->names, kept->object, &is_own))) {
+  if (!kept->is_constant || (node->is_users && nonfinite_any(count) &&
+                             !origin_name_of(search->names, kept->object, &is_own))) {
     if (count->nan > 0 && place != place_at(&search->frontier.places, 0))
       sight(search, (struct sighting){ORIGIN_NODES, kept->object, place});
   } else if (nonfinite_is_like_mask(count)) {
@@ -178,7 +180,8 @@ static void visit(struct search *search, int place) {
     look_at_saved(search, place, &node->saved[i]);
   for (int i = 0; i < node->walked->input_count && !node->walked->is_damaged; i++)
     look_at_input(search, place, (int)node->walked->inputs[i], node->details.input_outputs[i]);
-  search->origin.has_unseen_input |= node->details.constant_count > 0 && !has_saved_a_constant(node);
+  search->origin.has_unseen_input |=
+      node->details.constant_count > 0 && !has_saved_a_constant(node);
   search->origin.has_unknown_leaf |= node->walked->is_cut || node->walked->is_damaged;
   if (search->origin.mask == NO_NODE && node->details.nature == NODE_MASKS)
     search->origin.mask = place;

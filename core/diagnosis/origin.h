@@ -1,6 +1,6 @@
-/* Where in the forward pass a tensor's NaNs or infinities began. The search goes back from the tensor
- * and stops at every value that is seen to be finite, so what is bad but did no harm is passed over.
- * Everything is in the request's arena. */
+/* Where in the forward pass a tensor's NaNs or infinities began. The search goes back from the
+ * tensor and stops at every value that is seen to be finite, so what is bad but did no harm is
+ * passed over. Everything is in the request's arena. */
 #pragma once
 
 #include "diagnosis/evidence.h"
@@ -36,8 +36,8 @@ struct changed_tensor {
   int saver;
 };
 
-/* The graph must have nodes, and `subject`, the tensor that it is behind, must be bad. `names` may be
- * null. */
+/* The graph must have nodes, and `subject`, the tensor that it is behind, must be bad. `names` may
+ * be null. */
 struct origin origin_find(struct evidence *evidence, uint64_t subject, struct names *names);
 
 /* Returns a name for the tensor, or else for one that shares its storage, as a tensor does that is

@@ -91,8 +91,8 @@ static bool resolve_in_python(const struct scope *scope, const char *name,
   return false;
 }
 
-resolver *const STANDARD_RESOLVERS[] = {operator_call_resolve, resolve_by_debugger, resolve_enumerator, resolve_in_python,
-                                        NULL};
+resolver *const STANDARD_RESOLVERS[] = {operator_call_resolve, resolve_by_debugger,
+                                        resolve_enumerator, resolve_in_python, NULL};
 
 bool name_resolve(const struct scope *scope, const char *name, struct operand *operand) {
   struct request *request = scope_request(scope);

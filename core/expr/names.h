@@ -4,8 +4,9 @@
 
 #include "expr/operand.h"
 
-/* `$op`; then the debugger's variables, registers and `$` results; then enumerators that come with their type,
- * such as `Color::Red`, which LLDB does not count as variables; then Python's variables. */
+/* `$op`; then the debugger's variables, registers and `$` results; then enumerators that come with
+ * their type, such as `Color::Red`, which LLDB does not count as variables; then Python's
+ * variables. */
 extern resolver *const STANDARD_RESOLVERS[];
 
 /* Asks each of the scope's resolvers in turn, and fails if none knows the name. */

@@ -18,7 +18,8 @@ bool operator_call_resolve(const struct scope *scope, const char *name, struct o
   *current = operators_require_call(scope->program);
   if (current->call) {
     const char *whole = call_whole_name(scope_request(scope)->arena, current->call);
-    *operand = (struct operand){.kind = OPERAND_ITEM, .item = item_from_text(whole), .call = current};
+    *operand =
+        (struct operand){.kind = OPERAND_ITEM, .item = item_from_text(whole), .call = current};
   }
   return true;
 }

@@ -172,8 +172,8 @@ struct tl_host {
    * Every hit calls tl_catch_hit with `trace`. */
   void (*set_catch)(struct tl_call *, const char *title, const char *functions, uint32_t trace,
                     int32_t *number);
-  /* Adds places to it for as long as this process lasts, or takes them away. Adding one that it has,
-   * or taking one that it has not, does nothing. It may be called during tl_catch_hit. */
+  /* Adds places to it for as long as this process lasts, or takes them away. Adding one that it
+   * has, or taking one that it has not, does nothing. It may be called during tl_catch_hit. */
   void (*change_catch)(struct tl_call *, uint32_t trace, const uint64_t *addresses, uint32_t count,
                        int32_t are_wanted);
 };
@@ -215,7 +215,7 @@ TL_EXPORT enum tl_status tl_trace_hit(struct tl_session *session, uint32_t trace
                                       const char **text);
 
 struct tl_hit {
-  uint64_t thread;    /* any number that tells it from the others */
+  uint64_t thread;     /* any number that tells it from the others */
   int32_t is_function; /* the place is one of the `functions` that `set_catch` was given */
 };
 

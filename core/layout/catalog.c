@@ -33,8 +33,8 @@ static json_object *find_built_in(const char *fingerprint) {
   return NULL;
 }
 
-/* A table that an earlier tensorloupe has generated lacks what has been added to the schema since. If
- * it agrees with the built-in one in all that it has, then that is the same table made whole. */
+/* A table that an earlier tensorloupe has generated lacks what has been added to the schema since.
+ * If it agrees with the built-in one in all that it has, then that is the same table made whole. */
 static json_object *made_whole(json_object *generated, const char *fingerprint) {
   json_object *built_in = find_built_in(fingerprint);
   bool is_same = built_in && layout_table_is_part_of(generated, built_in);

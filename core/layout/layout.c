@@ -41,7 +41,7 @@ bool layout_table_is_part_of(json_object *table, json_object *whole) {
     json_object *entries = json_object_object_get(table, SECTIONS[section]);
     if (!json_object_is_type(entries, json_type_object))
       return false;
-    json_object_object_foreach(entries, key, value) {
+    json_object_object_foreach (entries, key, value) {
       if (!json_object_equal(value, entry_of(whole, section, key)))
         return false;
     }

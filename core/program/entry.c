@@ -23,8 +23,8 @@ bool position_of_thread(struct program *program, struct position *position) {
 /* A live program's own memory shows the breakpoints in its code, and its debugger hides them. */
 static bool read_code(struct program *program, uint64_t address, unsigned char *code, size_t size) {
   struct tl_call call;
-  if (!program->core && HOST_CALL(&program->host, &program->request->error, &call, read_memory,
-                                  address, code, size))
+  if (!program->core &&
+      HOST_CALL(&program->host, &program->request->error, &call, read_memory, address, code, size))
     return true;
   return memory_read_constant(program, address, code, size);
 }

@@ -18,8 +18,8 @@ static bool is_exception(struct program *program, uint64_t object) {
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_one;
 }
 
-/* The runtime catches an exception itself before it ends the program, so its count of handlers tells
- * it from one that was dealt with long ago. */
+/* The runtime catches an exception itself before it ends the program, so its count of handlers
+ * tells it from one that was dealt with long ago. */
 static uint64_t caught_object_of(struct program *program, uint64_t header) {
   uint64_t mark = memory_word_or_zero(program, header);
   if ((mark & ~UINT64_C(1)) != GNU_CXX ||

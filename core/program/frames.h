@@ -49,12 +49,14 @@ static inline uint64_t frame_sp(const struct program *program, const struct fram
  * an array of uint64_t in the request's arena. */
 struct array frame_words(struct program *program, const struct frame *frame);
 
-/* Returns the level, from `from` on, of the frame that has `address` of the stack; or else the count.
+/* Returns the level, from `from` on, of the frame that has `address` of the stack; or else the
+ * count.
  */
 int frames_level_of(const struct program *program, const struct frames *frames, int from,
                     uint64_t address);
 
-/* Returns the level of the frame that a signal first interrupted: 0, unless a handler is running. */
+/* Returns the level of the frame that a signal first interrupted: 0, unless a handler is running.
+ */
 int frames_faulting_level(const struct frames *frames);
 
 /* Returns the signal that has stopped the thread, or ended the program; or 0 if none is known. */

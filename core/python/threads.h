@@ -42,8 +42,8 @@ struct python_threads {
 
 const struct python_threads *python_threads_of(struct python *python);
 
-/* Returns the exception that the selected thread is dealing with, or else the one that has ended the
- * script, unless that is another thread's concern. Null if there is neither. */
+/* Returns the exception that the selected thread is dealing with, or else the one that has ended
+ * the script, unless that is another thread's concern. Null if there is neither. */
 const struct python_exception *python_threads_exception(const struct python_threads *threads);
 
 /* Returns the frames of any exception's traceback. */

@@ -64,6 +64,8 @@ static void offer_first_argument(struct completion *completion, const struct com
       offer(completion, (*each)->name);
   } else if (command == &layout_command) {
     offer(completion, "generate");
+  } else if (command == &catch_command) {
+    offer_each(completion, "nan|inf|nonfinite");
   } else if (command == &types_command) {
     offer_each(completion, "load|disable|enable");
   } else if (command == &config_command) {

@@ -1,6 +1,7 @@
 #include "session/name_completion.h"
 
 #include "adapters/models.h"
+#include "adapters/operators.h"
 #include "base/attempt.h"
 #include "expr/evaluate.h"
 #include "expr/python_steps.h"
@@ -86,12 +87,20 @@ static void offer_members(struct offering *offering, const struct scope *scope,
     offer(offering, accessor_name_at(i));
 }
 
+static void offer_arguments(struct offering *offering, const struct current_call *current) {
+  for (size_t i = 0; i < current->call->count; i++)
+    if (current->call->arguments[i].name)
+      offer(offering, current->call->arguments[i].name);
+  if (current->stage == CALL_RETURNED)
+    offer(offering, "result");
+}
+
 /* Returns where the chain of names, dots and brackets that ends at `end` starts. */
 static const char *start_of_chain(const char *typed, const char *end) {
   for (int depth = 0; end > typed; end--) {
     char before = end[-1];
     depth += (before == ']') - (before == '[');
-    if (depth < 0 || (depth == 0 && !is_in_word(before) && !strchr("[.:", before)))
+    if (depth < 0 || (depth == 0 && !is_in_word(before) && !strchr("[.:$", before)))
       break;
   }
   return end;
@@ -155,8 +164,10 @@ void name_completion_offer(const struct scope *scope, const char *typed, struct 
   } else if (!string_ends_with(before, ".")) {
     if (!string_ends_with(before, "$") && !string_ends_with(before, "->"))
       offer_all_variables(&offering);
-  } else if (evaluate_chain(scope, typed, offering.last - 1, &owner) &&
-             operand_python_object(scope, &owner)) {
-    offer_members(&offering, scope, &owner);
+  } else if (evaluate_chain(scope, typed, offering.last - 1, &owner)) {
+    if (owner.call)
+      offer_arguments(&offering, owner.call);
+    else if (operand_python_object(scope, &owner))
+      offer_members(&offering, scope, &owner);
   }
 }

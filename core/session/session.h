@@ -7,7 +7,8 @@
  * been found in it for one thread then serves the next. */
 void session_assume_frozen(struct tl_session *session);
 
-/* Has advice spell commands for a shell, after `command`, which must last as long as the session. */
+/* Has advice spell commands for a shell, after `command`, which must last as long as the session.
+ */
 void session_set_shell_command(struct tl_session *session, const char *command);
 
 /* Returns text that is the same for all threads that are in one place, if the last answer was about

@@ -194,7 +194,8 @@ static void inspect_unpacked_core(struct progress *progress, const char *path,
 /* A kernel's fault needs no host, and often there is no core of that. */
 static void inspect_gpu_dump_alone(struct progress *progress, struct error *error) {
   const char *line = progress->asked.line.data;
-  if (progress->gpu_dump || !(string_starts_with(line, kernel_command.name) || string_starts_with(line, report_command.name))) {
+  if (progress->gpu_dump || !(string_starts_with(line, kernel_command.name) ||
+                              string_starts_with(line, report_command.name))) {
     core_file_refuse_gpu_dump(error, string_printable(progress->output.arena, progress->subject));
     return;
   }

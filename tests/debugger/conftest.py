@@ -195,6 +195,12 @@ def bag(torch):
 
 
 @pytest.fixture(scope="session")
+def boxed(torch):
+    """The same as a program, which calls one of them."""
+    return torch.build("bag.cpp", flags=("-O2", "-DBOXED"))
+
+
+@pytest.fixture(scope="session")
 def on_gpu(torch):
     """The start of the command that trains on a pretended GPU. A folder and `pretended` follow."""
     flags = ("-shared", "-fPIC", *linking(torch.libraries, "-ltorch_cpu", "-lc10"))

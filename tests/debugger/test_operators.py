@@ -4,7 +4,7 @@ import re
 
 import pytest
 from debuggers import Gdb
-from programs import SOURCES
+from programs import SOURCES, wait_until
 from runs import tool, waiting
 
 A, B, C = (f"float32[2, 2] cpu [{n}., {n}., {n}., {n}.]" for n in (1, 2, 3))
@@ -47,9 +47,15 @@ class Running:
         self.debugger = debugger
         self.verb = "breakpoint " if debugger.name == "lldb" else ""
 
-    def go(self, line="continue"):
+    def go(self, line="continue", until=""):
+        """LLDB passes on what a breakpoint prints from another thread, so that may come late."""
         before = len(self.debugger.log())
-        return self.debugger.run(line) + self.debugger.log()[before:]
+        reply = self.debugger.run(line)
+        wait_until(lambda: re.search(until, reply + self.debugger.log()[before:]))
+        return reply + self.debugger.log()[before:]
+
+    def catch(self, line="continue"):
+        return self.go(line, r"Breakpoint \d+: \w+::.*\n(.*\n)*(At |result has )|exited|SIGTRAP")
 
     def listed(self):
         if self.verb:
@@ -70,7 +76,9 @@ def calling(start, torch, bag):
 def test_every_sort_of_argument_is_read(calling, tmp_path):
     for name in CALLS:
         calling.debugger.run(f"tensor trace {name} --first-n 1 --log {tmp_path}/{name}")
-    calling.debugger.run(f"tensor trace aten::addcmul $op.self --style flat --log {tmp_path}/selves")
+    calling.debugger.run(
+        f"tensor trace aten::addcmul $op.self --style flat --log {tmp_path}/selves"
+    )
     calling.go()
     for name, arguments in CALLS.items():
         operator = name.replace("torch.ops.my.", "my::").partition(".")[0]
@@ -90,7 +98,7 @@ def test_at_an_operator_and_inside_it(calling, tmp_path):
     assert calling.listed() == []
 
     debugger.run("tensor catch aten::addcmul")
-    assert f"1: aten::addcmul\n  self     {A}  a\n  tensor1  {B}  b\n" in calling.go()
+    assert f"1: aten::addcmul\n  self     {A}  a\n  tensor1  {B}  b\n" in calling.catch()
     assert debugger.run("tensor args") == f"aten::addcmul({CALLS['aten::addcmul']})"
     assert debugger.run("tensor print $op.tensor2[0] --style flat") == "[3,3]"
     assert debugger.run("tensor print $op.value * 2") == "0.5"
@@ -100,7 +108,9 @@ def test_at_an_operator_and_inside_it(calling, tmp_path):
     assert f"In aten::addcmul\n  self     {A}  a\n" in debugger.run("tensor stack")
 
     calling.go()
-    assert debugger.run("tensor args") == f"aten::addcmul(self={C}, tensor1={B}, tensor2={A}, value=1)"
+    assert (
+        debugger.run("tensor args") == f"aten::addcmul(self={C}, tensor1={B}, tensor2={A}, value=1)"
+    )
 
     # The debugger's own breakpoint is after the prologue, or in a stub.
     calling.change("delete", 1)
@@ -141,7 +151,9 @@ def line_of(comment):
 
 
 def check_stop(shown, operator, comment, *facts):
-    assert re.search(rf"Breakpoint \d+: {operator} made an? \w+ from inputs that had none", shown), shown
+    assert re.search(
+        rf"Breakpoint \d+: {operator} made an? \w+ from inputs that had none", shown
+    ), shown
     assert f"(spoiling.py:{line_of(comment)})" in shown, shown
     assert all(fact in shown for fact in facts), shown
 
@@ -155,32 +167,44 @@ def test_catching_from_before_the_program_starts(start, torch, bag):
         assert "Breakpoint 1:" not in shown and "tensorloupe:" not in shown, shown
         assert running.listed() == [("1", "tensor catch nonfinite")]
 
-        check_stop(running.go(), "aten::log", "forward", "first NaN is at [1, 0], where self is -1")
+        check_stop(
+            running.catch(), "aten::log", "forward", "first NaN is at [1, 0], where self is -1"
+        )
         assert debugger.json("tensor find $op.result nan")["matches"][0]["index"] == [1, 0]
         assert debugger.json("tensor args")["arguments"][0]["value"]["name"] == "values"
         assert debugger.json("tensor report")["read"]["call"]["stage"] == "returned"
-        check_stop(running.go(), "aten::sqrt_", "in place", "self has 1 NaN", "(as written)")
-        check_stop(running.go(), "aten::asin", "through torch.ops", "out has 2 NaNs")
-        shown = running.go()
+        check_stop(running.catch(), "aten::sqrt_", "in place", "self has 1 NaN", "(as written)")
+        check_stop(running.catch(), "aten::asin", "through torch.ops", "out has 2 NaNs")
+        shown = running.catch()
         check_stop(shown, "aten::sqrt", "out is the input", "out has 1 NaN")
         assert "where" not in shown
-        check_stop(running.go(), "aten::div", "backward", "backward pass of SqrtBackward0, after model")
-        check_stop(running.go(), "aten::acos", "another thread", "At <lambda>")
-        check_stop(running.go(), "my::root", "a custom operator", "where values is -1")
-        check_stop(running.go(), "aten::_foreach_log2_", "a list", "self[1] has 1 NaN")
+        check_stop(
+            running.catch(), "aten::div", "backward", "backward pass of SqrtBackward0, after model"
+        )
+        check_stop(running.catch(), "aten::acos", "another thread", "At <lambda>")
+        check_stop(running.catch(), "my::root", "a custom operator", "where values is -1")
+        check_stop(running.catch(), "aten::_foreach_log2_", "a list", "self[1] has 1 NaN")
         assert "Breakpoint 1:" not in running.go()
 
-        check_stop(running.go(), "aten::copy_", "a cast", "first infinity is at [1], where src is 70000")
+        check_stop(
+            running.catch(), "aten::copy_", "a cast", "first infinity is at [1], where src is 70000"
+        )
         running.change("disable", 1)
         assert "Breakpoint 1:" not in running.go()
         assert debugger.json("tensor stack")["python"][1]["line"] == line_of("the last") + 1
 
         # The next process has its libraries at other addresses.
         running.change("enable", 1)
-        debugger.run({"gdb": "set disable-randomization off", "lldb": "process kill"}[debugger.name])
-        debugger.run({"gdb": "set confirm off", "lldb": "settings set target.disable-aslr false"}[debugger.name])
+        debugger.run(
+            {"gdb": "set disable-randomization off", "lldb": "process kill"}[debugger.name]
+        )
+        debugger.run(
+            {"gdb": "set confirm off", "lldb": "settings set target.disable-aslr false"}[
+                debugger.name
+            ]
+        )
         running.go("run")
-        check_stop(running.go(), "aten::log", "forward")
+        check_stop(running.catch(), "aten::log", "forward")
         running.change("delete", 1)
         assert "Breakpoint 1:" not in running.go() and running.listed() == []
         if debugger.name == "gdb":
@@ -196,7 +220,7 @@ def test_catching_after_attaching(start, torch, bag):
             assert debugger.run("tensor catch NaN") == "catching NaN at breakpoint 2"
             process.stdin.write("\n")
             process.stdin.flush()
-            shown = running.go()
+            shown = running.catch()
             check_stop(shown, "aten::log", "forward", "Breakpoint 2:")
             assert debugger.run("tensor args").startswith("aten::log(self=float32[2, 2] cpu [4., ")
             debugger.run("detach")
@@ -212,7 +236,31 @@ def test_a_nan_that_no_operator_made_is_remarked_on_once(start, torch, tmp_path)
     with start() as debugger:
         debugger.launch([torch.python, tmp_path / "loaded.py"])
         debugger.run("tensor catch nan")
-        shown = Running(debugger).go()
+        shown = Running(debugger).go(until="cannot check")
     assert re.findall(r"tensorloupe: (\S+) was given a NaN", shown) == ["aten::mul"]
     assert shown.count("cannot check what aten::to_mkldnn made") == shown.count("cannot check") == 1
     assert "Breakpoint 1:" not in shown
+
+
+def test_catching_in_a_program_with_no_python(start, boxed):
+    with start() as debugger:
+        debugger.load_program([boxed])
+        debugger.run("tensor catch nan")
+        shown = Running(debugger).catch("run")
+    assert "aten::log made a NaN" in shown and "where self is -1" in shown
+
+
+def test_a_catch_that_was_disabled_while_pytorch_loaded(start, torch, bag):
+    with start() as debugger:
+        running = Running(debugger)
+        debugger.load_program([torch.python, SOURCES / "calls.py", bag])
+        debugger.run("tensor catch aten::addcmul")
+        running.change("disable", 1)
+        running.go("run")
+        running.change("enable", 1)
+        assert "Breakpoint 1: aten::addcmul" in running.catch()
+        if debugger.name == "gdb":
+            assert debugger.complete("tensor print $op.ten") == ["$op.tensor1", "$op.tensor2"]
+            assert debugger.complete("tensor catch n") == ["nan", "nonfinite"]
+            debugger.run("set $op = 7")
+            assert debugger.run("tensor print $op + 1") == "8"

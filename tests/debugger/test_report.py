@@ -14,15 +14,26 @@ SCREEN_LINES = 24
 WILD_INDEX = r"0x\w+ is table\[8589934592, 0\], and ids\[29\] holds 8589934592"
 # What each must infer, and what it must have read.
 CAUSES = {
-    "custom_operator": (WILD_INDEX, r"SIGSEGV in bag\n.*\n  In my::bag, which was given\n    table "),
+    "custom_operator": (
+        WILD_INDEX,
+        r"SIGSEGV in bag\n.*\n  In my::bag, which was given\n    table ",
+    ),
     "unrecorded_address": (
         rf"which the registers form, is table\[{1 << 50}, 0\], and ids\[29\] holds {1 << 50}",
         "The fault records no address",
     ),
     "inductor_kernel": (WILD_INDEX, r"[Aa]t (<lambda>|inductor_kernel) \(failures.py:"),
-    "sparse_index": ("using adjacency, which is damaged: .*8589934592", "In aten::"),
-    "failed_resize": ("faulted on cache, which is damaged: storage too small", "beyond the storage"),
-    "half_adam": ("optimizer's state has overflowed float16.*exp_avg_sq", r"float16\[8\] cpu  inf=8"),
+    "sparse_index": ("which is damaged: .*8589934592", "adjacency  problem: "),
+    "overwritten_heap": ("overwritten: the variable scores is no object", "At overwritten_heap"),
+    "out_of_memory": (r"largest holder of tensors is cache\[\*\], with 1.0 MiB", "RuntimeError"),
+    "failed_resize": (
+        "faulted on cache, which is damaged: storage too small",
+        "beyond the storage",
+    ),
+    "half_adam": (
+        "optimizer's state has overflowed float16.*exp_avg_sq",
+        r"float16\[8\] cpu  inf=8",
+    ),
     "nan_weight": ("It came from model.middle.weight, which has 1 NaN", "parameter  nan=1"),
     "nan_input": (r"It came from batch\['x'\], which has 1 NaN", r"nan=1  batch\['x'\]"),
     "nan_forward": (r"It began at LogBackward0 \(after model.middle\)", "nan=1  loss"),
@@ -70,7 +81,7 @@ def test_the_first_screen_names_the_cause(failed, failure):
     answer = tool_json("core", core)
     assert answer["found"] and answer["next"] == [line.strip() for line in advice.splitlines()]
     assert all(finding["text"] in inferred for finding in answer["inferred"])
-    assert len(answer["inferred"]) <= 1
+    assert len(answer["inferred"]) <= 1 + (failure == "sparse_index")  # it is a wild index too
     for line in answer["next"]:
         if not line.startswith("tensorloupe gdb"):
             assert tool(*shlex.split(line)[1:], status=(0, 3)).stdout
@@ -120,7 +131,9 @@ def test_in_a_debugger(start, mode, torch, bag, failed):
             debugger.open_core(torch.python, failed("custom_operator"))
         read, inferred, advice = sections(debugger.run("tensor report") + "\n")
         # The kernel has C++ variables of the same names.
-        assert re.search(WILD_INDEX, inferred.replace("custom_operator::", "")) and "SIGSEGV" in read
+        assert (
+            re.search(WILD_INDEX, inferred.replace("custom_operator::", "")) and "SIGSEGV" in read
+        )
         assert debugger.run(advice.splitlines()[0].strip()) == "1 match\n[29]  8589934592"
         assert re.fullmatch(
             r"my::bag\(table=float32\[100, 16\] cpu \[.*\], ids=int64\[32\] cpu \[.*\], scale=1.5\)",
@@ -128,11 +141,6 @@ def test_in_a_debugger(start, mode, torch, bag, failed):
         )
         if mode == "core":
             assert "a core does not run" in debugger.error("tensor catch nan")
-
-
-@pytest.fixture(scope="module")
-def boxed(torch):
-    return torch.build("bag.cpp", flags=("-O2", "-DBOXED"))
 
 
 def test_a_call_from_cpp_is_read_from_its_stack_of_values(boxed, core_of):
@@ -189,3 +197,23 @@ def test_a_mistyped_command_is_not_taken_for_a_core(failed):
     assert "reprot is neither a pid nor a command" in tool("pid", 1, "reprot", status=2).stderr
     both = json.loads(tool("core", core, core, "--json").stdout)
     assert [each["result"]["found"] for each in both] == [True, True]
+
+
+def test_indices_that_would_match_any_address_explain_none(start, torch):
+    with start() as debugger:
+        debugger.load_program([torch.python, FAILURES, "coincidence"])
+        debugger.run("tensor catch aten::index_select")
+        debugger.run("run")
+        far_row = (
+            f"tensor whose {int(debugger.json('tensor info $op.self')['data'], 16) + 60000 * 4096}"
+        )
+        assert debugger.json(far_row)["far"] is None
+        debugger.run("tensor set $op.index[:60000] = 0")
+        assert debugger.json(far_row)["far"]["ids"]["index"] == [60000]
+
+
+def test_a_run_on_a_gpu(gpu_run, tmp_path):
+    dump = gpu_run.dump(tmp_path / "gpu", launches=[gpu_run.fault()])
+    text = tool("core", gpu_run.core, "--gpu-core", dump, status=(0, 3)).stdout
+    assert "Warp Illegal Address on GPU 0" in text and f"--gpu-core {dump} kernel\n" in text
+    assert "could not be checked for NaNs" in tool("core", gpu_run.core, status=3).stdout

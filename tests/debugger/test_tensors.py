@@ -104,7 +104,7 @@ def test_graph_has_pytorchs_nodes(zoo):
         "      |     |- AccumulateGrad float32[4] cpu\n"
         "      |     `- TBackward0\n"
         "      |        `- AccumulateGrad float32[4, 3] cpu\n"
-        "      `- SquareBackward  saved: float32[2, 4] cpu\n"
+        "      `- SquareBackward\n"
         "         `- AddmmBackward0 #1 (see the other)"
     )
 

@@ -154,6 +154,8 @@ def test_a_debugger_gives_the_same_answer(start, torch, origins_core):
     with start() as debugger:
         debugger.open_core(torch.python, origins_core)
         for name in ("from_node", "from_weight"):
-            assert debugger.json(f"tensor why {name}") == tool_json("core", origins_core, "why", name)
+            assert debugger.json(f"tensor why {name}") == tool_json(
+                "core", origins_core, "why", name
+            )
         if debugger.name == "gdb":  # LLDB completes a command's name by itself
             assert debugger.error("tensor wh 1 2") == debugger.error("tensor whose 1 2")

@@ -39,6 +39,7 @@ TORCH_LIBRARY(my, library) {
 int main(int count, char **) {
   if (count > 1) // the shapes do not fit, and nothing catches that
     at::ones({2, 3}).mm(at::ones({4, 5}));
+  at::ones({2}).neg().log();
   at::Tensor ids = at::zeros({8}, at::kLong);
   ids.data_ptr<int64_t>()[5] = int64_t{1} << 33;
   std::vector<c10::IValue> stack = {at::ones({10, 4}), ids, 0.5};

@@ -23,7 +23,7 @@ a[:, ids]
 a.clamp(max=1.5)
 functional.gelu(a, approximate="tanh")
 torch.logit(a, 0.125)
-torch.full((3, 1), 2j, device="cpu")
+torch.full((3, 1), 2j, layout=torch.strided, device="cpu")
 torch.roll(a, (1, -1), (0, 1))
 a.argmax(1)
 torch._foreach_add([a, b], [0.5, 7])

@@ -3,6 +3,7 @@
 It ends by a crash, by `abort`, or by waiting. LIBRARY is bag.cpp.
 """
 
+import ctypes
 import os
 import sys
 
@@ -59,6 +60,12 @@ def unrecorded_address():
     custom_operator(1 << 50)
 
 
+def coincidence():
+    """Any address that is some rows past the table is where one of so many tokens would lead."""
+    table, tokens = torch.ones(4, 1024), torch.arange(1 << 16)
+    torch.index_select(table, 0, tokens)
+
+
 def inductor_kernel():
     torch._inductor.config.assert_indirect_indexing = False
     look_up = torch.compile(lambda table, ids: (table[ids] * 2).sum(0))
@@ -72,7 +79,22 @@ def sparse_index():
     indices = torch.tensor([[0, 1, 1 << 33], [0, 1, 2]])
     edges = torch._sparse_coo_tensor_unsafe if torch.__version__ < "2" else torch.sparse_coo_tensor
     adjacency = edges(indices, torch.ones(3), (4, 4))
-    adjacency.to_sparse_csr()  # the crash
+    torch.zeros(4, 4).add_(adjacency.coalesce())  # the crash
+
+
+def overwritten_heap():
+    scores = torch.ones(4)
+    ctypes.memset(id(scores), 2, 16)
+    os.abort()
+
+
+def out_of_memory():
+    cache = {number: torch.ones(1 << 12) for number in range(64)}
+    try:
+        torch.ones(1 << 58)
+    except RuntimeError:
+        os.abort()
+    return cache
 
 
 def failed_resize():

@@ -35,6 +35,7 @@ def harmless():
     (scores + torch.full((4, 4), -torch.inf).triu(1)).softmax(-1)
     lowest = torch.finfo(torch.float32).min
     torch.full((4,), lowest) + torch.full((4,), lowest)
+    functional.normalize(torch.zeros(2, 3, requires_grad=True)).sum().backward()
     layer = nn.TransformerEncoderLayer(8, 2, 16)
     optimizer = torch.optim.Adam(layer.parameters())
     mask = nn.Transformer.generate_square_subsequent_mask(3)

@@ -1,10 +1,11 @@
-/* The bytes are those that GCC and Clang made of ggml's function that returns "CPU". */
+#include "arch/x86_64/registers.h"
 #include "arch/x86_64/x86_64.h"
 #include "base/numbers.h"
 #include "fake.h"
 
 enum { START = 0x1000, NOT_FOUND = 0 };
 
+/* The bytes are those that GCC and Clang made of ggml's function that returns "CPU". */
 static const struct {
   unsigned char code[32];
   uint64_t address;
@@ -28,7 +29,44 @@ START_TEST(a_returned_literal_is_found_with_or_without_pie) {
 }
 END_TEST
 
+static const struct {
+  unsigned char code[PROLOGUE_BYTES_LIMIT];
+  size_t size;
+  int grown;
+} PROLOGUES[] = {
+    {"", 0, 0},
+    {"\xf3\x0f\x1e\xfa\x55\x48\x89\xe5", 8, 8},     /* endbr64; push rbp; mov rbp, rsp */
+    {"\x41\x57\x53\x48\x83\xec\x28", 7, 16 + 0x28}, /* push r15; push rbx; sub rsp, 0x28 */
+    {"\x48\x81\xec\x08\x01\x00\x00", 7, 0x108},     /* sub rsp, 0x108 */
+    {"\x55\x48\x89\xf7", 4, -1},                    /* mov rdi, rsi loses an argument */
+    {"\x48\x83\xec\x80", 4, -1},                    /* sub rsp, -128 shrinks the stack */
+    {"\x55\x48\x89\xe5", 3, -1},                    /* inside an instruction */
+};
+
+START_TEST(only_a_prologue_leaves_the_arguments_in_place) {
+  const struct convention *convention = x86_64_architecture.convention;
+  ck_assert_int_eq(convention->measure_prologue(PROLOGUES[_i].code, PROLOGUES[_i].size),
+                   PROLOGUES[_i].grown);
+}
+END_TEST
+
+START_TEST(an_argument_that_does_not_fit_leaves_its_register_to_the_next) {
+  const struct convention *convention = x86_64_architecture.convention;
+  struct placing placing = {.general_registers = 5};
+  struct word_place places[PASSED_WORD_LIMIT];
+  convention->place_argument(&placing, (struct passed_type){.words = 2}, places);
+  ck_assert(places[0].kind == ON_STACK && places[1].kind == ON_STACK && places[1].number == 8);
+  convention->place_argument(&placing, (struct passed_type){.words = 2, .float_words = 1}, places);
+  ck_assert(places[0].kind == IN_FLOAT_REGISTER && places[0].number == 0);
+  ck_assert(places[1].kind == IN_GENERAL_REGISTER && places[1].number == R9);
+  convention->place_argument(&placing, (struct passed_type){.words = 1}, places);
+  ck_assert(places[0].kind == ON_STACK && places[0].number == 16);
+}
+END_TEST
+
 void add_machine_code_tests(TCase *tests) {
+  tcase_add_loop_test(tests, only_a_prologue_leaves_the_arguments_in_place, 0, COUNT_OF(PROLOGUES));
+  tcase_add_test(tests, an_argument_that_does_not_fit_leaves_its_register_to_the_next);
   tcase_add_loop_test(tests, a_returned_literal_is_found_with_or_without_pie, 0,
                       COUNT_OF(FUNCTIONS));
 }

@@ -16,7 +16,8 @@ struct torch_history {
 /* Returns all zeros for a tensor that autograd has never touched. */
 struct torch_history torch_history_of(struct program *program, uint64_t impl);
 
-/* Returns how often it has been changed in place, or -1 for an inference tensor, which has no count.
+/* Returns how often it has been changed in place, or -1 for an inference tensor, which has no
+ * count.
  */
 int64_t torch_version_of(struct program *program, uint64_t impl);
 

@@ -1,6 +1,6 @@
-/* A call whose arguments are IValues on a stack, as TorchScript makes one, and C++ with `callBoxed`.
- * It is found from inside: a frame runs one of an operator's kernels, and near it are pointers to
- * that operator and to a stack that fits its schema. */
+/* A call whose arguments are IValues on a stack, as TorchScript makes one, and C++ with
+ * `callBoxed`. It is found from inside: a frame runs one of an operator's kernels, and near it are
+ * pointers to that operator and to a stack that fits its schema. */
 #pragma once
 
 #include "adapters/calls.h"

@@ -40,8 +40,8 @@ static uint64_t find_list_head(struct program *program) {
   struct module *library = modules_find(program, "libtorch_cpu");
   if (!library)
     return 0;
-  struct machine_code code = symbols_function_code(
-      program, library, "_ZN3c1010Dispatcher13realSingletonEv", CODE_LIMIT);
+  struct machine_code code =
+      symbols_function_code(program, library, "_ZN3c1010Dispatcher13realSingletonEv", CODE_LIMIT);
   uint64_t candidates[CANDIDATE_LIMIT];
   size_t count = program->architecture->find_data_addresses(code, candidates, CANDIDATE_LIMIT);
   for (size_t i = 0; i < count; i++) {
@@ -90,7 +90,8 @@ bool dispatcher_has_kernel(struct program *program, uint64_t definition, uint64_
   return false;
 }
 
-/* The table starts with the kernel for no device, which only a composite has, and then the CPU's. */
+/* The table starts with the kernel for no device, which only a composite has, and then the CPU's.
+ */
 bool dispatcher_is_composite(struct program *program, uint64_t definition) {
   uint64_t table = torch_address(program, definition, F_OPERATOR_KERNELS);
   uint64_t for_any = torch_read(program, table, F_KERNEL_BOXED);

@@ -11,22 +11,41 @@ static const char *own_name(const struct operator_schema *schema) {
 
 /* These give uninitialised memory, or change only a tensor's shape or flags. */
 static bool leaves_values_alone(const char *name) {
-  static const char *const STARTS[] = {
-      "empty", "new_empty", "_empty_", "resize", "_resize_", "set_", "as_strided", "squeeze",
-      "unsqueeze", "transpose", "swapaxes", "swapdims", "detach", "_unsafe_view", "requires_grad_",
-      "retain_grad", "record_stream", "sparse_resize", "inductor::resize_", "inductor::_alloc_from",
-      "inductor::_reinterpret_tensor", NULL};
+  static const char *const STARTS[] = {"empty",
+                                       "new_empty",
+                                       "_empty_",
+                                       "resize",
+                                       "_resize_",
+                                       "set_",
+                                       "as_strided",
+                                       "squeeze",
+                                       "unsqueeze",
+                                       "transpose",
+                                       "swapaxes",
+                                       "swapdims",
+                                       "detach",
+                                       "_unsafe_view",
+                                       "requires_grad_",
+                                       "retain_grad",
+                                       "record_stream",
+                                       "sparse_resize",
+                                       "inductor::resize_",
+                                       "inductor::_alloc_from",
+                                       "inductor::_reinterpret_tensor",
+                                       NULL};
   return string_starts_with_any(name, STARTS) || string_equals(name, "t_");
 }
 
 static bool gives_only_integers(const char *name) {
   static const char *const STARTS[] = {
-      "logical_", "bitwise_", "greater", "less", "not_equal", "__", "arg", "randint", "randperm",
-      "nonzero", "searchsorted", "bucketize", "count_nonzero", "gcd", "lcm", "signbit", NULL};
+      "logical_", "bitwise_", "greater",      "less",      "not_equal",     "__",  "arg", "randint",
+      "randperm", "nonzero",  "searchsorted", "bucketize", "count_nonzero", "gcd", "lcm", "signbit",
+      NULL};
   return string_starts_with_any(name, STARTS) ||
-         string_has_word("eq ne lt le gt ge eq_ ne_ lt_ le_ gt_ ge_ all any isin isnan isinf isposinf "
-                         "isneginf isfinite isreal isclose",
-                         name, strlen(name));
+         string_has_word(
+             "eq ne lt le gt ge eq_ ne_ lt_ le_ gt_ ge_ all any isin isnan isinf isposinf "
+             "isneginf isfinite isreal isclose",
+             name, strlen(name));
 }
 
 static bool computes(const struct operator_schema *schema) {
@@ -46,9 +65,10 @@ static bool computes(const struct operator_schema *schema) {
 }
 
 static bool overwrites_self(const char *name) {
-  return string_has_word("copy_ fill_ zero_ normal_ uniform_ bernoulli_ random_ exponential_ cauchy_ "
-                         "log_normal_ geometric_ _foreach_copy_ _foreach_zero_",
-                         name, strlen(name));
+  return string_has_word(
+      "copy_ fill_ zero_ normal_ uniform_ bernoulli_ random_ exponential_ cauchy_ "
+      "log_normal_ geometric_ _foreach_copy_ _foreach_zero_",
+      name, strlen(name));
 }
 
 static enum argument_use use_of(const struct operator_schema *schema, size_t position) {
@@ -57,7 +77,7 @@ static enum argument_use use_of(const struct operator_schema *schema, size_t pos
     return ARGUMENT_READ;
   bool is_out = parameter->is_keyword_only || string_equals(parameter->name, "out");
   return is_out || (position == 0 && overwrites_self(own_name(schema))) ? ARGUMENT_OVERWRITTEN
-                                                                    : ARGUMENT_UPDATED;
+                                                                        : ARGUMENT_UPDATED;
 }
 
 struct call *schema_start_call(struct arena *arena, const struct operator_schema *schema) {

@@ -1,5 +1,5 @@
-/* The functions through which C++ calls PyTorch's own operators, such as `at::_ops::add_Tensor::call`.
- * Stripped libraries export them. The list belongs to the program. */
+/* The functions through which C++ calls PyTorch's own operators, such as
+ * `at::_ops::add_Tensor::call`. Stripped libraries export them. The list belongs to the program. */
 #pragma once
 
 #include "adapters/torch/fields.h"
@@ -26,6 +26,6 @@ struct entry_point *entry_point_before(struct program *program, uint64_t address
 /* Returns the one that a demangled name starts with, or null. */
 struct entry_point *entry_point_named(struct program *program, const char *function);
 
-/* Returns its operator, as adapters/torch/dispatcher.h knows it; or 0 if that is not registered yet.
- * The dispatcher is looked through at most once in a request. */
+/* Returns its operator, as adapters/torch/dispatcher.h knows it; or 0 if that is not registered
+ * yet. The dispatcher is looked through at most once in a request. */
 uint64_t entry_point_definition(struct program *program, struct entry_point *entry_point);

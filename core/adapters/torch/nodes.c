@@ -20,7 +20,8 @@ static enum node_nature nature_of(const char *name) {
     return NODE_MOVES;
   if (is_node_of_any(name, "Log Log2 Log10 Log1P Xlogy Logit"))
     return NODE_TAKES_LOGARITHM;
-  if (is_node_of_any(name, "MaskedFill Where SWhere IndexPut IndexFill Scatter Fill ConstantPadNd") ||
+  if (is_node_of_any(name,
+                     "MaskedFill Where SWhere IndexPut IndexFill Scatter Fill ConstantPadNd") ||
       string_equals(name, "CopySlices"))
     return NODE_MASKS;
   return is_node_of_any(name, "Add Baddbmm") ? NODE_ADDS : NODE_COMPUTES;
@@ -36,11 +37,11 @@ static bool always_saves(const char *name) {
 struct node_details torch_node_details(struct program *program, uint64_t node, const char *name) {
   bool is_builtin = !torch_node_python_object(program, node);
   struct sequence edges = torch_node_edges(program, node);
-  struct node_details details = {
-      .sequence = torch_read(program, node, F_NODE_SEQUENCE),
-      .nature = is_builtin ? nature_of(name) : NODE_COMPUTES,
-      .input_outputs = ARENA_NEW(program->request->arena, uint32_t, edges.count),
-      .always_saves = is_builtin && always_saves(name)};
+  struct node_details details = {.sequence = torch_read(program, node, F_NODE_SEQUENCE),
+                                 .nature = is_builtin ? nature_of(name) : NODE_COMPUTES,
+                                 .input_outputs =
+                                     ARENA_NEW(program->request->arena, uint32_t, edges.count),
+                                 .always_saves = is_builtin && always_saves(name)};
   size_t count = 0;
   for (uint64_t i = 0; i < edges.count; i++) {
     if (torch_edge_node(program, &edges, i))
@@ -89,7 +90,8 @@ static const char *class_applied_in(struct arena *arena, const char *function) {
 
 /* The engine holds the node in its frames. Another of the same class may be next in line, and then
  * neither is taken. */
-static uint64_t find_instance(struct program *program, const struct frame *frame, const char *class) {
+static uint64_t find_instance(struct program *program, const struct frame *frame,
+                              const char *class) {
   struct array words = frame_words(program, frame);
   uint64_t found = 0;
   for (const uint64_t *word = words.items; word < (const uint64_t *)words.items + words.count;
@@ -116,6 +118,7 @@ struct running_node torch_running_node(struct program *program, const struct fra
     struct running_node node = {.name = class + strlen("torch::autograd::")};
     if (string_starts_with(node.name, "generated::"))
       node.name += strlen("generated::");
+    node.divides_by_zero = is_node_of_any(node.name, "Norm LinalgVectorNorm Dist Std");
     for (int i = level; i <= level + CALLERS_SEARCHED && i < frames->count && !node.address; i++) {
       struct frame live = frames->items[i];
       live.slots = (struct address_range){0}; /* they may be left from the node before */

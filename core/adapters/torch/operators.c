@@ -45,7 +45,8 @@ static bool could_enter(const struct entry_point *entry_point, const char *name)
   if (!string_starts_with(name, ATEN))
     return false;
   name += strlen(ATEN);
-  return string_starts_with(entry_point->stem, name) && strchr("_", entry_point->stem[strlen(name)]);
+  return string_starts_with(entry_point->stem, name) &&
+         strchr("_", entry_point->stem[strlen(name)]);
 }
 
 static bool has_entry_point(struct entry_points all, const char *name) {
@@ -130,8 +131,8 @@ static struct given read_result(struct program *program, const struct call *call
                              : python_call_read_result(program, call);
 }
 
-/* Python's account goes first, since nothing is ever moved out of it. But only the stack tells which
- * overload was chosen. */
+/* Python's account goes first, since nothing is ever moved out of it. But only the stack tells
+ * which overload was chosen. */
 static struct call *read_enclosing(struct program *program, const struct frames *frames,
                                    int *level) {
   if (!modules_find(program, "libtorch_cpu"))

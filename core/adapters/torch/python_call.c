@@ -133,7 +133,8 @@ static struct call *call_of_any(struct python *python, const char *name,
     for (size_t i = 0; i < call->count; i++) {
       struct argument *argument = &call->arguments[i];
       size_t position =
-          i < positional ? i : position_of(&schemas[s], written->keywords.items[i - positional].name);
+          i < positional ? i
+                         : position_of(&schemas[s], written->keywords.items[i - positional].name);
       const struct argument *theirs = &candidate->arguments[position];
       argument->name = s == 0 || string_equals(argument->name, theirs->name) ? theirs->name : NULL;
       argument->use = s == 0 || argument->use == theirs->use ? theirs->use : ARGUMENT_UPDATED;
@@ -173,8 +174,8 @@ struct site {
   bool takes_array_ref; /* of the overloads, rather than a reference to their vector */
 };
 
-/* In newer releases the work has moved to a function that is not exported. What is left under the old
- * name only passes the call on, and nothing calls it. */
+/* In newer releases the work has moved to a function that is not exported. What is left under the
+ * old name only passes the call on, and nothing calls it. */
 static struct site site_behind(struct program *program, const struct symbol *exported) {
   enum { WRAPPER_LIMIT = 128 };
   if (exported->size > WRAPPER_LIMIT)
@@ -276,7 +277,8 @@ struct given python_call_read_result(struct program *program, const struct call 
 
 /* ---- Inside */
 
-/* `self` stands for all the overloads of an operator, or for one, which it calls `aten::add.Tensor`.
+/* `self` stands for all the overloads of an operator, or for one, which it calls
+ * `aten::add.Tensor`.
  */
 static struct array definitions_for(struct python *python, uint64_t self) {
   struct program *program = python->program;

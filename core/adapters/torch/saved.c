@@ -130,5 +130,8 @@ struct saved_tensors torch_saved_by(struct program *program, uint64_t node) {
     search(program, (struct address_range){.start = node + own_start, .end = node + size}, true,
            &found);
   }
-  return (struct saved_tensors){.objects = found.objects.items, .records = found.records.items, .count = found.objects.count, .context = context};
+  return (struct saved_tensors){.objects = found.objects.items,
+                                .records = found.records.items,
+                                .count = found.objects.count,
+                                .context = context};
 }

@@ -31,7 +31,8 @@ static struct given from_item(struct program *program, struct item item) {
 }
 
 static struct given tensor_of(struct program *program, uint64_t impl) {
-  return torch_is_undefined(program, impl) ? given_plain("None") : given_tensor(&torch_family, impl);
+  return torch_is_undefined(program, impl) ? given_plain("None")
+                                           : given_tensor(&torch_family, impl);
 }
 
 struct given typed_value_of_handle(struct program *program, uint64_t handle) {
@@ -49,7 +50,8 @@ static struct given read_tensor(struct program *program, const struct shape *sha
 static struct given read_number(struct program *program, const struct shape *shape,
                                 struct value value) {
   const char *integer = shape->size == 1 ? "int8" : "int64";
-  return from_item(program, torch_number_at(program, shape->float_words ? "float64" : integer, value));
+  return from_item(program,
+                   torch_number_at(program, shape->float_words ? "float64" : integer, value));
 }
 
 static struct item read_bool(struct program *program, struct value value) {
@@ -167,7 +169,8 @@ struct given typed_value_of_handles(struct program *program, uint64_t vector) {
   return read_vector(program, &TENSOR, vector);
 }
 
-/* A constant list, such as a default argument, may be in a page that only the library's file has. */
+/* A constant list, such as a default argument, may be in a page that only the library's file has.
+ */
 static struct value copy_of_elements(struct program *program, uint64_t data, uint64_t size) {
   char *bytes = arena_alloc(program->request->arena, size, 1);
   if (size > 0)
@@ -228,8 +231,8 @@ static const struct shape *array_ref_of(struct program *program, const struct sh
                                       .inner = inner});
 }
 
-/* c10's own optional, up to 2.1, has its flag first, and needs none for an ArrayRef. Its value shares
- * a union with a byte, so it never goes in a floating-point register. */
+/* c10's own optional, up to 2.1, has its flag first, and needs none for an ArrayRef. Its value
+ * shares a union with a byte, so it never goes in a floating-point register. */
 static const struct shape *old_optional_of(struct program *program, const struct shape *inner) {
   if (inner->read == read_array_ref)
     return inner;
@@ -265,9 +268,9 @@ static const struct shape *shape_of_plain(struct program *program, const char *n
   if (string_equals(name, "double"))
     return keep(program, (struct shape){read_number, WORD, WORD, .float_words = 1});
   if (string_equals(name, "c10::Scalar"))
-    return keep(program, (struct shape){read_scalar, torch_size_of(program, T_SCALAR),
-                                        torch_address(program, 0, F_SCALAR_VALUE),
-                                        .is_by_address = true});
+    return keep(program,
+                (struct shape){read_scalar, torch_size_of(program, T_SCALAR),
+                               torch_address(program, 0, F_SCALAR_VALUE), .is_by_address = true});
   for (const struct plain_type *type = PLAIN_TYPES; type < PLAIN_TYPES + COUNT_OF(PLAIN_TYPES);
        type++) {
     if (!string_equals(name, type->name))
@@ -303,8 +306,8 @@ static const struct shape *shape_of(struct program *program, const char *name) {
   if (string_equals(outer, "c10::OptionalArrayRef"))
     return optional_of(program, array_ref_of(program, inner));
   if (string_equals(outer, "c10::IListRef") && inner == &TENSOR)
-    return keep(program,
-                (struct shape){read_list_ref, torch_size_of(program, T_LIST_REF), WORD, .inner = inner});
+    return keep(program, (struct shape){read_list_ref, torch_size_of(program, T_LIST_REF), WORD,
+                                        .inner = inner});
   return NULL;
 }
 

@@ -4,9 +4,9 @@
 #include "adapters/calls.h"
 #include "program/entry.h"
 
-/* Takes the next argument from `entry`, given its type as a demangled symbol spells it. A value that
- * cannot be read is unknown, and says why. Returns false if the type is not known: where any later
- * argument is cannot be told then. */
+/* Takes the next argument from `entry`, given its type as a demangled symbol spells it. A value
+ * that cannot be read is unknown, and says why. Returns false if the type is not known: where any
+ * later argument is cannot be told then. */
 bool typed_value_take(struct entry *entry, const char *type, struct given *given);
 
 /* Returns the tensor of the at::Tensor at `handle`, or None if it is undefined. */

@@ -12,7 +12,8 @@ enum { ROOM_FOR_TENSOR = 72, ROOM_FOR_LIST = 240 };
 
 static const char *value_text(struct page *page, const struct result *argument) {
   const struct item *item = result_get(argument, "item")->item;
-  size_t room = item->kind == ITEM_TENSOR && !item->tensor->reason ? ROOM_FOR_TENSOR : ROOM_FOR_LIST;
+  size_t room =
+      item->kind == ITEM_TENSOR && !item->tensor->reason ? ROOM_FOR_TENSOR : ROOM_FOR_LIST;
   return line_render(page->request, item, page->options, room);
 }
 
@@ -119,7 +120,8 @@ static void add_made(struct page *page, const struct result *made) {
   }
   const struct result *first = result_first(made, "inputs_there");
   for (const struct result *each = first; each; each = each->next) {
-    text_format(body, "%s%s is ", each == first ? ", where " : " and ", result_text(each, "argument"));
+    text_format(body, "%s%s is ", each == first ? ", where " : " and ",
+                result_text(each, "argument"));
     fields_add_value(body, result_get(each, "value"));
   }
   if (result_flag(made, "inputs_had_inf"))

@@ -14,5 +14,6 @@ text_form form_caught;
 void calls_add_arguments(struct page *page, const struct result *call, const char *margin,
                          size_t limit);
 
-/* Adds a line, after `margin`, for each of `node` and `python` that whereabouts_describe has found. */
+/* Adds a line, after `margin`, for each of `node` and `python` that whereabouts_describe has found.
+ */
 void calls_add_whereabouts(struct text *text, const struct result *record, const char *margin);

@@ -38,8 +38,8 @@ void form_explanation(struct page *page, const struct result *result) {
     text_format(body, "%s has no NaN or infinity.", result_text(result, "expression"));
     return;
   }
-  text_format(body, "%s has %s.\n%s.", result_text(result, "expression"), result_text(result, "words"),
-              result_text(result, "summary"));
+  text_format(body, "%s has %s.\n%s.", result_text(result, "expression"),
+              result_text(result, "words"), result_text(result, "summary"));
   explanation_add_last_finite(body, result, "  ", ROW_LIMIT);
   size_t finite_count = result_count(result_get(result, "last_finite"));
   if (finite_count > ROW_LIMIT)

@@ -96,7 +96,8 @@ static const char *short_path(const char *file) {
 }
 
 void found_add_python_place(struct text *text, const struct result *frame) {
-  text_format(text, "%s (%s", result_text(frame, "function"), short_path(result_text(frame, "file")));
+  text_format(text, "%s (%s", result_text(frame, "function"),
+              short_path(result_text(frame, "file")));
   if (result_get(frame, "line"))
     text_format(text, ":%" PRId64, result_integer(frame, "line"));
   text_add(text, ")");

@@ -13,7 +13,8 @@ const char *found_size_text(struct arena *arena, uint64_t bytes);
 /* Adds a line such as `0x5581d0  float32[2, 3] cpu  parameter  model.weight`, and any problem. */
 void found_add_row(struct text *text, const struct result *row);
 
-/* Each adds only a part of that: the counts such as `nan=3`, the roles, and the name or the holder. */
+/* Each adds only a part of that: the counts such as `nan=3`, the roles, and the name or the holder.
+ */
 void found_add_nonfinite(struct text *text, const struct result *row);
 void found_add_roles(struct text *text, const struct result *row);
 void found_add_label(struct text *text, const struct result *row);

@@ -29,7 +29,8 @@ static void add_mark(struct text *text, const struct result *row) {
 }
 
 /* `row` has the name and the counts, and may be null. */
-static struct text label_of(const struct result *record, const char *key, const struct result *row) {
+static struct text label_of(const struct result *record, const char *key,
+                            const struct result *row) {
   struct text label = text_create(record->arena);
   text_add(&label, result_text(record, key));
   if (row && result_get(row, "name"))

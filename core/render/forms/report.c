@@ -66,8 +66,9 @@ static void add_operands(struct page *page, const struct result *read) {
     text_add(body, innermost ? ", whose frames refer to these, in no order"
                              : "\n  Its frames refer to these, in no order");
   for (int shown = 0; row && shown < ROWS_SHOWN; row = row->next, shown++) {
-    page_add_line(body, "    %s",
-                  line_render(page->request, result_get(row, "item")->item, page->options, OPERAND_WIDTH));
+    page_add_line(
+        body, "    %s",
+        line_render(page->request, result_get(row, "item")->item, page->options, OPERAND_WIDTH));
     found_add_label(body, row);
   }
   if (row)
@@ -80,7 +81,8 @@ static void add_fault(struct text *body, const struct result *fault) {
     return;
   }
   const struct result *owner = result_first(fault, "tensors");
-  page_add_line(body, "  The faulting address, 0x%" PRIx64 ", is ", result_address(fault, "pointer"));
+  page_add_line(body, "  The faulting address, 0x%" PRIx64 ", is ",
+                result_address(fault, "pointer"));
   if (!owner && !result_get(fault, "far"))
     owner = result_first(fault, "nearest");
   if (owner)
@@ -90,7 +92,10 @@ static void add_fault(struct text *body, const struct result *fault) {
 }
 
 static void add_kernel(struct page *page, const struct result *kernel) {
-  struct page inner = {.request = page->request, .options = page->options, .body = text_create(page->body.arena), .ending = text_create(page->body.arena)};
+  struct page inner = {.request = page->request,
+                       .options = page->options,
+                       .body = text_create(page->body.arena),
+                       .ending = text_create(page->body.arena)};
   form_kernel(&inner, kernel);
   const char *line = inner.body.data;
   for (int shown = 0; *line && shown < KERNEL_LINES; shown++) {
@@ -121,7 +126,8 @@ static void add_memory(struct text *body, const struct result *memory) {
   page_add_line(body, "  %" PRId64 " tensor%s %s%s", count, count == 1 ? " holds" : "s hold",
                 found_size_text(body->arena, (uint64_t)result_integer(memory, "total_bytes")),
                 has_any ? ", and the largest holders are" : "");
-  for (int shown = 0; group && result_integer(group, "bytes") > 0 && shown < ROWS_SHOWN; group = group->next, shown++)
+  for (int shown = 0; group && result_integer(group, "bytes") > 0 && shown < ROWS_SHOWN;
+       group = group->next, shown++)
     page_add_line(body, "    %10s  %s",
                   found_size_text(body->arena, (uint64_t)result_integer(group, "bytes")),
                   result_text(group, "name"));
@@ -148,8 +154,9 @@ static void add_read(struct page *page, const struct result *read) {
     page_add_line(body, "  %" PRId64 " tensor%s only -inf, as a mask does", masks,
                   masks == 1 ? " has" : "s have");
   if (unchecked > 0)
-    page_add_line(body, "  %" PRId64 " tensor%s could not be checked for NaNs: \"list --nonfinite\" says why",
-                  unchecked, found_plural(unchecked));
+    page_add_line(
+        body, "  %" PRId64 " tensor%s could not be checked for NaNs: \"list --nonfinite\" says why",
+        unchecked, found_plural(unchecked));
   add_memory(body, result_get(read, "memory"));
 }
 
@@ -167,9 +174,8 @@ static void add_inferred(struct text *text, const struct result *result) {
   }
   if (!first)
     page_add_line(text, "  %s",
-                  result_flag(result, "found")
-                      ? "Nothing beyond what was read."
-                      : "Nothing wrong was found in what could be read.");
+                  result_flag(result, "found") ? "Nothing beyond what was read."
+                                               : "Nothing wrong was found in what could be read.");
 }
 
 void form_report(struct page *page, const struct result *result) {
@@ -178,6 +184,7 @@ void form_report(struct page *page, const struct result *result) {
   page_add_notes(page);
   add_inferred(&page->ending, result);
   page_add_line(&page->ending, "Next");
-  for (const struct result *command = result_first(result, "next"); command; command = command->next)
+  for (const struct result *command = result_first(result, "next"); command;
+       command = command->next)
     page_add_line(&page->ending, "  %s", command->text);
 }
