@@ -60,7 +60,7 @@ _QUIET_WORK: list[Callable[[], None]] = []
 
 
 def _quietly(work: Callable[[], None]) -> None:
-    """GDB says when it does not have a function yet, and only a command's words can be held back."""
+    """GDB says that it has no such function yet, and only a command's output can be held back."""
     _QUIET_WORK.append(work)
     gdb.execute(f"python __import__('{__name__}')._QUIET_WORK.pop()()", to_string=True)
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import gdb
 from tensorloupe_binding import Session
-from tensorloupe_gdb_cuda import CudaGdbHost
 from tensorloupe_gdb_breakpoints import for_terminal
+from tensorloupe_gdb_cuda import CudaGdbHost
 from tensorloupe_gdb_host import CUDA, GdbHost, calling_nothing, locate
 from tensorloupe_gdb_printer import PrinterFinder
 from tensorloupe_host import LoupeError

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from typing import Any, Callable
+from typing import Callable
 
 import lldb
 from tensorloupe_abi import TargetKind, TypeKind

@@ -111,7 +111,7 @@ static const char *describe_nodes(const struct explaining *explaining, const str
 
 static void explain_by_tensor(struct explaining *explaining, const struct origin *origin) {
   bool is_leaf = origin->kind == ORIGIN_LEAF;
-  bool is_doubtful = is_leaf && explaining->evidence.is_released;
+  bool is_doubtful = is_leaf && explaining->evidence.leaves_may_have_changed;
   describe_row(explaining, result_add_record(explaining->record, "culprit"), origin->tensor);
   struct array taker = array_create(explaining->arena, sizeof(int));
   array_append(&taker, &origin->taker, 1);
@@ -201,8 +201,8 @@ static void explain_forward(struct explaining *explaining, uint64_t subject, con
   describe_last_finite(explaining, &origin);
   remark_on_changes(explaining, &origin);
   if (explaining->evidence.is_released)
-    add_remark(explaining, "What the graph saved is gone, as after a backward pass, and its leaves "
-                           "may have changed since");
+    add_remark(explaining, "Saved tensors are gone, as after a backward pass or with "
+                           "checkpointing, and the leaves may have changed since");
 }
 
 /* ---- The backward pass */

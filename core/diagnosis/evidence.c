@@ -92,15 +92,17 @@ static void examine_all(struct evidence *evidence) {
     if (address_map_mark(&leaves, walked->leaf_address))
       add_witness(evidence, (struct node_output){.node = walked->address}, walked->leaf_address);
   }
-  bool has_saved = false;
   for (int i = 0; i < graph->count && request_keep_going(request, "reading", 0); i++) {
     struct examined_node *node = &evidence->nodes[i];
     if (!node->walked->is_damaged)
       examine(evidence, node, &leaves);
-    has_saved |= node->saved_count > 0;
-    evidence->is_released |= node->details.always_saves;
+    evidence->is_released |= node->details.always_saves && node->saved_count == 0;
   }
-  evidence->is_released &= !has_saved;
+  evidence->leaves_may_have_changed = evidence->is_released;
+  for (int i = 0; i < graph->count && evidence->changed.count > 0; i++)
+    if (graph->nodes[i].leaf &&
+        address_map_get(&evidence->changed, storage_of(evidence, graph->nodes[i].leaf_address)))
+      evidence->leaves_may_have_changed = true;
 }
 
 bool evidence_gather(struct program *program, const struct tensor *tensor,

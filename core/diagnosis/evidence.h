@@ -28,7 +28,8 @@ struct evidence {
   int threads;
   struct graph graph;
   struct examined_node *nodes; /* in the order of the graph's */
-  bool is_released; /* its nodes have saved tensors, but none is left, as after a backward pass */
+  bool is_released; /* some nodes no longer have what they saved, as after a backward pass */
+  bool leaves_may_have_changed; /* since the forward pass: that is so, or one is seen to have */
 
   struct address_map counts;  /* of each tensor that has been scanned */
   struct address_map changed; /* storages, each with 1 + the last sequence that saw it unchanged */

@@ -230,7 +230,7 @@ static size_t count_bad_leaves(struct evidence *evidence) {
 
 struct origin origin_find(struct evidence *evidence, uint64_t subject, struct names *names) {
   /* After a backward pass, a step may have spread the gradients' NaNs to the leaves. */
-  size_t spread = evidence->is_released ? count_bad_leaves(evidence) : 0;
+  size_t spread = evidence->leaves_may_have_changed ? count_bad_leaves(evidence) : 0;
   struct search search = {.evidence = evidence, .names = names, .distrusts_leaves = spread > 1};
   struct sighting start = {.kind = ORIGIN_NODES};
   /* Each round starts further back. A damaged graph may have a cycle. */

@@ -1,5 +1,6 @@
 #include "program/exceptions.h"
 
+#include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "program/memory.h"

@@ -2,7 +2,6 @@
  * and for its current request: a read that fails sets the request's error and gives zeros. */
 #pragma once
 
-#include "base/attempt.h"
 #include "program/program.h"
 
 /* For the program's objects. */
@@ -26,12 +25,7 @@ static inline uint64_t memory_word(struct program *program, uint64_t address) {
 }
 
 /* For an address that may be wild. It sets no error but an interrupt. */
-static inline uint64_t memory_word_or_zero(struct program *program, uint64_t address) {
-  struct attempt attempt = attempt_begin(program->request);
-  uint64_t word = memory_word(program, address);
-  attempt_end(attempt, ERRORS_OF_ANY_KIND);
-  return word;
-}
+uint64_t memory_word_or_zero(struct program *program, uint64_t address);
 
 static inline const char *memory_string(struct program *program, uint64_t address, size_t limit) {
   return space_read_string(program->memory, program->request, address, limit);

@@ -1,4 +1,4 @@
-"""Times `tensor catch nan` on a step of distilgpt2, beside a TorchDispatchMode that checks inside."""
+"""Times `tensor catch nan` on a step of distilgpt2, beside a checker inside the process."""
 
 import argparse
 import json

@@ -136,7 +136,7 @@ def test_in_a_debugger(start, mode, torch, bag, failed):
         )
         assert debugger.run(advice.splitlines()[0].strip()) == "1 match\n[29]  8589934592"
         assert re.fullmatch(
-            r"my::bag\(table=float32\[100, 16\] cpu \[.*\], ids=int64\[32\] cpu \[.*\], scale=1.5\)",
+            r"my::bag\(table=float32\[100, 16\] cpu .*, ids=int64\[32\] cpu .*, scale=1.5\)",
             debugger.run("tensor args"),
         )
         if mode == "core":

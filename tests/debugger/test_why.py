@@ -117,10 +117,12 @@ def test_a_saved_tensor_that_was_changed_in_place_is_no_evidence(why):
 
 
 def test_weights_that_a_step_has_spoiled_are_not_blamed(why):
-    answer = why("after_step")
-    assert answer["verdict"] == "span" and answer["culprit"] is None
-    assert "LogBackward0" in nodes(answer)
-    assert any("none is blamed" in each for each in answer["remarks"])
+    for name in ("after_step", "later"):
+        answer = why(name)
+        assert answer["verdict"] == "span" and answer["culprit"] is None
+        assert "LogBackward0" in nodes(answer)
+        assert any("none is blamed" in each for each in answer["remarks"])
+    assert nodes(why("after_retaining"))[0] == "LogBackward0"
 
 
 def test_a_gradient_is_explained_by_which_others_are_bad(why):

@@ -3,6 +3,7 @@
 It ends by a crash, by `abort`, or by waiting. LIBRARY is bag.cpp.
 """
 
+import contextlib
 import ctypes
 import os
 import sys
@@ -103,10 +104,8 @@ def failed_resize():
     cache = torch.zeros(0)
     storage = torch.from_numpy(numpy.zeros(0, "float32"))
     cache.set_(storage)
-    try:
+    with contextlib.suppress(RuntimeError):
         cache.resize_(1 << 14, 1 << 10)
-    except RuntimeError:
-        pass
     cache.sum()  # the crash
 
 

@@ -71,6 +71,13 @@ after_step = stepped(inputs).log().sum()
 (after_step * torch.nan).backward()
 torch.optim.SGD(stepped.parameters(), 0.1).step()
 
+later = after_step.exp()
+
+retained = layers()
+after_retaining = retained(inputs).log().sum()
+(after_retaining * torch.nan).backward(retain_graph=True)
+torch.optim.SGD(retained.parameters(), 0.1).step()
+
 backward = layers()
 before_backward = backward[4]((backward[:3](inputs) * 0).sqrt()).sum()
 before_backward.backward()

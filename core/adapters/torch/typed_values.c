@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD = 8, LIST_LIMIT = 1 << 16, STRING_LIMIT = 256 };
+enum { WORD = 8, TWO_WORDS = 16, LIST_LIMIT = 1 << 16, STRING_LIMIT = 256 };
 
 /* A type, with what it takes to step over one and to read one. */
 struct shape {
@@ -19,7 +19,8 @@ struct shape {
   bool is_by_address;   /* it has a destructor or a copy constructor, or is a reference */
   unsigned float_words; /* as in struct passed_type */
   const struct shape *inner;
-  uint64_t inner_at, flag_at; /* in an optional */
+  const struct plain_type *plain; /* null unless it is one of PLAIN_TYPES */
+  uint64_t inner_at, flag_at;     /* in an optional */
 };
 
 static struct value beside(struct value value, uint64_t offset) {
@@ -52,10 +53,6 @@ static struct given read_number(struct program *program, const struct shape *sha
   const char *integer = shape->size == 1 ? "int8" : "int64";
   return from_item(program,
                    torch_number_at(program, shape->float_words ? "float64" : integer, value));
-}
-
-static struct item read_bool(struct program *program, struct value value) {
-  return torch_number_at(program, "bool", value);
 }
 
 static struct item read_enum(struct program *program, struct value value, enum torch_type type) {
@@ -103,30 +100,24 @@ static const struct plain_type {
   item_reader *read;
   const char *text;
 } PLAIN_TYPES[] = {
-    {"bool", 1, 1, .read = read_bool},
     {"c10::ScalarType", 1, 1, .read = torch_item_scalar_type},
     {"c10::Layout", 1, 1, .read = read_layout},
     {"c10::MemoryFormat", 1, 1, .read = read_memory_format},
     {"c10::Device", 2, 1, .read = torch_item_device},
     {"at::Dimname", WORD, 4, .read = read_dimension_name},
-    {"c10::basic_string_view<char>", 2 * WORD, WORD, .read = read_string},
-    {"std::basic_string_view<char, std::char_traits<char> >", 2 * WORD, WORD, .read = read_string},
+    {"c10::basic_string_view<char>", TWO_WORDS, WORD, .read = read_string},
+    {"std::basic_string_view<char, std::char_traits<char> >", TWO_WORDS, WORD, .read = read_string},
     {"c10::SymInt", WORD, WORD, true, .read = torch_item_sym_int},
     {"c10::List<c10::optional<at::Tensor> >", WORD, WORD, true, .read = torch_item_list},
     {"c10::List<std::optional<at::Tensor> >", WORD, WORD, true, .read = torch_item_list},
-    {"c10::Stream", 2 * WORD, WORD, .text = "<a stream>"},
+    {"c10::Stream", TWO_WORDS, WORD, .text = "<a stream>"},
     {"c10::Storage", WORD, WORD, true, .text = "<a storage>"},
     {"at::Generator", WORD, WORD, true, .text = "<a generator>"},
 };
 
-struct plain_shape {
-  struct shape shape;
-  const struct plain_type *type;
-};
-
 static struct given read_plain(struct program *program, const struct shape *shape,
                                struct value value) {
-  const struct plain_type *type = ((const struct plain_shape *)shape)->type;
+  const struct plain_type *type = shape->plain;
   return type->read ? from_item(program, type->read(program, value)) : given_plain(type->text);
 }
 
@@ -156,6 +147,13 @@ static struct given read_reference(struct program *program, const struct shape *
   return shape->inner->read(program, shape->inner, referent);
 }
 
+static struct given read_flag(struct program *program, const struct shape *shape,
+                              struct value value) {
+  (void)shape;
+  return from_item(program, torch_number_at(program, "bool", value));
+}
+
+static const struct shape BOOL = {read_flag, .size = 1, .alignment = 1};
 static const struct shape TENSOR = {read_tensor, WORD, WORD, .is_by_address = true};
 static const struct shape TENSOR_REFERENCE = {read_reference, WORD, WORD, .inner = &TENSOR};
 
@@ -178,14 +176,19 @@ static struct value copy_of_elements(struct program *program, uint64_t data, uin
   return value_from_bytes(program, value_untyped(program, 0).type, bytes, size);
 }
 
-static struct given read_array_ref(struct program *program, const struct shape *shape,
-                                   struct value value) {
+static struct given read_elements(struct program *program, const struct shape *inner,
+                                  struct value value) {
   uint64_t data = torch_value_read(program, value, F_ARRAY_REF_DATA);
   uint64_t count = torch_value_read(program, value, F_ARRAY_REF_LENGTH);
   if (!data && count == 1) /* which is how c10::optional leaves one empty */
     return given_plain("None");
-  uint64_t size = count <= LIST_LIMIT ? count * shape->inner->size : 0;
-  return read_each(program, shape->inner, copy_of_elements(program, data, size), count);
+  uint64_t size = count <= LIST_LIMIT ? count * inner->size : 0;
+  return read_each(program, inner, copy_of_elements(program, data, size), count);
+}
+
+static struct given read_array_ref(struct program *program, const struct shape *shape,
+                                   struct value value) {
+  return read_elements(program, shape->inner, value);
 }
 
 static struct given read_array(struct program *program, const struct shape *shape,
@@ -199,7 +202,7 @@ static struct given read_list_ref(struct program *program, const struct shape *s
       torch_enum_name(program, T_LIST_REF_TAG, torch_value_read(program, value, F_LIST_REF_KIND));
   struct value payload = torch_value_member(program, value, F_LIST_REF_PAYLOAD);
   if (string_equals(kind, "Unboxed"))
-    return read_array_ref(program, shape, payload);
+    return read_elements(program, shape->inner, payload);
   uint64_t list = value_word(program, payload);
   if (string_equals(kind, "Boxed"))
     return from_item(program, torch_item_list(program, value_untyped(program, list)));
@@ -236,8 +239,7 @@ static const struct shape *array_ref_of(struct program *program, const struct sh
 static const struct shape *old_optional_of(struct program *program, const struct shape *inner) {
   if (inner->read == read_array_ref)
     return inner;
-  bool is_string =
-      inner->read == read_plain && ((const struct plain_shape *)inner)->type->read == read_string;
+  bool is_string = inner->plain && inner->plain->read == read_string;
   return keep(program, (struct shape){.read = read_optional,
                                       .size = inner->size + inner->alignment,
                                       .alignment = inner->alignment,
@@ -261,6 +263,8 @@ static const struct shape *optional_of(struct program *program, const struct sha
 static const struct shape *shape_of_plain(struct program *program, const char *name) {
   if (string_equals(name, "at::Tensor"))
     return &TENSOR;
+  if (string_equals(name, "bool"))
+    return &BOOL;
   if (string_equals(name, "long"))
     return keep(program, (struct shape){read_number, .size = WORD, .alignment = WORD});
   if (string_equals(name, "signed char"))
@@ -273,12 +277,9 @@ static const struct shape *shape_of_plain(struct program *program, const char *n
                                torch_address(program, 0, F_SCALAR_VALUE), .is_by_address = true});
   for (const struct plain_type *type = PLAIN_TYPES; type < PLAIN_TYPES + COUNT_OF(PLAIN_TYPES);
        type++) {
-    if (!string_equals(name, type->name))
-      continue;
-    struct plain_shape *plain = ARENA_NEW(program->request->arena, struct plain_shape, 1);
-    *plain = (struct plain_shape){
-        {read_plain, type->size, type->alignment, .is_by_address = type->is_by_address}, type};
-    return &plain->shape;
+    if (string_equals(name, type->name))
+      return keep(program, (struct shape){read_plain, type->size, type->alignment,
+                                          .is_by_address = type->is_by_address, .plain = type});
   }
   return NULL;
 }
@@ -294,7 +295,7 @@ static const struct shape *shape_of(struct program *program, const char *name) {
   const char *argument = string_trim(arena, opening + 1, strlen(opening) - strlen("<>"));
   if (string_equals(outer, "std::array") && string_starts_with(argument, "bool, ")) {
     uint64_t count = strtoul(argument + strlen("bool, "), NULL, 10);
-    return keep(program, (struct shape){read_array, count, 1, .inner = shape_of(program, "bool")});
+    return keep(program, (struct shape){read_array, count, 1, .inner = &BOOL});
   }
   const struct shape *inner = shape_of(program, argument);
   if (!inner)

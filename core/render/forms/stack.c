@@ -97,7 +97,7 @@ static void add_headlines(struct page *page, const struct result *result) {
   for (const struct result *name = innermost ? innermost->next : NULL; name; name = name->next)
     text_format(body, ", inside %s", name->text);
   const struct result *call = result_get(result, "call");
-  if (call && !string_equals(innermost->text, result_text(call, "operator")))
+  if (call && innermost && !string_equals(innermost->text, result_text(call, "operator")))
     page_add_line(body, "%s was given", result_text(call, "operator"));
   if (call)
     calls_add_arguments(page, call, "  ", SIZE_MAX);
