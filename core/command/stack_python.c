@@ -78,17 +78,21 @@ static void describe_variables(const struct describing *describing, struct resul
   }
 }
 
-static struct result *describe_frame(const struct describing *describing, struct result *list,
-                                     const struct python_frame *frame, bool is_innermost,
-                                     bool has_own_variables) {
-  struct python *python = describing->python;
-  struct result *record = result_add_record(list, NULL);
+void python_stack_describe_place(struct result *record, const struct python_frame *frame) {
   result_add_text(record, "function", frame->function);
   result_add_text(record, "file", frame->file);
   if (frame->line)
     result_add_integer(record, "line", frame->line);
   else
     result_add_null(record, "line");
+}
+
+static struct result *describe_frame(const struct describing *describing, struct result *list,
+                                     const struct python_frame *frame, bool is_innermost,
+                                     bool has_own_variables) {
+  struct python *python = describing->python;
+  struct result *record = result_add_record(list, NULL);
+  python_stack_describe_place(record, frame);
   uint64_t self = python_variables_find(frame->variables, "self");
   bool is_module = models_is_module(python_type_of(python, self));
   result_add_text(record, "module",

@@ -1,4 +1,4 @@
-/* Python's part of `tensor stack`. */
+/* Python's part of `tensor stack`, of which `catch` and `report` share some. */
 #pragma once
 
 #include "command/command.h"
@@ -30,3 +30,6 @@ void python_stack_describe(const struct python_stack *stack, struct text *place)
 /* Adds `exception` with its `type`, `message` and `state`, and returns that record. */
 struct result *python_stack_describe_exception(struct result *result, struct python *python,
                                                const struct python_exception *exception);
+
+/* Adds a frame's `function`, `file` and `line`. */
+void python_stack_describe_place(struct result *record, const struct python_frame *frame);

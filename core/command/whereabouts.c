@@ -1,6 +1,7 @@
 #include "command/whereabouts.h"
 
 #include "base/attempt.h"
+#include "command/stack_python.h"
 #include "program/frame_names.h"
 #include "python/interpreter.h"
 
@@ -56,12 +57,7 @@ static void describe_python(struct result *record, const struct whereabouts *whe
   for (size_t i = frames.count; i-- > 0;)
     if (!frames.items[i].is_library && !python_frame_is_generated(&frames.items[i]))
       frame = &frames.items[i];
-  result_add_text(record, "function", frame->function);
-  result_add_text(record, "file", frame->file);
-  if (frame->line)
-    result_add_integer(record, "line", frame->line);
-  else
-    result_add_null(record, "line");
+  python_stack_describe_place(record, frame);
   result_add_text(record, "module", module_of(python, frames, names));
   bool is_of_exception =
       whereabouts->exception && frames.items == whereabouts->exception->frames.items;

@@ -68,6 +68,7 @@ def coincidence():
 
 
 def inductor_kernel():
+    os.environ.setdefault("CONDA_PREFIX", sys.prefix)  # conda's build finds its headers by it
     torch._inductor.config.assert_indirect_indexing = False
     look_up = torch.compile(lambda table, ids: (table[ids] * 2).sum(0))
     table, ids = torch.rand(100, 16), torch.randint(100, (32,))
