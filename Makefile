@@ -10,7 +10,7 @@
 # make test-gpu     real CUDA tensors, live and dumped: it needs a GPU, nvcc, cuda-gdb, PyTorch and pytest
 # make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
 # make lint         both compilers' warnings, clang-format, clang-tidy, ruff and mypy; make format fixes the layout
-# make bench        speed, as ratios to PyTorch, plain reading and pystack; PYTHON=... picks the PyTorch
+# make bench        speed, as ratios to PyTorch, plain reading and other tools; PYTHON=... picks the PyTorch
 # make docs         regenerates the command reference
 
 BUILD ?= build
