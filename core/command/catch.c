@@ -108,7 +108,6 @@ static const char *hit_watch(struct invocation *invocation, struct trace *trace,
   if (verdict.kind != VERDICT_MADE)
     return remark_on(invocation->request->arena, trace, call, &verdict);
   trace->watch.has_seen_origin = true;
-  operators_note_return(invocation->program, call);
   return stop(invocation, trace, &verdict, actions);
 }
 

@@ -3,8 +3,6 @@
 #include "program/exceptions.h"
 #include "program/memory.h"
 
-#include <stdlib.h>
-
 /* It is allocated in its own arena. */
 struct begun_call {
   struct begun_call *next;
@@ -32,7 +30,8 @@ void watch_clear(struct watch *watch) {
   while (watch->begun)
     release(take_off(&watch->begun));
   release(watch->returned);
-  watch->returned = NULL;
+  release(watch->caught);
+  watch->returned = watch->caught = NULL;
 }
 
 /* A call is over once the stack is as shallow as at its entry, or its return address is gone. That
@@ -85,24 +84,45 @@ static void begin(struct watch *watch, const struct watch_step *step, const stru
   watch->begun = begun;
 }
 
+/* `$op` stands for the call that was caught until its own thread goes on. Others may be stopped at
+ * the same moment. */
+static void replace_caught(struct watch *watch, struct program *program,
+                           struct begun_call *caught) {
+  if (watch->caught)
+    operators_forget_return(program, watch->caught->call);
+  release(watch->caught);
+  watch->caught = caught;
+  if (caught)
+    operators_note_return(program, caught->call);
+}
+
+static const struct call *judge_returned(struct watch *watch, const struct watch_step *step,
+                                         struct begun_call *returned, struct verdict *verdict) {
+  struct program *program = step->program;
+  const struct call *call = returned->call;
+  release(watch->returned);
+  watch->returned = returned;
+  struct given result = call->family->operators->read_result(program, call);
+  *verdict = judge_after(program, call, &result, returned->taint, step->watched, step->threads);
+  if (verdict->kind == VERDICT_MADE) {
+    watch->returned = NULL;
+    replace_caught(watch, program, returned);
+  }
+  return call;
+}
+
 const struct call *watch_take_step(struct watch *watch, const struct watch_step *step,
                                    struct verdict *verdict) {
   struct program *program = step->program;
   const struct operators *operators = operators_family()->operators;
   struct position position;
-  if (watch->returned)
-    operators_forget_return(program, watch->returned->call);
+  if (watch->caught && watch->caught->thread == step->thread)
+    replace_caught(watch, program, NULL);
   if (!position_of_thread(program, &position))
     return NULL;
-  release(watch->returned);
-  watch->returned = settle(watch, step, &position);
-  if (watch->returned) {
-    const struct call *call = watch->returned->call;
-    struct given result = operators->read_result(program, call);
-    *verdict =
-        judge_after(program, call, &result, watch->returned->taint, step->watched, step->threads);
-    return call;
-  }
+  struct begun_call *returned = settle(watch, step, &position);
+  if (returned)
+    return judge_returned(watch, step, returned, verdict);
   if (position.pc == exceptions_throw_site(program))
     note_throw(watch, step->thread);
   if (is_inside_a_call(watch, step->thread))

@@ -9,7 +9,8 @@
 /* It starts as zeros, and outlives requests. */
 struct watch {
   struct begun_call *begun;    /* those that have not returned, the latest first */
-  struct begun_call *returned; /* the last that has */
+  struct begun_call *returned; /* the last that has, unless it is the next */
+  struct begun_call *caught;   /* the last that has made a NaN or an infinity */
   bool has_seen_origin;        /* of a NaN, so that one in an input is no news */
   bool has_said_unchecked;
 };
