@@ -47,8 +47,8 @@ static void describe_saved(struct result *record, struct names *names, struct ev
                            const struct examined_node *node) {
   struct program *program = evidence->program;
   struct result *rows = result_add_list(record, "saved");
-  for (const struct kept_tensor *kept = node->saved; kept < node->saved + node->saved_count;
-       kept++) {
+  for (size_t i = 0; i < node->saved_count; i++) {
+    const struct kept_tensor *kept = &node->saved[i];
     struct result *row = result_add_record(rows, NULL);
     const struct tensor *tensor =
         tensor_absorb_error(program->request, evidence->family->read(program, kept->object));

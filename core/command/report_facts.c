@@ -204,7 +204,8 @@ static void describe_thread(struct report_facts *facts) {
 /* Its state is a dict of dicts. A tensor's best name may go some other way. */
 static void note_state_of(struct report_facts *facts, const struct heap_node *node, int depth) {
   enum { STATE_DEPTH = 2 };
-  for (const struct step *step = node->steps; step < node->steps + node->step_count; step++) {
+  for (uint32_t i = 0; i < node->step_count; i++) {
+    const struct step *step = &node->steps[i];
     if (step->kind == STEP_OWN_KEY ||
         (depth == 0 && (step->kind != STEP_ATTRIBUTE || !string_equals(step->name, "state"))))
       continue;

@@ -37,7 +37,12 @@ ON_ANY_PYTHON = [
 ]
 ON_A_MODEL = [
     *("stack", "list --json", "list --group holder", "list model.* --nonfinite", "print model"),
-    *("print wrapper", "graph history[0]", "print optimizer.state[model[0].bias]"),
+    *(
+        "print wrapper",
+        "graph history[0]",
+        "why history[0]",
+        "print optimizer.state[model[0].bias]",
+    ),
 ]
 
 

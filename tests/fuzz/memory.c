@@ -96,6 +96,7 @@ static void look(const struct snapshot *snapshot, const char *expression, uint8_
                                             {"stats", ""},
                                             {"graph", " --dot"},
                                             {"graph", ""},
+                                            {"why", ""},
                                             {"find", " > 1 --json"},
                                             {"print", "[-1]"},
                                             {"print", "[..., ::2, None]"},

@@ -73,10 +73,12 @@ struct entry_point *entry_point_named(struct program *program, const char *funct
   size_t length = strcspn(stem, ":");
   bool is_redispatch = string_starts_with(stem + length, "::redispatch");
   struct entry_points all = entry_points_of(program);
-  for (struct entry_point *each = all.items; each < all.items + all.count; each++)
+  for (size_t i = 0; i < all.count; i++) {
+    struct entry_point *each = &all.items[i];
     if (each->is_redispatch == is_redispatch && strlen(each->stem) == length &&
         memcmp(each->stem, stem, length) == 0)
       return each;
+  }
   return NULL;
 }
 

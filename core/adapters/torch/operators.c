@@ -108,7 +108,8 @@ static bool is_needless(struct program *program, struct entry_point *entry_point
 static void list_sites(struct program *program, struct operator_choice choice,
                        struct operator_sites *sites) {
   struct entry_points all = entry_points_of(program);
-  for (struct entry_point *each = all.items; each < all.items + all.count; each++) {
+  for (size_t i = 0; i < all.count; i++) {
+    struct entry_point *each = &all.items[i];
     if (each->is_redispatch || (choice.name && !could_enter(each, choice.name)))
       continue;
     array_append(is_needless(program, each, choice) ? &sites->needless : &sites->wanted,
