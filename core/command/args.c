@@ -20,9 +20,8 @@ const struct command args_command = {
     .arguments = "",
     .summary = "Show the arguments of the operator that the thread is calling",
     .details =
-        "It needs no debug information. One of PyTorch's own operators must be at its entry, "
-        "where\n"
-        "\"tensor catch aten::NAME\" stops. One that was called through torch.ops may be "
+        "It needs no debug information. One of PyTorch's own operators must be at its entry,\n"
+        "where \"tensor catch aten::NAME\" stops. One that was called through torch.ops may be\n"
         "anywhere inside.\n"
         "Each argument is an EXPR, as $op.NAME.",
     .options = OPTION(PRECISION) | OPTION(NO_NAMES) | OPTION(MAX_OUTPUT) | OPTION(JSON) |

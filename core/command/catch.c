@@ -82,8 +82,7 @@ static const char *remark_on(struct arena *arena, struct trace *trace, const str
     watch->has_said_unchecked = true;
     return arena_format(
         arena,
-        "tensorloupe: breakpoint %d cannot check what %s made, nor any other tensor "
-        "that is %s",
+        "tensorloupe: breakpoint %d cannot check what %s made, nor any other tensor that is %s",
         trace->number, call->name, verdict->count.why_unchecked);
   }
   watch->has_seen_origin |= verdict->inputs.is_on_purpose;
@@ -136,13 +135,11 @@ const struct command catch_command = {
     .arguments = "nan|inf|nonfinite|OPERATOR",
     .summary = "Stop when an operator makes a NaN or an infinity, or when one is called",
     .details =
-        "An operator counts if its inputs had none, in the forward or the backward pass and on "
+        "An operator counts if its inputs had none, in the forward or the backward pass and on\n"
         "any thread.\n"
-        "OPERATOR is aten::NAME, aten::NAME.OVERLOAD or a custom SPACE::NAME. At the stop, "
-        "$op.NAME is an\n"
-        "argument, and $op.result what was made. A catch is one breakpoint, which the debugger "
-        "lists,\n"
-        "disables and deletes. It may be set before PyTorch is loaded.",
+        "OPERATOR is aten::NAME, aten::NAME.OVERLOAD or a custom SPACE::NAME. At the stop,\n"
+        "$op.NAME is an argument, and $op.result what was made. A catch is one breakpoint, which\n"
+        "the debugger lists, disables and deletes. It may be set before PyTorch is loaded.",
     .options = OPTION(PRECISION) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(THREADS),
     .run = run,
     .form = form_caught,

@@ -62,15 +62,14 @@ const struct command config_command = {
     .name = "config",
     .arguments = "[NAME [VALUE]]",
     .summary = "Show or change the defaults",
-    .details = "The names are those of the options of \"tensor print\" from precision to "
-               "max-output, which the\n"
-               "debugger's own print follows too, then full and threads. With \"full off\", that "
-               "print is\n"
-               "always one line.\n"
-               "\"gpu-core FILE\" names the CUDA core dump that has the GPU's values, and "
-               "\"gpu-core none\" closes it.\n"
-               "\"gpu-live on\" lets cuda-gdb read them from a live GPU, which has not been tested "
-               "on real hardware.",
+    .details =
+        "The names are those of the options of \"tensor print\" from precision to max-output,\n"
+        "which the debugger's own print follows too, then full and threads. With \"full off\",\n"
+        "that print is always one line.\n"
+        "\"gpu-core FILE\" names the CUDA core dump that has the GPU's values, and\n"
+        "\"gpu-core none\" closes it.\n"
+        "\"gpu-live on\" lets cuda-gdb read them from a live GPU, which has not been tested on\n"
+        "real hardware.",
     .options = OPTION(JSON),
     .run = run,
     .form = form_fields,

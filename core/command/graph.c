@@ -131,11 +131,10 @@ const struct command graph_command = {
     .arguments = "EXPR",
     .summary = "Show the autograd nodes behind a tensor",
     .details =
-        "A node that is used more than once gets a number, and its inputs are shown once. A "
-        "leaf comes\n"
-        "with its address and its name, which are EXPRs. At most 10000 nodes are read.\n"
-        "Each node is followed by the tensors that it has saved. \"!\" marks a tensor that is "
-        "not finite.",
+        "A node that is used more than once gets a number, and its inputs are shown once. A leaf\n"
+        "comes with its address and its name, which are EXPRs. At most 10000 nodes are read.\n"
+        "Each node is followed by the tensors that it has saved. \"!\" marks a tensor that is not\n"
+        "finite.",
     .options = OPTION(DEPTH) | OPTION(DOT) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(MAX_OUTPUT) |
                OPTION(THREADS),
     .run = run,

@@ -21,9 +21,9 @@ const struct command info_command = {
     .name = "info",
     .arguments = "EXPR",
     .summary = "Show a tensor's metadata, without reading its values",
-    .details = "Always gives dtype, shape, strides, offset, device and data, which are null where "
-               "they do not\n"
-               "apply. Strides and the offset count elements.",
+    .details =
+        "Always gives dtype, shape, strides, offset, device and data, which are null where they\n"
+        "do not apply. Strides and the offset count elements.",
     .options = OPTION(JSON) | OPTION(NO_NAMES) | RAW_OPTIONS,
     .run = run,
     .form = form_fields,

@@ -155,11 +155,10 @@ const struct command kernel_command = {
     .name = "kernel",
     .arguments = "[NUMBER]",
     .summary = "Show the GPU kernel that faulted, and the tensors that it was given",
-    .details = "It needs a GPU dump, which may lack global memory, or cuda-gdb. With no fault, it "
-               "shows a\n"
-               "kernel that was running, and numbers the others. Of the tensors that a pointer "
-               "leads into, the\n"
-               "text stops at the first that has a name, unless --limit is given.",
+    .details =
+        "It needs a GPU dump, which may lack global memory, or cuda-gdb. With no fault, it shows\n"
+        "a kernel that was running, and numbers the others. Of the tensors that a pointer leads\n"
+        "into, the text stops at the first that has a name, unless --limit is given.",
     .options =
         OPTION(LIMIT) | OPTION(NO_NAMES) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS),
     .run = run,

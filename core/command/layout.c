@@ -110,9 +110,9 @@ const struct command layout_command = {
     .name = "layout",
     .arguments = "[generate]",
     .summary = "Show which layout is in use and why, or make one",
-    .details = "\"generate\" compiles a probe against the headers beside the loaded library, and "
-               "keeps the\n"
-               "result in your cache folder. It needs a C++20 compiler; CXX names it.",
+    .details =
+        "\"generate\" compiles a probe against the headers beside the loaded library, and keeps\n"
+        "the result in your cache folder. It needs a C++20 compiler; CXX names it.",
     .options = OPTION(JSON),
     .run = run,
     .form = form_fields,

@@ -30,10 +30,9 @@ const struct command report_command = {
     .arguments = "",
     .summary = "Say on one screen what went wrong, and what to run next",
     .details =
-        "It gives what it read, then what it infers from that. It searches the program's memory, "
-        "and reads\n"
-        "every floating-point tensor. \"tensorloupe core FILE\" and \"tensorloupe pid N\" run "
-        "it by default.",
+        "It gives what it read, then what it infers from that. It searches the program's memory,\n"
+        "and reads every floating-point tensor. \"tensorloupe core FILE\" and\n"
+        "\"tensorloupe pid N\" run it by default.",
     .options = OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
     .run = run,
     .form = form_report,

@@ -126,8 +126,7 @@ static void infer_from_variables(const struct inferring *inferring) {
         continue;
       find(inferring, "overwritten",
            "Memory seems to have been overwritten: the variable %s is no object now, and tensors "
-           "may "
-           "be missing above",
+           "may be missing above",
            string_printable(inferring->request->arena, variables.items[v].name));
       return;
     }
@@ -228,8 +227,7 @@ static void infer_from_optimizer(const struct inferring *inferring) {
   } else if (parameter && is_half(parameter->entry) && find_half_state(facts)) {
     find(inferring, "optimizer",
          "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes "
-         "0, "
-         "and so does an eps of 1e-8",
+         "0, and so does an eps of 1e-8",
          expression_of(inferring, parameter->entry));
   } else if (state && !first_bad(facts, PART_GRADIENT)) {
     find(inferring, "optimizer", "No gradient is bad now, but the optimizer's state is: %s",
@@ -328,8 +326,7 @@ static void infer_from_memory(const struct inferring *inferring) {
       continue;
     find(inferring, "leak",
          "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep "
-         ".detach() or "
-         ".item() instead",
+         ".detach() or .item() instead",
          holder, graphs, found_size_text(arena, (uint64_t)result_integer(group, "bytes")));
     advise(inferring, "list --group holder", NULL);
     return;

@@ -64,9 +64,9 @@ const struct command set_command = {
     .name = "set",
     .arguments = "EXPR = VALUE",
     .summary = "Change a tensor's values in a live process",
-    .details = "VALUE is a number or a tensor, broadcast and converted as PyTorch does. Everything "
-               "is checked\n"
-               "before the first value changes. Autograd's version counter stays as it is.",
+    .details =
+        "VALUE is a number or a tensor, broadcast and converted as PyTorch does. Everything is\n"
+        "checked before the first value changes. Autograd's version counter stays as it is.",
     .options = RAW_OPTIONS,
     .run = run,
     .form = form_message,

@@ -44,9 +44,9 @@ const struct command stats_command = {
     .name = "stats",
     .arguments = "EXPR",
     .summary = "Count NaNs, infinities and zeros, and give the range, mean and spread",
-    .details = "min, max, mean and std cover the finite values; std divides by n - 1. first_nan is "
-               "the first in\n"
-               "index order. The text form adds a histogram, which takes a second pass.",
+    .details =
+        "min, max, mean and std cover the finite values; std divides by n - 1. first_nan is the\n"
+        "first in index order. The text form adds a histogram, which takes a second pass.",
     .options = OPTION(JSON) | OPTION(THREADS) | READING_OPTIONS,
     .run = run,
     .form = form_stats,

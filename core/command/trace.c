@@ -192,14 +192,12 @@ const struct command trace_command = {
     .arguments = "LOCATION EXPR",
     .summary = "Print a tensor each time that the program passes, and go on",
     .details =
-        "LOCATION is a function, FILE:LINE or *ADDRESS, and may be in a library that is not "
+        "LOCATION is a function, FILE:LINE or *ADDRESS, and may be in a library that is not\n"
         "loaded yet.\n"
-        "It may also be an operator, aten::NAME or torch.ops.SPACE.NAME. Then $op.NAME is an "
-        "argument, and\n"
-        "with no EXPR all of them are printed.\n"
-        "A trace is a breakpoint, which the debugger lists, disables and deletes. After "
-        "--first-n passes\n"
-        "it disables itself.",
+        "It may also be an operator, aten::NAME or torch.ops.SPACE.NAME. Then $op.NAME is an\n"
+        "argument, and with no EXPR all of them are printed.\n"
+        "A trace is a breakpoint, which the debugger lists, disables and deletes. After --first-n\n"
+        "passes it disables itself.",
     .options = OPTION(FIRST_N) | OPTION(TIMESTAMP) | OPTION(STATS) | OPTION(STOP_IF) | OPTION(LOG) |
                PRINT_OPTIONS | STYLE_OPTIONS | RAW_OPTIONS,
     .run = run,

@@ -55,10 +55,10 @@ const struct command whose_command = {
     .name = "whose",
     .arguments = "[POINTER]",
     .summary = "Find the tensors that contain an address, and at which index",
-    .details = "POINTER may be a device's. If no tensor contains it, shows the nearest on each "
-               "side, within\n"
-               "1 GiB. With none given, takes the address that the thread faulted on.\n"
-               "If a wild index in one tensor leads exactly there from another, it says so.",
+    .details =
+        "POINTER may be a device's. If no tensor contains it, shows the nearest on each side,\n"
+        "within 1 GiB. With none given, takes the address that the thread faulted on.\n"
+        "If a wild index in one tensor leads exactly there from another, it says so.",
     .options =
         OPTION(LIMIT) | OPTION(NO_NAMES) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS),
     .run = run,

@@ -14,12 +14,10 @@ const struct command why_command = {
     .arguments = "EXPR",
     .summary = "Find where a tensor's NaNs or infinities began",
     .details =
-        "It follows the autograd graph back, by the tensors that the graph has saved, to a leaf, "
-        "an input\n"
-        "or a node. Where nothing was saved, it gives the span of nodes. A backward pass frees "
-        "what was\n"
-        "saved, so it is most exact before one. For a gradient, it goes by which others are "
-        "bad.",
+        "It follows the autograd graph back, by the tensors that the graph has saved, to a leaf,\n"
+        "an input or a node. Where nothing was saved, it gives the span of nodes. A backward pass\n"
+        "frees what was saved, so it is most exact before one. For a gradient, it goes by which\n"
+        "others are bad.",
     .options = OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
     .run = run,
     .form = form_explanation,

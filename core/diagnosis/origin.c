@@ -114,9 +114,7 @@ static void note_finite(struct search *search, uint64_t tensor) {
     array_append(&search->origin.finite, &tensor, 1);
 }
 
-/* What a function of the user's has saved may be its own work, unless the program has a name for
- * it.
- */
+/* What a user's function has saved may be its own work, unless the program has a name for it. */
 static void look_at_saved(struct search *search, int place, const struct kept_tensor *kept) {
   const struct examined_node *node = &search->evidence->nodes[place];
   if (kept->details.has_changed && address_map_mark(&search->listed, kept->object))
