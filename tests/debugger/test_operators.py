@@ -134,7 +134,7 @@ def test_at_an_operator_and_inside_it(calling, tmp_path):
     assert debugger.run("tensor args") == f"my::root({CALLS['torch.ops.my.root']})"
 
 
-def test_a_core_that_was_dumped_at_an_entry(request, torch, bag, tmp_path):
+def test_a_core_that_was_dumped_at_an_entry(request, start, torch, bag, tmp_path):
     with Gdb(request.config.option.gdb) as debugger:
         debugger.launch([torch.python, SOURCES / "calls.py", bag])
         debugger.run("tensor catch aten::native_layer_norm")
@@ -142,6 +142,9 @@ def test_a_core_that_was_dumped_at_an_entry(request, torch, bag, tmp_path):
         debugger.run(f"gcore {tmp_path}/core")
     expected = f"aten::native_layer_norm({CALLS['aten::native_layer_norm']})\n"
     assert tool("core", tmp_path / "core", "args").stdout == expected
+    with start() as debugger:
+        debugger.open_core(torch.python, tmp_path / "core")
+        assert debugger.run("tensor args") + "\n" == expected
     (tmp_path / "core").unlink()
 
 

@@ -159,5 +159,19 @@ def test_a_debugger_gives_the_same_answer(start, torch, origins_core):
             assert debugger.json(f"tensor why {name}") == tool_json(
                 "core", origins_core, "why", name
             )
+        graph = tool_json("core", origins_core, "graph", "from_node")
+        assert debugger.json("tensor graph from_node") == graph
         if debugger.name == "gdb":  # LLDB completes a command's name by itself
             assert debugger.error("tensor wh 1 2") == debugger.error("tensor whose 1 2")
+
+
+def test_a_debugger_on_a_live_process_gives_the_same_answer(start, torch):
+    with waiting([torch.python, SOURCES / "origins.py", "wait"]) as process:
+        expected = {
+            command: tool_json("pid", process.pid, command, "from_node")
+            for command in ("why", "graph")
+        }
+        with start() as debugger:
+            debugger.attach(process.pid)
+            for command, answer in expected.items():
+                assert debugger.json(f"tensor {command} from_node") == answer
