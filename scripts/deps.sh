@@ -57,6 +57,7 @@ for group in "$@"; do
         need libjson-c-dev has_header json-c/json.h
         need libyaml-dev has_header yaml.h
         need libarchive-dev has_header archive.h
+        need libxxhash-dev has_header xxhash.h
         ;;
     demo)
         need gdb has gdb
@@ -68,6 +69,8 @@ for group in "$@"; do
         need pkg-config has pkg-config
         need clang has clang++
         need gdbserver has gdbserver
+        need openmpi-bin has mpirun
+        need procps has pgrep
         need zstd has zstd
         need lz4 has lz4
         need xz-utils has xz

@@ -13,9 +13,14 @@ enum { MEMBER_LIMIT = 1 << 20 };
 static const struct module_class {
   const char *name;
   const char *tables[MEMBER_KIND_COUNT];
+  const char *transient_names; /* the attribute that has the buffers which are not saved */
 } MODULE_CLASSES[] = {
-    {"Module", {"_parameters", "_buffers", "_modules"}},
-    {"Layer", {"_parameters", "_buffers", "_sub_layers"}},
+    {.name = "Module",
+     .tables = {"_parameters", "_buffers", "_modules"},
+     .transient_names = "_non_persistent_buffers_set"},
+    {.name = "Layer",
+     .tables = {"_parameters", "_buffers", "_sub_layers"},
+     .transient_names = "_non_persistable_buffer_names_set"},
 };
 
 static const struct module_class *module_class_of(const struct python_type *type) {
@@ -32,6 +37,16 @@ bool models_is_module(const struct python_type *type) {
 const char *const *models_tables_of(const struct python_type *type) {
   const struct module_class *class = module_class_of(type);
   return class ? class->tables : NULL;
+}
+
+const char *models_base_class_of(const struct python_type *type) {
+  const struct module_class *class = module_class_of(type);
+  return class ? class->name : NULL;
+}
+
+uint64_t models_transient_names(struct python *python, uint64_t module) {
+  const struct module_class *class = module_class_of(python_type_of(python, module));
+  return class ? python_stored(python, module, class->transient_names) : 0;
 }
 
 bool models_is_optimizer(const struct python_type *type) {

@@ -17,6 +17,12 @@ enum member_kind { MEMBER_PARAMETER, MEMBER_BUFFER, MEMBER_MODULE, MEMBER_KIND_C
 /* Returns the attributes in which such modules keep each kind of member; null for another class. */
 const char *const *models_tables_of(const struct python_type *type);
 
+/* Returns the name of the framework's own class that such modules derive from, or else null. */
+const char *models_base_class_of(const struct python_type *type);
+
+/* Returns the set of the names of a module's buffers that are no part of its state_dict(), or 0. */
+uint64_t models_transient_names(struct python *python, uint64_t module);
+
 /* One of the things that a module has registered. */
 struct module_member {
   enum member_kind kind;

@@ -2,6 +2,7 @@
 
 #include "analysis/scan.h"
 #include "base/numbers.h"
+#include "result/describe.h"
 
 #include <math.h>
 
@@ -165,4 +166,24 @@ bool diff_run(struct request *request, const struct tensor *left, const struct t
   difference->count *= order->repeats;
   difference->mismatched *= order->repeats;
   return request_ok(request);
+}
+
+void diff_describe(struct request *request, struct result *record, const struct tensor *left,
+                   const struct tensor *right, const struct difference *difference) {
+  struct location first = {.position = difference->first_mismatch};
+  struct location largest = {.position = difference->largest_at};
+  result_add_integer(record, "count", difference->count);
+  result_add_integer(record, "mismatched", difference->mismatched);
+  describe_index(request, record, "first_mismatch", left, difference->mismatched ? &first : NULL);
+  bool are_integers =
+      number_is_integer(tensor_number_kind(left)) && number_is_integer(tensor_number_kind(right));
+  bool would_be_rounded =
+      difference->largest > EXACT_INTEGER_LIMIT && difference->largest <= UINT64_MAX;
+  if (difference->count == 0)
+    result_add_null(record, "max_abs");
+  else if (are_integers && would_be_rounded)
+    result_add_unsigned(record, "max_abs", (uint64_t)difference->largest);
+  else
+    result_add_real(record, "max_abs", (double)difference->largest);
+  describe_index(request, record, "max_abs_index", left, difference->count ? &largest : NULL);
 }

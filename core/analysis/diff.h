@@ -1,7 +1,7 @@
 /* Comparing two tensors as torch.allclose does. */
 #pragma once
 
-#include "tensor/tensor.h"
+#include "result/result.h"
 
 /* Two elements are close if |left - right| <= absolute + relative * |right|. */
 struct tolerance {
@@ -24,3 +24,7 @@ struct difference {
  * request's error set, if a read fails or the user interrupts; a mismatch is not a failure. */
 bool diff_run(struct request *request, const struct tensor *left, const struct tensor *right,
               struct tolerance tolerance, int threads, struct difference *difference);
+
+/* Adds `count`, `mismatched`, `first_mismatch`, `max_abs` and `max_abs_index`. */
+void diff_describe(struct request *request, struct result *record, const struct tensor *left,
+                   const struct tensor *right, const struct difference *difference);

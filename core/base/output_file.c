@@ -62,6 +62,27 @@ bool output_file_write(struct output_file *file, const void *bytes, size_t size)
   return true;
 }
 
+bool output_file_set_size(struct output_file *file, int64_t size) {
+  if (!output_file_require_room(file, size))
+    return false;
+  file->size = (uint64_t)size;
+  /* Having the blocks at once makes the writes quicker. Where that fails, they still work. */
+  (void)fallocate(fileno(file->stream), 0, 0, size);
+  return true;
+}
+
+bool output_file_write_at(const struct output_file *file, uint64_t offset, const void *bytes,
+                          size_t size, struct error *error) {
+  for (size_t done = 0; done < size;) {
+    ssize_t count = pwrite(fileno(file->stream), (const char *)bytes + done, size - done,
+                           (off_t)(offset + done));
+    if (count < 0 && errno != EINTR)
+      return error_set(error, ERROR_REFUSED, "cannot write %s: %s", file->path, strerror(errno));
+    done += count > 0 ? (size_t)count : 0;
+  }
+  return true;
+}
+
 /* A link cannot replace a file, so it gets the temporary name first. */
 static bool give_name(const struct output_file *file) {
   char own[64];

@@ -31,6 +31,13 @@ bool output_file_require_room(struct output_file *file, int64_t size);
 /* Appends `size` bytes. */
 bool output_file_write(struct output_file *file, const void *bytes, size_t size);
 
+/* For a file whose parts are written in any order. The first fails as output_file_require_room
+ * does, and otherwise gives the file its whole size. Any thread may then call the second, with an
+ * error of its own. */
+bool output_file_set_size(struct output_file *file, int64_t size);
+bool output_file_write_at(const struct output_file *file, uint64_t offset, const void *bytes,
+                          size_t size, struct error *error);
+
 /* Puts the file in place, and returns true, if the error is not set for any reason. Otherwise it
  * discards what was written, and leaves any older file as it was. */
 bool output_file_close(struct output_file *file);

@@ -1,6 +1,7 @@
 #include "command/command.h"
 
 #include "command/python_text.h"
+#include "expr/states.h"
 #include "python/interpreter.h"
 #include "render/forms/fields.h"
 #include "render/json.h"
@@ -92,7 +93,7 @@ static bool evaluate_only_subject(struct invocation *invocation, const struct no
 }
 
 /* What a name is depends on the program, so one that cannot be read is reported first. */
-static const struct node *parse(struct invocation *invocation, const char *expression) {
+const struct node *command_parse_expression(struct invocation *invocation, const char *expression) {
   if (!program_require_stopped(invocation->program))
     return NULL;
   struct grammar grammar = evaluate_grammar(&invocation->scope);
@@ -100,7 +101,7 @@ static const struct node *parse(struct invocation *invocation, const char *expre
 }
 
 bool command_item(struct invocation *invocation, const char *expression, struct item *item) {
-  const struct node *node = parse(invocation, expression);
+  const struct node *node = command_parse_expression(invocation, expression);
   struct operand operand;
   if (!node || !evaluate_only_subject(invocation, node, &operand) ||
       !operand_to_item(&invocation->scope, &operand))
@@ -115,7 +116,7 @@ bool command_item(struct invocation *invocation, const char *expression, struct 
 }
 
 struct tensor *command_tensor(struct invocation *invocation, const char *expression) {
-  const struct node *node = parse(invocation, expression);
+  const struct node *node = command_parse_expression(invocation, expression);
   return node ? command_tensor_of(invocation, node) : NULL;
 }
 
@@ -131,6 +132,18 @@ struct tensor *command_side(struct invocation *invocation, const struct node *ex
   if (!evaluate_side(invocation, expression, &operand))
     return NULL;
   return operand_to_tensor(&invocation->scope, &operand);
+}
+
+bool command_tensors(struct invocation *invocation, const struct node *expression, bool is_a_side,
+                     struct tensors *tensors) {
+  struct operand operand;
+  if (is_a_side ? !evaluate_side(invocation, expression, &operand)
+                : !evaluate_only_subject(invocation, expression, &operand))
+    return false;
+  *tensors = (struct tensors){.state = operand_as_state(&invocation->scope, &operand)};
+  if (!tensors->state && request_ok(invocation->request))
+    tensors->one = operand_to_tensor(&invocation->scope, &operand);
+  return request_ok(invocation->request);
 }
 
 bool command_check_sides(struct invocation *invocation) {

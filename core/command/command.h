@@ -2,6 +2,8 @@
  * work and fills in a result. It writes no output: command_answer has render/ do that. */
 #pragma once
 
+#include "adapters/state/state.h"
+#include "command/job.h"
 #include "command/options.h"
 #include "expr/subject.h"
 #include "render/page.h"
@@ -14,6 +16,9 @@ struct invocation {
   struct options *settings;  /* those of `tensor config`, which last for the session */
   struct trace **traces;     /* the session's list */
   const char *shell_command; /* what a command follows in a shell; null in a debugger */
+
+  struct job_subjects job; /* empty unless this is one of JOB_COMMANDS */
+  bool is_one_of_several;  /* the executable runs the same line on other programs too */
 
   const struct command *command;
   const char *line;       /* all of it, from the command's name on */
@@ -31,7 +36,8 @@ struct command {
   const char *name;
   const char *arguments; /* as in its usage. Empty if it takes none; in brackets if optional */
   const char *summary;
-  const char *details; /* may be null */
+  const char *shell_usage; /* for one of JOB_COMMANDS, the whole of its usage; otherwise null */
+  const char *details;     /* may be null */
   option_set options;
   /* Fills in the invocation's result. Returns false, with the request's error set, if it cannot. */
   bool (*run)(struct invocation *invocation);
@@ -44,7 +50,8 @@ struct command {
 extern const struct command print_command, shape_command, info_command, stats_command, find_command,
     diff_command, plot_command, save_command, set_command, trace_command, list_command,
     stack_command, whose_command, graph_command, kernel_command, config_command, types_command,
-    layout_command, help_command, report_command, why_command, args_command, catch_command;
+    layout_command, help_command, report_command, why_command, args_command, catch_command,
+    compare_command, merge_command;
 
 /* Whether any of these options was given on this line. */
 static inline bool command_has(const struct invocation *invocation, option_set options) {
@@ -85,3 +92,17 @@ struct tensor *command_tensor_of(struct invocation *invocation, const struct nod
  * Once both have been read, command_check_sides fails if they described neither. */
 struct tensor *command_side(struct invocation *invocation, const struct node *expression);
 bool command_check_sides(struct invocation *invocation);
+
+/* One of the two is set. */
+struct tensors {
+  struct tensor *one;
+  struct state *state;
+};
+
+/* As command_tensor_of, or with `is_a_side` as command_side, for a command that also takes a
+ * module, an optimizer, or a dict or a list of tensors. */
+bool command_tensors(struct invocation *invocation, const struct node *expression, bool is_a_side,
+                     struct tensors *tensors);
+
+/* Returns the tree of a whole EXPR. */
+const struct node *command_parse_expression(struct invocation *invocation, const char *expression);

@@ -1,19 +1,22 @@
 #include "analysis/diff.h"
 #include "adapters/files/stored.h"
 #include "command/command.h"
+#include "command/state_diff.h"
 #include "command/words.h"
 #include "render/forms/fields.h"
-#include "result/describe.h"
+#include "tensor/dense_parts.h"
 #include "tensor/shape.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-/* One of the two is set. */
 struct side {
+  const char *text;
+  /* One of these two is set. */
   struct stored_tensor file;
   const struct node *expression;
+  struct tensors tensors; /* what the expression gives, or the file as a whole */
 };
 
 /* A member may be called `pt` too, so the file must exist. */
@@ -34,6 +37,7 @@ static bool parse_side(struct invocation *invocation, const char *text, struct s
   if (!*word)
     return command_refuse_usage(invocation);
   const char *path = words_path(arena, word);
+  side->text = word;
   if (stored_parse(arena, path, &side->file))
     return true;
   if (is_pickle(path))
@@ -88,15 +92,40 @@ static bool choose_keys(struct invocation *invocation, struct side *left, struct
   return true;
 }
 
+static bool evaluate_side(struct invocation *invocation, struct side *side) {
+  return !side->expression || command_tensors(invocation, side->expression, true, &side->tensors);
+}
+
 /* Returns a copy, which may be broadcast. */
-static struct tensor *read_side(struct invocation *invocation, struct side side) {
-  struct request *request = invocation->request;
+static struct tensor *read_side(struct request *request, const struct side *side) {
   const struct tensor *tensor =
-      side.file.path ? stored_open(request, &side.file) : command_side(invocation, side.expression);
+      side->file.path ? stored_open(request, &side->file) : side->tensors.one;
   if (!tensor)
     return NULL;
   const struct tensor *dense = tensor_require_dense(request, tensor);
   return dense ? tensor_copy(request, dense) : NULL;
+}
+
+/* A file is taken whole if the other side is a state, or if both files have several tensors. */
+static bool open_states(struct request *request, struct side *left, struct side *right) {
+  bool has_state = left->tensors.state || right->tensors.state;
+  bool are_files = stored_is_whole_state(&left->file) && stored_is_whole_state(&right->file);
+  if (!has_state && !are_files)
+    return true;
+  struct side *sides[] = {left, right};
+  for (int i = 0; i < 2; i++) {
+    if (stored_is_whole_state(&sides[i]->file))
+      sides[i]->tensors.state = stored_open_state(request, &sides[i]->file);
+    if (!sides[i]->tensors.state)
+      return request_refuse(request,
+                            "%s has many tensors, so the other side must too: give a whole "
+                            ".safetensors file, a module, an optimizer, a dict or a list",
+                            sides[1 - i]->text);
+  }
+  if (are_files &&
+      (left->tensors.state->tensors.count == 1 || right->tensors.state->tensors.count == 1))
+    left->tensors.state = right->tensors.state = NULL;
+  return true;
 }
 
 /* Leaves `tolerance` as it is if the option was not given. */
@@ -125,66 +154,56 @@ static bool broadcast_together(struct request *request, struct tensor *left, str
   return tensor_require_values(request, left); /* there may now be too many to count */
 }
 
-static void describe_difference(struct invocation *invocation, const struct tensor *tensor,
-                                bool are_integers, const struct difference *difference) {
+static bool read_tolerances(struct invocation *invocation, struct tolerance *tolerance) {
+  return read_tolerance(invocation, OPTION_RTOL, &tolerance->relative) &&
+         read_tolerance(invocation, OPTION_ATOL, &tolerance->absolute);
+}
+
+static bool compare_tensors(struct invocation *invocation, const struct side *left_side,
+                            const struct side *right_side) {
   struct request *request = invocation->request;
-  struct result *result = invocation->result;
-  struct location first = {.position = difference->first_mismatch};
-  struct location largest = {.position = difference->largest_at};
-  result_add_flag(result, "close", difference->mismatched == 0);
-  result_add_integer(result, "count", difference->count);
-  result_add_integer(result, "mismatched", difference->mismatched);
-  describe_index(request, result, "first_mismatch", tensor, difference->mismatched ? &first : NULL);
-  bool would_be_rounded =
-      difference->largest > EXACT_INTEGER_LIMIT && difference->largest <= UINT64_MAX;
-  if (difference->count == 0)
-    result_add_null(result, "max_abs");
-  else if (are_integers && would_be_rounded)
-    result_add_unsigned(result, "max_abs", (uint64_t)difference->largest);
-  else
-    result_add_real(result, "max_abs", (double)difference->largest);
-  describe_index(request, result, "max_abs_index", tensor, difference->count ? &largest : NULL);
+  struct tensor *left = read_side(request, left_side);
+  struct tensor *right = left ? read_side(request, right_side) : NULL;
+  struct tolerance tolerance = {
+      .relative = 1e-5, .absolute = 1e-8, .equal_nan = command_has(invocation, OPTION(EQUAL_NAN))};
+  struct difference difference;
+  if (!right || !command_check_sides(invocation) || !read_tolerances(invocation, &tolerance) ||
+      !broadcast_together(request, left, right) ||
+      !diff_run(request, left, right, tolerance, command_threads(invocation), &difference))
+    return false;
+  result_add_flag(invocation->result, "close", difference.mismatched == 0);
+  diff_describe(request, invocation->result, left, right, &difference);
+  return true;
 }
 
 static bool run(struct invocation *invocation) {
-  struct request *request = invocation->request;
-  struct side left_side = {0};
-  struct side right_side = {0};
-  if (!parse_sides(invocation, &left_side, &right_side) ||
-      !choose_keys(invocation, &left_side, &right_side))
+  struct side left = {0};
+  struct side right = {0};
+  if (!parse_sides(invocation, &left, &right) || !choose_keys(invocation, &left, &right) ||
+      !evaluate_side(invocation, &left) || !evaluate_side(invocation, &right) ||
+      !open_states(invocation->request, &left, &right))
     return false;
-  struct tensor *left = read_side(invocation, left_side);
-  if (!left)
-    return false;
-  struct tensor *right = read_side(invocation, right_side);
-  if (!right || !command_check_sides(invocation))
-    return false;
-
-  struct tolerance tolerance = {
-      .relative = 1e-5, .absolute = 1e-8, .equal_nan = command_has(invocation, OPTION(EQUAL_NAN))};
-  if (!read_tolerance(invocation, OPTION_RTOL, &tolerance.relative) ||
-      !read_tolerance(invocation, OPTION_ATOL, &tolerance.absolute))
-    return false;
-  struct difference difference;
-  if (!broadcast_together(request, left, right) ||
-      !diff_run(request, left, right, tolerance, command_threads(invocation), &difference))
-    return false;
-  bool are_integers =
-      number_is_integer(tensor_number_kind(left)) && number_is_integer(tensor_number_kind(right));
-  describe_difference(invocation, left, are_integers, &difference);
-  return true;
+  if (!left.tensors.state)
+    return compare_tensors(invocation, &left, &right);
+  /* The question is what has changed, however little. */
+  struct tolerance tolerance = {.equal_nan = true};
+  return command_check_sides(invocation) && read_tolerances(invocation, &tolerance) &&
+         state_diff_describe(invocation, (struct named_state){left.tensors.state, left.text},
+                             (struct named_state){right.tensors.state, right.text}, tolerance);
 }
 
 const struct command diff_command = {
     .name = "diff",
     .arguments = "EXPR, EXPR",
-    .summary = "Compare two tensors as torch.allclose does",
+    .summary = "Compare two tensors as torch.allclose does, or a model with a checkpoint",
     .details =
         "Either side may be a .npy file, or FILE:KEY of a .npz or .safetensors file. Shapes are\n"
         "broadcast, and dtypes may differ. The arithmetic is in float64, and exact for integers.\n"
-        "If a NaN is a mismatch, max_abs is nan and max_abs_index is where.",
-    .options = OPTION(KEY) | OPTION(RTOL) | OPTION(ATOL) | OPTION(EQUAL_NAN) | OPTION(JSON) |
-               OPTION(THREADS) | READING_OPTIONS,
+        "If a NaN is a mismatch, max_abs is nan and max_abs_index is where.\n"
+        "A module, an optimizer, a dict, a list or a whole .safetensors file is compared with\n"
+        "another key by key. Then both tolerances start at 0, and a NaN equals a NaN.",
+    .options = OPTION(LIMIT) | OPTION(KEY) | OPTION(RTOL) | OPTION(ATOL) | OPTION(EQUAL_NAN) |
+               OPTION(JSON) | OPTION(THREADS) | READING_OPTIONS,
     .run = run,
     .form = form_fields,
 };

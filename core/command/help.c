@@ -9,6 +9,12 @@ static const char *usage_of(struct arena *arena, const struct command *command) 
   return arena_format(arena, "%s %s", command->name, command->arguments);
 }
 
+static const char *whole_usage_of(struct arena *arena, const struct command *command) {
+  if (command->shell_usage)
+    return command->shell_usage;
+  return arena_format(arena, "tensor %s", usage_of(arena, command));
+}
+
 static const char *spelling_of(struct arena *arena, enum option_id id) {
   const struct option_spec *spec = &OPTION_SPECS[id];
   if (spec->takes == TAKES_NOTHING)
@@ -30,7 +36,7 @@ static const char *meaning_of(struct arena *arena, enum option_id id) {
 }
 
 static void explain(const struct command *command, struct text *text) {
-  text_format(text, "tensor %s\n\n%s.", usage_of(text->arena, command), command->summary);
+  text_format(text, "%s\n\n%s.", whole_usage_of(text->arena, command), command->summary);
   if (command->details)
     text_format(text, "\n%s", command->details);
   if (command->options)
@@ -49,7 +55,8 @@ static void list_commands(struct text *text) {
            "\nEXPR is a tensor, a pointer to one, its PyObject, or the address of any of these;\n"
            "or an array or vector of numbers. It may use C's operators, PyTorch's brackets, and\n"
            "accessors and views such as t.size(0) and t.T.\n"
-           "Options follow it: \"tensor help COMMAND\" lists them.");
+           "Options follow it: \"tensor help COMMAND\" lists them.\n"
+           "For several ranks, the tensorloupe executable also has compare and merge.");
 }
 
 static bool run(struct invocation *invocation) {
@@ -74,7 +81,7 @@ const struct command help_command = {
 };
 
 static void add_section(const struct command *command, struct text *text) {
-  text_format(text, "\n## `tensor %s`\n\n%s.\n", usage_of(text->arena, command), command->summary);
+  text_format(text, "\n## `%s`\n\n%s.\n", whole_usage_of(text->arena, command), command->summary);
   if (command->details)
     text_format(text, "%s\n", command->details);
   if (command->options)
@@ -87,9 +94,12 @@ static void add_section(const struct command *command, struct text *text) {
 void help_write_reference(struct text *text) {
   text_add(text,
            "# Command reference\n\n<!-- Generated from the command table: run `make docs`. -->\n\n"
-           "The same in GDB and LLDB. Options follow the expression; defaults are in parentheses.\n"
+           "Each `tensor` command is the same in GDB and LLDB. Options follow the expression; "
+           "defaults are in parentheses.\n"
            "[Expressions](expressions.md) explains EXPR, and [Using tensorloupe](usage.md) the "
            "output.\n");
   for (const struct command *const *command = COMMANDS; *command; command++)
+    add_section(*command, text);
+  for (const struct command *const *command = JOB_COMMANDS; *command; command++)
     add_section(*command, text);
 }

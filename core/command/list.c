@@ -60,25 +60,6 @@ static bool holds_nonfinite(struct listing *listing, struct row *row) {
   return false;
 }
 
-/* Returns a pattern for fnmatch. A name is full of brackets, so only `*` and `?` are special. With
- * neither, it may be any part of the name. */
-static const char *read_pattern(struct arena *arena, const char *typed) {
-  size_t length = strlen(typed);
-  if (length >= 2 && strchr("'\"", *typed) && typed[length - 1] == *typed)
-    typed = arena_copy(arena, typed + 1, length - 2);
-  const char *margin = strpbrk(typed, "*?") ? "" : "*";
-  struct text pattern = text_create(arena);
-  text_add(&pattern, margin);
-  for (const char *at = typed; *at; at++) {
-    if (*at == '\'' || *at == '"')
-      text_add(&pattern, "['\"]");
-    else
-      text_format(&pattern, "%s%c", strchr("[]\\", *at) ? "\\" : "", *at);
-  }
-  text_add(&pattern, margin);
-  return pattern.data;
-}
-
 static bool has_wanted_name(const struct listing *listing, const struct census_entry *entry) {
   WITH_SCRATCH(listing->request);
   const char *name = names_label(listing->census.names, entry->address).name;
@@ -254,7 +235,7 @@ static bool run(struct invocation *invocation) {
   if (dtype && !listing->dtype)
     return request_refuse(request, "\"%s\" is not a dtype: try float32, bf16 or int64", dtype);
   if (*invocation->arguments)
-    listing->pattern = read_pattern(request->arena, invocation->arguments);
+    listing->pattern = naming_read_pattern(request->arena, invocation->arguments);
   if (listing->pattern && command_has(invocation, OPTION(NO_NAMES)))
     return request_refuse(request, "a PATTERN is matched with names, so leave out --no-names");
   if (!naming_require_census(invocation, &listing->census) || !resolve_device(listing) ||

@@ -1,5 +1,7 @@
 #include "command/naming.h"
 
+#include <string.h>
+
 static bool is_free(const void *scope, const char *name) {
   return evaluate_leaves_to_python(scope, name);
 }
@@ -26,6 +28,29 @@ bool naming_gather_census(struct invocation *invocation, const struct tensor_ide
                           size_t count, struct census *census) {
   *census = census_create(invocation->program, FAMILIES);
   return names_find(census, judge_of(invocation), wanted, count);
+}
+
+bool naming_gather_everything(struct invocation *invocation, struct census *census) {
+  *census = census_create(invocation->program, FAMILIES);
+  census->wants_every_name = true;
+  return names_find(census, judge_of(invocation), NULL, 0);
+}
+
+const char *naming_read_pattern(struct arena *arena, const char *typed) {
+  size_t length = strlen(typed);
+  if (length >= 2 && strchr("'\"", *typed) && typed[length - 1] == *typed)
+    typed = arena_copy(arena, typed + 1, length - 2);
+  const char *margin = strpbrk(typed, "*?") ? "" : "*";
+  struct text pattern = text_create(arena);
+  text_add(&pattern, margin);
+  for (const char *at = typed; *at; at++) {
+    if (*at == '\'' || *at == '"')
+      text_add(&pattern, "['\"]");
+    else
+      text_format(&pattern, "%s%c", strchr("[]\\", *at) ? "\\" : "", *at);
+  }
+  text_add(&pattern, margin);
+  return pattern.data;
 }
 
 struct names *naming_find_for_identities(struct invocation *invocation,

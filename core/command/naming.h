@@ -16,6 +16,14 @@ bool naming_require_census(struct invocation *invocation, struct census *census)
 bool naming_gather_census(struct invocation *invocation, const struct tensor_identity *wanted,
                           size_t count, struct census *census);
 
+/* The same for all that Python's variables lead to, in any module of the user's. */
+bool naming_gather_everything(struct invocation *invocation, struct census *census);
+
+/* Returns a pattern for fnmatch, from one that a user has typed. A name is full of brackets, so
+ * only
+ * `*` and `?` are special. With neither, it may be any part of the name. */
+const char *naming_read_pattern(struct arena *arena, const char *typed);
+
 /* Returns names that are good for the `wanted` tensors, with no search of memory. Null if
  * --no-names was given, or none of them is a whole tensor. */
 struct names *naming_find_for(struct invocation *invocation, const struct tensor *const *wanted,

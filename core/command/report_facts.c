@@ -356,10 +356,10 @@ static bool take_census(struct report_facts *facts) {
 }
 
 bool report_facts_read(struct invocation *invocation, struct report_facts *facts) {
-  static const char *const KEYS[] = {"signal",  "exception", "cpp_exception", "python",
-                                     "node",    "function",  "waiting_in",    "operators",
-                                     "call",    "operands",  "fault",         "kernel",
-                                     "damaged", "nonfinite", "memory"};
+  static const char *const KEYS[] = {
+      "signal",    "exception", "cpp_exception", "python",    "node",    "function", "waiting_in",
+      "operators", "call",      "operands",      "fault",     "kernel",  "damaged",  "nonfinite",
+      "memory",    "rank",      "collective",    "in_loader", "callers", "counters"};
   struct request *request = invocation->request;
   struct program *program = invocation->program;
   *facts = (struct report_facts){.invocation = invocation,

@@ -14,7 +14,12 @@ const struct command *const COMMANDS[] = {
     &types_command, &layout_command, &help_command,   NULL,
 };
 
+const struct command *const JOB_COMMANDS[] = {&compare_command, &merge_command, NULL};
+
 const struct command *table_find(struct request *request, const char *name) {
+  for (const struct command *const *command = JOB_COMMANDS; *command; command++)
+    if (string_equals((*command)->name, name))
+      return *command;
   const struct command *found = NULL;
   const struct command *yielding = NULL;
   int count = 0;
@@ -50,6 +55,11 @@ const char *table_run(struct invocation *invocation, const char *line) {
   const struct command *command = asks_for_help ? &help_command : table_find(request, name);
   if (!command || !command_parse(invocation, command, line))
     return NULL;
+  if (command->shell_usage && invocation->job.count == 0) {
+    error_set(&request->error, ERROR_REFUSED,
+              "this looks at several ranks, so run it in a shell: %s", command->shell_usage);
+    return NULL;
+  }
   if (!command->run(invocation) || !request_ok(request))
     return NULL;
   return command_answer(invocation);

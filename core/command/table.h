@@ -6,6 +6,9 @@
 /* In the order that help lists them. It ends with null. */
 extern const struct command *const COMMANDS[];
 
+/* Likewise, those that only the executable has. Their names cannot be shortened. */
+extern const struct command *const JOB_COMMANDS[];
+
 /* Returns the command with this name, or the only one whose name starts so. Otherwise returns null,
  * with an error. */
 const struct command *table_find(struct request *request, const char *name);

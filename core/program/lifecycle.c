@@ -16,6 +16,12 @@ void program_init(struct program *program, const struct tl_host *host, jmp_buf *
   *program = (struct program){.host = host_copy(host), .lasting.out_of_memory = out_of_memory};
 }
 
+void program_lend(struct program *program, jmp_buf *out_of_memory) {
+  program->lasting.out_of_memory = out_of_memory;
+  if (program->named_gpu_dump)
+    program->named_gpu_dump->arena.out_of_memory = out_of_memory;
+}
+
 static void forget_process(struct program *program) {
   core_file_close(program->core);
   gpu_dump_close(program->found_gpu_dump);

@@ -11,3 +11,6 @@ void program_deinit(struct program *program);
  * at, chooses the space to read that through, and forgets what was learnt if it has changed. A
  * program that cannot be read is no error yet: reading it is. */
 void program_join_request(struct program *program, struct request *request);
+
+/* Has it jump somewhere else when memory runs out, for requests that are not its owner's. */
+void program_lend(struct program *program, jmp_buf *out_of_memory);

@@ -164,6 +164,20 @@ static uint64_t inherited(struct python *python, const struct python_type *type,
   return value;
 }
 
+const struct python_type *python_class_defining(struct python *python,
+                                                const struct python_type *type, const char *name) {
+  for (size_t i = 0; i < type->lineage_count; i++)
+    if (class_attribute(python, type->lineage[i], name))
+      return type->lineage[i];
+  return NULL;
+}
+
+const char *python_function_name(struct python *python, uint64_t function) {
+  if (python_kind_of(python, function) != PYTHON_FUNCTION)
+    return NULL;
+  return python_text(python, python_read_field(python, function, F_FUNCTION_NAME));
+}
+
 uint64_t python_field_names(struct python *python, uint64_t object) {
   const struct python_type *type = python_type_of(python, object);
   uint64_t names = type->kind == PYTHON_TUPLE ? inherited(python, type, "_fields") : 0;

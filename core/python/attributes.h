@@ -27,6 +27,14 @@ uint64_t python_contents_of(struct python *python, uint64_t object);
 /* The same, but for any other object it returns that object. */
 uint64_t python_container_in(struct python *python, uint64_t object);
 
+/* Returns the class whose attribute `name` the instances of `type` get, such as the one that
+ * defines a method; or null if none has it. */
+const struct python_type *python_class_defining(struct python *python,
+                                                const struct python_type *type, const char *name);
+
+/* Returns a function's __qualname__, which is not yet printable; null for any other object. */
+const char *python_function_name(struct python *python, uint64_t function);
+
 enum python_lookup {
   LOOKUP_FOUND,
   LOOKUP_ABSENT,   /* only a __getattr__ could still give one */

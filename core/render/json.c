@@ -84,3 +84,7 @@ static bool write_value(void *context, const struct result *value) {
 void json_render(const struct result *result, struct text *text) {
   write_value(&(struct json_writer){.text = text}, result);
 }
+
+void json_render_with(const struct result *result, struct json_writer *writer) {
+  write_value(writer, result);
+}

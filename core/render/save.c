@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/output_file.h"
 #include "render/json.h"
+#include "tensor/batch.h"
 #include "tensor/blocks.h"
 #include "tensor/safetensors_dtypes.h"
 
@@ -31,10 +32,9 @@ static void add_npy_header(struct text *header, const struct tensor *tensor,
   finish_header(header, sizeof MAGIC, sizeof(uint16_t), NPY_ALIGNMENT, "\n");
 }
 
-static void add_safetensors_header(struct text *header, const struct tensor *tensor,
-                                   const struct dtype *dtype, const char *name) {
-  struct result *index = result_create(header->arena);
-  struct result *entry = result_add_record(index, name);
+static void add_entry(struct json_writer *writer, const struct tensor *tensor, int64_t offset) {
+  const struct dtype *dtype = blocks_dtype(tensor);
+  struct result *entry = result_create(writer->text->arena);
   result_add_text(entry, "dtype", safetensors_name_of(dtype));
   int64_t sizes[RANK_LIMIT] = {1};
   memcpy(sizes, tensor->sizes, (size_t)tensor->rank * sizeof *sizes);
@@ -44,21 +44,101 @@ static void add_safetensors_header(struct text *header, const struct tensor *ten
     sizes[rank - 1] = saturating_product(sizes[rank - 1], safetensors_elements_in_one(dtype));
   }
   result_add_integers(entry, "shape", sizes, rank);
-  int64_t offsets[] = {0, saturating_product(tensor_count(tensor), dtype->size)};
+  int64_t offsets[] = {offset, offset + batch_bytes_of(tensor)};
   result_add_integers(entry, "data_offsets", offsets, COUNT_OF(offsets));
+  json_render_with(entry, writer);
+}
+
+static void add_safetensors_header(struct text *header, const struct keyed_tensors *keyed,
+                                   const int64_t *offsets) {
   text_repeat(header, '.', sizeof(uint64_t)); /* room for the length */
-  json_render(index, header);
+  struct json_writer writer = {.text = header};
+  json_open_object(&writer);
+  if (keyed->metadata) {
+    json_write_key(&writer, "__metadata__");
+    json_render_with(keyed->metadata, &writer);
+  }
+  for (size_t i = 0; i < keyed->count; i++) {
+    json_write_key(&writer, keyed->keys[i]);
+    add_entry(&writer, keyed->tensors[i], offsets[i]);
+  }
+  json_close_object(&writer);
   finish_header(header, 0, sizeof(uint64_t), sizeof(uint64_t), "");
 }
 
 struct saving {
   struct output_file file;
-  int element_size;
+  struct text header;
+  int64_t *offsets; /* of each tensor, from the end of the header */
+  int64_t data_size;
 };
 
-static bool write_block(void *context, const struct block *block, void *bytes) {
-  struct saving *saving = context;
-  return output_file_write(&saving->file, bytes, (size_t)(block->count * saving->element_size));
+/* The format allows no gaps, so the widest elements go first, which leaves all of them aligned. */
+static struct saving *plan(struct request *request, const struct keyed_tensors *keyed) {
+  enum { WIDEST_ELEMENT = 16 };
+  const int64_t size_limit = INT64_MAX / 2;
+  struct saving *saving = ARENA_NEW(&request->results, struct saving, 1);
+  saving->header = text_create(request->arena);
+  saving->offsets = ARENA_NEW(request->arena, int64_t, keyed->count);
+  for (int width = WIDEST_ELEMENT; width > 0; width--) {
+    for (size_t i = 0; i < keyed->count; i++) {
+      if (blocks_dtype(keyed->tensors[i])->size != width)
+        continue;
+      int64_t bytes = batch_bytes_of(keyed->tensors[i]);
+      if (bytes > size_limit - saving->data_size) {
+        error_set(&request->error, ERROR_REFUSED, "no disk has space for so many bytes");
+        return NULL;
+      }
+      saving->offsets[i] = saving->data_size;
+      saving->data_size += bytes;
+    }
+  }
+  return saving;
+}
+
+static void write_piece(struct request *request, void *context, const struct piece *piece) {
+  const struct saving *saving = context;
+  uint64_t offset =
+      saving->header.length + (uint64_t)(saving->offsets[piece->tensor] + piece->offset);
+  output_file_write_at(&saving->file, offset, piece->bytes, piece->size, &request->error);
+}
+
+static bool write_file(struct request *request, struct saving *saving,
+                       const struct keyed_tensors *keyed, struct destination destination,
+                       const char *const **failures) {
+  struct output_file *file = &saving->file;
+  request_on_end(request, output_file_abandon, file);
+  if (!output_file_open(file, &request->results, destination.path, destination.may_replace,
+                        &request->error) ||
+      !output_file_set_size(file, (int64_t)saving->header.length + saving->data_size) ||
+      !output_file_write_at(file, 0, saving->header.data, saving->header.length, &request->error))
+    return false;
+  *failures = batch_read(request, &(struct batch){.work = "saving",
+                                                  .tensors = keyed->tensors,
+                                                  .count = keyed->count,
+                                                  .threads = destination.threads,
+                                                  .take = write_piece,
+                                                  .context = saving});
+  for (size_t i = 0; i < keyed->count; i++) {
+    if ((*failures)[i]) {
+      output_file_abandon(file);
+      return false;
+    }
+  }
+  return output_file_close(file);
+}
+
+bool save_tensors(struct request *request, const struct keyed_tensors *keyed,
+                  struct destination destination, const char *const **failures) {
+  enum { HEADER_LIMIT = 100000000 }; /* the format's own */
+  struct saving *saving = plan(request, keyed);
+  if (!saving)
+    return false;
+  add_safetensors_header(&saving->header, keyed, saving->offsets);
+  if (saving->header.length > HEADER_LIMIT)
+    return request_refuse(request, "its keys and plain values take over the 100 MB that "
+                                   "safetensors allows for them");
+  return write_file(request, saving, keyed, destination, failures);
 }
 
 static bool require_dtype_in_format(struct request *request, const struct dtype *dtype,
@@ -77,26 +157,22 @@ static bool require_dtype_in_format(struct request *request, const struct dtype 
 }
 
 bool save_tensor(struct request *request, const struct tensor *tensor, const char *name,
-                 const char *path, bool replace) {
+                 struct destination destination) {
   const struct dtype *dtype = blocks_dtype(tensor);
-  bool is_npy = string_has_ending(path, ".npy");
-  if (!is_npy && !string_has_ending(path, ".safetensors"))
-    return request_refuse(request, "%s must end in .npy or .safetensors", path);
-  if (!require_dtype_in_format(request, dtype, is_npy))
+  bool is_npy = string_has_ending(destination.path, ".npy");
+  if (!is_npy && !string_has_ending(destination.path, ".safetensors"))
+    return request_refuse(request, "%s must end in .npy or .safetensors", destination.path);
+  struct keyed_tensors keyed = {.tensors = &tensor, .keys = &name, .count = 1};
+  struct saving *saving =
+      require_dtype_in_format(request, dtype, is_npy) ? plan(request, &keyed) : NULL;
+  if (!saving)
     return false;
-  struct text header = text_create(request->arena);
   if (is_npy)
-    add_npy_header(&header, tensor, dtype);
+    add_npy_header(&saving->header, tensor, dtype);
   else
-    add_safetensors_header(&header, tensor, dtype, name);
-  struct saving *saving = ARENA_NEW(&request->results, struct saving, 1);
-  saving->element_size = dtype->size;
-  request_on_end(request, output_file_abandon, &saving->file);
-  if (!output_file_open(&saving->file, &request->results, path, replace, &request->error))
-    return false;
-  if (output_file_require_room(&saving->file,
-                               saturating_product(tensor_count(tensor), dtype->size)) &&
-      output_file_write(&saving->file, header.data, header.length))
-    blocks_for_each(request, tensor, "saving", write_block, saving);
-  return output_file_close(&saving->file);
+    add_safetensors_header(&saving->header, &keyed, saving->offsets);
+  const char *const *failures = NULL;
+  if (write_file(request, saving, &keyed, destination, &failures))
+    return true;
+  return failures && *failures && request_refuse(request, "%s", *failures);
 }

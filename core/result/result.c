@@ -100,6 +100,12 @@ void result_append_text(struct result *record, const char *key, const char *text
   *value = (struct result){.kind = RESULT_TEXT, .key = key, .arena = record->arena, .text = text};
 }
 
+struct result *result_append_record(struct result *record, const char *key) {
+  struct result *value = append(record);
+  *value = (struct result){.kind = RESULT_RECORD, .key = key, .arena = record->arena};
+  return value;
+}
+
 void result_add_tensor(struct result *parent, const char *key, const struct tensor *tensor) {
   add(parent, key, RESULT_TENSOR)->tensor = tensor;
 }

@@ -79,8 +79,10 @@ void result_add_address(struct result *parent, const char *key, uint64_t address
 void result_add_optional_address(struct result *parent, const char *key, uint64_t address);
 void result_add_text(struct result *parent, const char *key, const char *text);
 
-/* As result_add_text, for a record of very many keys. The key must be one that it does not have. */
+/* As result_add_text and result_add_record, for a record of very many keys. The key must be one
+ * that it does not have. */
 void result_append_text(struct result *record, const char *key, const char *text);
+struct result *result_append_record(struct result *record, const char *key);
 
 void result_add_tensor(struct result *parent, const char *key, const struct tensor *tensor);
 void result_add_item(struct result *parent, const char *key, struct item item);

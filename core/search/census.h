@@ -31,6 +31,7 @@ struct census {
   const char *why_unsearched; /* why there was no family to search for; null if there was */
   uint64_t memo;              /* see `read_roles` in adapters/family.h */
   bool was_searched;          /* if not, it has only the tensors that have been added */
+  bool wants_every_name;      /* so long containers are opened even without a search */
   struct names *names;        /* see search/names.h; null until they have been found */
 };
 

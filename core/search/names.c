@@ -60,9 +60,10 @@ bool names_find(struct census *census, struct name_judge judge,
   /* Without a search, the answer is meant to be quick even among a million tensors. */
   uint64_t longest_opened = census->was_searched ? UINT64_MAX : LONGEST_OPENED_UNSEARCHED;
   if (python)
-    heap_explore(heap, python_scopes_of(python), census->was_searched ? longest_opened : 0);
+    heap_explore(heap, python_scopes_of(python),
+                 census->was_searched || census->wants_every_name ? longest_opened : 0);
   tie_all(names, wanted, wanted_count);
-  if (python && has_strays(heap, wanted, wanted_count)) {
+  if (python && (census->wants_every_name || has_strays(heap, wanted, wanted_count))) {
     size_t known = heap->nodes.count + heap->roots.count;
     heap_explore(heap, python_scopes_of_user_modules(python), longest_opened);
     if (heap->nodes.count + heap->roots.count > known)

@@ -23,6 +23,7 @@ struct tl_session {
   struct trace *traces;
   const char *place;         /* see session_last_place */
   const char *shell_command; /* see session_set_shell_command */
+  bool is_one_of_several;
   jmp_buf out_of_memory;
   locale_t locale; /* the debugger's may write 1.5 as 1,5 */
   bool is_busy;
@@ -88,6 +89,7 @@ static const char *handle_request(struct tl_session *session, request_handler *h
       .settings = &session->settings,
       .traces = &session->traces,
       .shell_command = session->shell_command,
+      .is_one_of_several = session->is_one_of_several,
       .options = session->settings,
       .result = result_create(request->arena),
   };
@@ -126,6 +128,34 @@ static const char *handle_line(struct invocation *invocation, const void *line) 
 
 enum tl_status tl_run(struct tl_session *session, const char *line, const char **text) {
   return serve(session, handle_line, line, text);
+}
+
+struct job_input {
+  const char *line;
+  struct job_subjects job;
+};
+
+static const char *handle_job(struct invocation *invocation, const void *input) {
+  const struct job_input *wanted = input;
+  invocation->job = wanted->job;
+  for (size_t i = 0; i < wanted->job.count; i++)
+    if (wanted->job.items[i].program)
+      program_lend(wanted->job.items[i].program, invocation->request->results.out_of_memory);
+  return table_run(invocation, wanted->line);
+}
+
+enum tl_status session_run_on_job(struct tl_session *session, const char *line,
+                                  struct job_subjects job, const char **text) {
+  struct job_input input = {.line = line, .job = job};
+  return serve(session, handle_job, &input, text);
+}
+
+struct program *session_program(struct tl_session *session) {
+  return &session->program;
+}
+
+void session_make_one_of_several(struct tl_session *session) {
+  session->is_one_of_several = true;
 }
 
 static const char *handle_gpu_dump(struct invocation *invocation, const void *path) {

@@ -1,6 +1,7 @@
 /* What the executable, which has the core linked into it, may ask beyond the public interface. */
 #pragma once
 
+#include "command/job.h"
 #include "tensorloupe.h"
 
 /* Promises that the process stays still for as long as the session lasts, as a core does. What has
@@ -18,3 +19,14 @@ const char *session_last_place(const struct tl_session *session);
 /* Does what `tensor config gpu-core` does, for a path that needs no quoting. */
 enum tl_status session_use_gpu_dump(struct tl_session *session, const char *path,
                                     const char **text);
+
+/* Says that the same lines will be run on other programs too. */
+void session_make_one_of_several(struct tl_session *session);
+
+/* Returns the session's program, for a job's subject. It lasts as long as the session. */
+struct program *session_program(struct tl_session *session);
+
+/* As tl_run, for one of JOB_COMMANDS. The session's own program plays no part. Those of the
+ * subjects are lent to it, and their sessions must not be used again except to destroy them. */
+enum tl_status session_run_on_job(struct tl_session *session, const char *line,
+                                  struct job_subjects job, const char **text);

@@ -63,6 +63,12 @@ const char *reason_from_error(struct request *request) {
   return reason;
 }
 
+const char *reason_of_failure(struct request *request, const struct error *failure) {
+  struct request apart = {.arena = request->arena, .error = *failure};
+  const char *reason = failure->kind == ERROR_UNMAPPED ? NULL : reason_from_error(&apart);
+  return reason ? reason : arena_format(request->arena, "%s", failure->message);
+}
+
 struct tensor *tensor_absorb_error(struct request *request, struct tensor *tensor) {
   if (request_ok(request))
     return tensor;

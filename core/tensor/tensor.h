@@ -137,6 +137,10 @@ struct tensor *tensor_over(struct request *request, const struct dtype *dtype, s
  * and changes nothing, if there is no error or it is one that must end the request. */
 const char *reason_from_error(struct request *request);
 
+/* Returns how the end of a request would word a failure that has been forgiven: as such a reason,
+ * or else by its own message. It is in the request's arena. */
+const char *reason_of_failure(struct request *request, const struct error *failure);
+
 /* Returns `tensor`. If the request has an error, the tensor first becomes FORM_OPAQUE, with the
  * reason that reason_from_error gives. It keeps its dtype and shape, unless the error says that the
  * memory is invalid or unmapped: then nothing that was read can be trusted. */

@@ -52,6 +52,8 @@ int tool_complete(int count, char **arguments, struct arena *arena, struct error
     for (const struct command *const *command = COMMANDS; *command; command++)
       if (string_starts_with((*command)->name, typed))
         puts((*command)->name);
+    if (string_starts_with(compare_command.name, typed))
+      puts(compare_command.name);
     return STATUS_OK;
   }
   size_t skipped = strlen(typed) - MIN(strlen(arguments[2]), strlen(typed));

@@ -131,17 +131,21 @@ static void *trace(void *context) {
   return NULL;
 }
 
-bool hold_begin(struct hold *hold, int pid, const struct architecture *architecture,
+void hold_start(struct hold *hold, int pid, const struct architecture *architecture,
                 struct error *error) {
   *hold = (struct hold){.pid = pid, .architecture = architecture, .error = error};
   sem_init(&hold->has_stopped, 0, 0);
   sem_init(&hold->may_go_on, 0, 0);
   int fault = pthread_create(&hold->tracer, NULL, trace, hold);
+  hold->has_tracer = fault == 0;
   if (fault)
-    return error_set(error, ERROR_REFUSED, "cannot start a thread: %s", strerror(fault));
-  hold->has_tracer = true;
-  wait_for(&hold->has_stopped);
-  return error->kind == ERROR_NONE;
+    error_set(error, ERROR_REFUSED, "cannot start a thread: %s", strerror(fault));
+}
+
+bool hold_wait(struct hold *hold) {
+  if (hold->has_tracer)
+    wait_for(&hold->has_stopped);
+  return hold->error->kind == ERROR_NONE;
 }
 
 void hold_end(struct hold *hold) {

@@ -19,11 +19,15 @@ struct hold {
   sem_t has_stopped, may_go_on;
 };
 
-/* Stops every thread of process `pid`, and lists them with their registers in `hold`, which must
- * not move. Returns false, with `error` set, if the process cannot be traced. hold_end must follow,
- * even after a failure; if tensorloupe dies first, the kernel lets the process go. */
-bool hold_begin(struct hold *hold, int pid, const struct architecture *architecture,
+/* Starts to stop every thread of process `pid`, so that several processes can be stopped at once.
+ * `hold` must not move. hold_wait must follow, and then hold_end, even after a failure; if
+ * tensorloupe dies first, the kernel lets the process go. */
+void hold_start(struct hold *hold, int pid, const struct architecture *architecture,
                 struct error *error);
+
+/* Waits until the threads have stopped, and are listed with their registers. Returns false, with
+ * that `error` set, if the process cannot be traced. */
+bool hold_wait(struct hold *hold);
 
 /* Lets the process go on, and frees the list. One that was stopped beforehand stays so, and any
  * signal that arrived meanwhile is delivered. */

@@ -42,19 +42,26 @@ static int take_gpu_dump(struct inspection *inspection, char *const *arguments) 
   return taken;
 }
 
+static bool starts_with_command(const char *line, const struct command *command) {
+  if (!string_starts_with(line, command->name))
+    return false;
+  char after_name = line[strlen(command->name)];
+  return after_name == ' ' || after_name == '\0';
+}
+
+bool inspection_runs(const struct inspection *inspection, const struct command *command) {
+  return starts_with_command(inspection->line.data, command);
+}
+
 /* Returns the argument from the command's name on, or null if it starts no command. The whole
  * command may come as one argument, and with the word `tensor`, as in a debugger. */
 static const char *command_in(const char *argument) {
   if (string_starts_with(argument, "tensor "))
     argument += strlen("tensor ");
-  for (const struct command *const *command = COMMANDS; *command; command++) {
-    if (!string_starts_with(argument, (*command)->name))
-      continue;
-    char after_name = argument[strlen((*command)->name)];
-    if (after_name == ' ' || after_name == '\0')
+  for (const struct command *const *command = COMMANDS; *command; command++)
+    if (starts_with_command(argument, *command))
       return argument;
-  }
-  return NULL;
+  return starts_with_command(argument, &compare_command) ? argument : NULL;
 }
 
 static void add_word(struct inspection *inspection, const char *word) {

@@ -25,5 +25,9 @@ struct inspection {
 bool inspection_parse(struct inspection *inspection, int count, char **arguments,
                       struct arena *arena, struct error *error);
 
+/* Whether the line is of that command. */
+struct command;
+bool inspection_runs(const struct inspection *inspection, const struct command *command);
+
 /* Returns the pid or thread id that `text` spells in decimal, or 0 if it spells none. */
 int inspection_id(const char *text);

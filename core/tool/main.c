@@ -21,6 +21,10 @@ static const char USAGE[] =
     "      --sysroot FOLDER                 where the files that a core names are\n"
     "      --gpu-core FILE                  the CUDA core dump that goes with it; one for each\n"
     "      --thread ID|all                  for stack; by default the crashed or main thread\n"
+    "  tensorloupe pid N N...               where each rank of a job is, the odd ones first; or "
+    "core\n"
+    "  tensorloupe pid N N... compare       which parameters and buffers differ between the ranks\n"
+    "  tensorloupe merge FILE...            both, from each rank's \"report --json --digests\"\n"
     "  tensorloupe layout generate [PATH]   learn a build of PyTorch, Paddle, OpenCV or Python\n"
     "      --include FOLDER, --output FILE, --string-abi old|new\n"
     "  tensorloupe help [COMMAND]           the commands: report, why, list, stack, print, "
@@ -60,7 +64,7 @@ static const struct {
     {.name = "setup", .run = tool_setup},       {.name = "core", .run = tool_inspect},
     {.name = "pid", .run = tool_inspect},       {.name = "layout", .run = tool_generate},
     {.name = "help", .run = print_help},        {.name = "reference", .run = print_reference},
-    {.name = "complete", .run = tool_complete},
+    {.name = "complete", .run = tool_complete}, {.name = "merge", .run = tool_merge},
 };
 
 static tool_command *find_command(const char *name) {

@@ -10,6 +10,17 @@
 
 volatile sig_atomic_t plain_host_interruption;
 
+static void note_interruption(int number) {
+  plain_host_interruption = number;
+}
+
+void plain_host_catch_interruptions(void) {
+  for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++)
+    sigaction(*number,
+              &(struct sigaction){.sa_handler = note_interruption, .sa_flags = (int)SA_RESETHAND},
+              NULL);
+}
+
 static void answer(struct tl_call *call, bool succeeded) {
   call->status = succeeded ? TL_OK : TL_FAILED;
 }

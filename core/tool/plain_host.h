@@ -19,3 +19,7 @@ extern volatile sig_atomic_t plain_host_interruption;
 
 /* With a null `host`, only `poll` and `show_progress` may be called. */
 struct tl_host plain_host_callbacks(struct plain_host *host);
+
+/* Has SIGINT, SIGTERM and SIGHUP set plain_host_interruption, since stopping in good order leaves
+ * no partial file. A second signal ends the executable at once. */
+void plain_host_catch_interruptions(void);

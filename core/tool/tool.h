@@ -26,6 +26,9 @@ tool_command tool_generate;
 /* `core` and `pid`: runs a tensor command on each core or process, with no debugger. */
 tool_command tool_inspect;
 
+/* `merge`: joins the reports of many ranks. */
+tool_command tool_merge;
+
 /* Returns what could complete the command's last word on the first subject, one to a line and in
  * `arena`. It is empty if the subject cannot be read. */
 struct inspection;

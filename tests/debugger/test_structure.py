@@ -27,7 +27,8 @@ BUILDS_ON = {
     "search": ["adapters", "result"],
     "expr": ["adapters"],
     "diagnosis": ["analysis", "search"],
-    "command": ["diagnosis", "render", "expr"],
+    "ranks": ["adapters", "result"],
+    "command": ["diagnosis", "render", "expr", "ranks"],
     "session": ["command"],
     "tool": ["session"],
 }
@@ -35,6 +36,7 @@ BUILDS_ON = {
 NEUTRAL_ADAPTERS = {
     "arrays",
     "calls",
+    "collectives",
     "family",
     "files/stored",
     "frameworks",
@@ -42,9 +44,13 @@ NEUTRAL_ADAPTERS = {
     "objects",
     "operators",
     "printers",
+    "progress",
     "python_items",
+    "rank",
     "raw",
     "registry",
+    "shards",
+    "state/state",
     "type_name",
 }
 X86_WORDS = re.compile(

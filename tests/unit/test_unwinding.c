@@ -82,8 +82,8 @@ static void start_child(void (*work)(void)) {
 
 static void hold_child(void) {
   int pid = host.identity.pid;
-  ck_assert_msg(hold_begin(&hold, pid, host.architecture, &request->error), "%s",
-                request->error.message);
+  hold_start(&hold, pid, host.architecture, &request->error);
+  ck_assert_msg(hold_wait(&hold), "%s", request->error.message);
   host.mappings = process_mappings(request->arena, pid);
   host.thread = hold.threads;
   struct tl_host callbacks = plain_host_callbacks(&host);

@@ -90,19 +90,46 @@ static const char *view_entry(const struct stored_file *file, json_object *entry
   return (uint64_t)offsets[1] > file->size - file->data_at ? "is cut short" : NULL;
 }
 
+/* Returns the header, or null with the request's error. */
+static json_object *open_file(struct request *request, const char *path, struct stored_file *file) {
+  *file = (struct stored_file){.request = request};
+  file->space = file_space_open(request, path, &file->size);
+  json_object *header = file->space ? read_header(file) : NULL;
+  if (file->space && !header)
+    error_set(&request->error, ERROR_REFUSED, "%s is not a .safetensors file, or is cut short",
+              file->space->name);
+  return header;
+}
+
+struct state *safetensors_open_all(struct request *request, const char *path) {
+  struct stored_file file;
+  json_object *header = open_file(request, path, &file);
+  if (!header)
+    return NULL;
+  struct array keys = list_keys(request->arena, header);
+  struct state *state = state_create(request);
+  state_open_list(state);
+  for (size_t i = 0; i < keys.count && request_ok(request); i++) {
+    const char *key = ((const char **)keys.items)[i];
+    struct tensor *tensor = NULL;
+    const char *fault = view_entry(&file, json_object_object_get(header, key), &tensor);
+    if (fault)
+      error_set(&request->error, ERROR_REFUSED, "%s %s, at %.200s", file.space->name, fault,
+                string_printable(request->arena, key));
+    else
+      state_add_tensor(state, key, (struct shard){.local = tensor});
+  }
+  state_close_list(state);
+  return request_ok(request) ? state : NULL;
+}
+
 struct tensor *safetensors_open(struct request *request, const char *path,
                                 struct key_choice choice) {
-  struct stored_file file = {.request = request};
-  file.space = file_space_open(request, path, &file.size);
-  if (!file.space)
+  struct stored_file file;
+  json_object *header = open_file(request, path, &file);
+  if (!header)
     return NULL;
   const char *name = file.space->name;
-  json_object *header = read_header(&file);
-  if (!header) {
-    error_set(&request->error, ERROR_REFUSED, "%s is not a .safetensors file, or is cut short",
-              name);
-    return NULL;
-  }
   struct array keys = list_keys(request->arena, header);
   int64_t chosen = keys_choose(request, name, &keys, choice);
   if (chosen < 0)

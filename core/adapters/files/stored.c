@@ -42,3 +42,11 @@ struct tensor *stored_open(struct request *request, const struct stored_tensor *
     error_set(&request->error, ERROR_REFUSED, "%s is not a .npz file", file->name);
   return request_ok(request) ? npz_open(request, stored->path, stored->key) : NULL;
 }
+
+bool stored_is_whole_state(const struct stored_tensor *stored) {
+  return stored->path && string_has_ending(stored->path, ".safetensors") && !stored->key.given;
+}
+
+struct state *stored_open_state(struct request *request, const struct stored_tensor *stored) {
+  return safetensors_open_all(request, stored->path);
+}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "adapters/files/keys.h"
-#include "tensor/tensor.h"
+#include "adapters/state/state.h"
 
 struct stored_tensor {
   const char *path;
@@ -18,3 +18,9 @@ bool stored_has_keys(const struct stored_tensor *stored);
 
 /* Returns the tensor, in the request's arena, or null with the request's error. */
 struct tensor *stored_open(struct request *request, const struct stored_tensor *stored);
+
+/* Whether it names the whole of a .safetensors file, and no one key. */
+bool stored_is_whole_state(const struct stored_tensor *stored);
+
+/* Returns all the tensors of such a file, in the request's arena, or null with its error. */
+struct state *stored_open_state(struct request *request, const struct stored_tensor *stored);

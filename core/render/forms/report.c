@@ -133,12 +133,48 @@ static void add_memory(struct text *body, const struct result *memory) {
                   result_text(group, "name"));
 }
 
+static void add_rank(struct text *body, const struct result *rank) {
+  const char *role = result_text(rank, "role");
+  if (string_equals(role, "launcher"))
+    page_add_line(body, "  This is the launcher: its children are the ranks");
+  else if (string_equals(role, "loader"))
+    page_add_line(body, "  A DataLoader's worker%s", result_get(rank, "number") ? ", of rank" : "");
+  else
+    page_add_line(body, "  Rank");
+  if (!result_get(rank, "number"))
+    return;
+  text_format(body, " %" PRId64 " of %" PRId64, result_integer(rank, "number"),
+              result_integer(rank, "world_size"));
+  if (!string_equals(result_text(rank, "source"), "process group"))
+    text_format(body, " by $%s, with no process group now", result_text(rank, "source"));
+}
+
+static void add_collective(struct text *body, const struct result *collective) {
+  const struct result *tensor = result_get(collective, "tensor");
+  page_add_line(body, "  %s %s", result_flag(collective, "waiting") ? "In" : "Has not finished",
+                result_text(collective, "name"));
+  if (result_get(collective, "group"))
+    text_format(body, ", among ranks %s", result_text(collective, "group"));
+  if (result_integer(collective, "others") > 0)
+    text_format(body, ", and %" PRId64 " more", result_integer(collective, "others"));
+  if (!tensor)
+    return;
+  page_add_line(body, "    ");
+  found_add_row(body, tensor);
+}
+
 static void add_read(struct page *page, const struct result *read) {
   struct text *body = &page->body;
   const struct result *nonfinite = result_get(read, "nonfinite");
   text_add(body, "Read");
+  if (result_get(read, "rank"))
+    add_rank(body, result_get(read, "rank"));
   add_stop(body, read);
   calls_add_whereabouts(body, read, "  ");
+  if (result_get(read, "collective"))
+    add_collective(body, result_get(read, "collective"));
+  if (result_flag(read, "in_loader"))
+    page_add_line(body, "  In a DataLoader");
   add_operands(page, read);
   if (result_get(read, "fault"))
     add_fault(body, result_get(read, "fault"));
