@@ -69,6 +69,7 @@ static bool run(struct invocation *invocation) {
       add_file(merging, origin, subject->path);
   }
   bool is_done = merging_describe(merging, invocation->result);
+  request->is_partial |= result_first(invocation->result, "unread") != NULL;
   tell_places(merging, invocation->result, job);
   result_add_integer(result_details(invocation->result), "limit",
                      invocation->options.numbers[OPTION_LIMIT]);

@@ -354,6 +354,8 @@ void report_findings_describe(const struct report_facts *facts) {
     advise(&inferring, "list --damaged", NULL);
   if (result_get(facts->read, "kernel"))
     advise(&inferring, "kernel", NULL);
+  if (result_get(facts->read, "collective"))
+    add_next(&inferring, "tensorloupe pid|core EVERY_RANK... report");
   if (facts->whereabouts.frames.count == 0)
     return;
   bool may_hang = facts->invocation->shell_command && !result_get(facts->read, "signal");

@@ -120,19 +120,23 @@ static int by_oddness(const void *left, const void *right) {
   return COMPARE(tally_first_position(a), tally_first_position(b));
 }
 
-static const char *words_of(struct arena *arena, const struct place *place) {
+/* Counts the places whose text starts in each way, with more and more of their callers. */
+static void count_uses(struct arena *arena, const struct place *place, struct string_map *uses) {
   struct text text = text_create(arena);
   add_words(&text, place);
-  return text.data;
+  for (int i = 0; i < MAX(place->line_count, 1); i++) {
+    if (i > 0)
+      text_format(&text, ", from %s", place->lines[i]);
+    string_map_put(uses, copy_of(arena, text.data), string_map_get(uses, text.data) + 1);
+  }
 }
 
-/* Two places that would read alike are told apart by their callers. */
+/* Two places that would read alike get as many callers as tell them apart. */
 static const char *text_of(struct arena *arena, const struct place *place,
                            const struct string_map *uses) {
   struct text text = text_create(arena);
   add_words(&text, place);
-  bool needs_callers = string_map_get(uses, text.data) > 1;
-  for (int i = 1; i < place->line_count && needs_callers; i++)
+  for (int i = 1; i < place->line_count && string_map_get(uses, text.data) > 1; i++)
     text_format(&text, ", from %s", place->lines[i]);
   return text.data;
 }
@@ -205,10 +209,8 @@ void places_describe(struct places *places, const struct roll *roll, struct resu
   struct array *groups = &places->places.groups;
   qsort(groups->items, groups->count, groups->item_size, by_oddness);
   struct string_map uses = string_map_create(places->arena);
-  for (size_t i = 0; i < groups->count; i++) {
-    const char *words = words_of(places->arena, place_of(tally_at(&places->places, i)));
-    string_map_put(&uses, words, string_map_get(&uses, words) + 1);
-  }
+  for (size_t i = 0; i < groups->count; i++)
+    count_uses(places->arena, place_of(tally_at(&places->places, i)), &uses);
   struct result *list = result_add_list(result, "places");
   for (size_t i = 0; i < groups->count; i++)
     describe_place(result_add_record(list, NULL), roll, tally_at(&places->places, i), &uses);

@@ -65,8 +65,10 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_ignore_collect(collection_path, config):
-    """These are too large for `make test`. The matrix has a row that asks for each."""
+    """These need more than `make test` installs. The matrix has a row that has it for each."""
     option = config.option
+    if collection_path.name == "test_shards.py":
+        return Torch(option.python).release < SETTINGS["fsdp"] or None
     wanted = {
         "test_paddle.py": option.paddle,
         "test_ggml.py": option.libraries,

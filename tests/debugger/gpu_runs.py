@@ -100,7 +100,23 @@ class GpuRun:
         ]
         assert nonfinite["unchecked"] == 0
 
+    def check_rescue(self, reader, folder):
+        path = folder / "rescued.safetensors"
+        reader.run(f"tensor save [model, optimizer] {path} --force")
+        content = path.read_bytes()
+        start = 8 + struct.unpack_from("<Q", content)[0]
+        header = json.loads(content[8:start])
+        del header["__metadata__"]
+        twins = {each.stem: each.read_bytes() for each in self.folder.glob("state/*.npy")}
+        assert len(header) == len(twins) == 6
+        for key, entry in header.items():
+            first, end = entry["data_offsets"]
+            twin = twins[key[2:].removeprefix("state.").removesuffix(".momentum_buffer")]
+            assert content[start + first : start + end] == twin[first - end :], key
+        assert reader.json(f"tensor diff [model, optimizer], {path}")["close"]
+
     def check_everything(self, reader, folder):
+        self.check_rescue(reader, folder)
         self.check_printing(reader)
         self.check_analyses(reader, folder)
         self.check_raw_pointers(reader)

@@ -20,6 +20,9 @@ SHARED_FIXTURES = (
     "gdb_on_core",
     "fine_tune",
     "gpu_run",
+    "mismatched",
+    "replicas",
+    "dead",
 )
 # What those fixtures depend on.
 SHARED_PARAMETERS = ("start", "mode", "operator", "compiler", "release", "interpreter")
@@ -34,7 +37,7 @@ def group_of(item):
     fixtures = [name for name in SHARED_FIXTURES if name in item.fixturenames]
     if not fixtures:
         return None
-    if fixtures == ["without_table"]:  # one build serves both debuggers
+    if fixtures in (["without_table"], ["mismatched"]):  # one of these serves both debuggers
         return fixtures[0]
     values = [parameters(item)[name] for name in SHARED_PARAMETERS if name in parameters(item)]
     return "-".join([*fixtures, *(getattr(value, "name", value) for value in values)])

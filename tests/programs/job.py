@@ -1,6 +1,8 @@
 """job.py FOLDER SCENARIO: one rank of a job that hangs. A comment marks each line that is found."""
 
+import json
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -109,8 +111,8 @@ def scattered():
         meet()  # second meeting
 
 
-def sharded():
-    """Two replicas of two shards each. Rank 3's copy of one shard has strayed from rank 1's."""
+def make_sharded_model():
+    """Two replicas of two shards each."""
     from torch.distributed.device_mesh import init_device_mesh
     from torch.distributed.fsdp import fully_shard
 
@@ -118,6 +120,12 @@ def sharded():
     model = nn.Sequential(nn.Linear(8, 5), nn.Tanh(), nn.Linear(5, 3))
     for part in (model[0], model[2], model):
         fully_shard(part, mesh=mesh)
+    return model
+
+
+def sharded():
+    """Rank 3's copy of one shard has strayed from rank 1's."""
+    model = make_sharded_model()
     optimizer = torch.optim.Adam(model.parameters())
     take_step(model, optimizer, torch.randn(4, 8) + rank)
     if rank == 3:
@@ -125,6 +133,30 @@ def sharded():
     state = {key: each.to_local().clone() for key, each in model.state_dict().items()}
     model[0].register_forward_pre_hook(lambda *_: (announce(state=state), time.sleep(600)))
     model(torch.ones(4, 8))
+
+
+def reloaded():
+    """Takes back the shards that were saved from `sharded`, with the code of the guide."""
+    from safetensors import safe_open
+
+    model = make_sharded_model()
+    guide = (Path(__file__).parents[2] / "docs/rescue.md").read_text()
+    scope = {**globals(), "safe_open": safe_open, "model": model}
+    os.chdir(folder)
+    exec(re.search(r"def load\(.*?\n\n\n", guide, re.S)[0], scope)
+    exec(re.search(r"with torch.no_grad.*?(?=```)", guide, re.S)[0], scope)
+    expected = torch.load(folder / str(rank) / "state.pt")
+    with safe_open(f"model-{rank}.safetensors", "pt") as file:
+        shards = json.loads(file.metadata()["shards"])
+    for key, tensor in model.state_dict().items():
+        assert torch.equal(tensor.to_local(), expected[key])
+        assert shards[key] == {
+            "shape": list(tensor.shape),
+            "placements": repr(tensor.placements),
+            "coordinate": list(tensor.device_mesh.get_coordinate()),
+        }
+    dist.barrier()
+    os._exit(0)  # gloo can abort while it shuts down
 
 
 if __name__ == "__main__":

@@ -33,8 +33,13 @@ on_host = torch.ones(7)
 
 def describe():
     """In a function, so that it leaves no variables for tensors to be named by."""
+    (folder / "state").mkdir(exist_ok=True)
     for name in ("noise", "marked", "large", "strided", "conjugate", "int16"):
         numpy.save(folder / name, cases[name].cpu().resolve_conj().numpy())
+    for name, state in model.state_dict().items():
+        numpy.save(folder / "state" / name, state.cpu().numpy())
+    for number, state in optimizer.state_dict()["state"].items():
+        numpy.save(folder / "state" / str(number), state["momentum_buffer"].cpu().numpy())
     weight = model[0].weight
     moments = [each["momentum_buffer"] for each in optimizer.state.values()]
     gradients = [each.grad for each in model.parameters()]

@@ -1,0 +1,32 @@
+"""Comparing and saving a model that fully_shard has spread over four ranks."""
+
+import os
+import subprocess
+
+import pytest
+from jobs import WITH_SAFETENSORS, groups_in, hung_job, torchrun
+from programs import SOURCES
+from runs import tool, tool_json
+
+
+def test_shards(torch, tmp_path):
+    with hung_job(torchrun(torch, 4), tmp_path, "sharded", 4) as job:
+        answer = job.json("compare")
+        apart = tool("pid", *job.pids[:2], "compare").stdout
+        moments = tool_json("pid", *job.pids[:2], "compare", "exp_avg_sq")
+        merged = tool_json("merge", *job.write_reports(tmp_path))
+        refusal = tool("pid", *job.pids, "save", "model", tmp_path / "x.safetensors", status=1)
+        said = job.lines("save", "model", tmp_path / "model-{rank}.safetensors")
+    (row,) = answer["differing"]
+    assert (row["name"], row["shard"], row["groups"]) == ("model.0.weight", "[*, 1]", [[1], [3]])
+    assert (row["max_abs"], row["max_abs_index"]) == (pytest.approx(0.25), [1, 2])
+    assert groups_in(merged) == groups_in(answer)
+    assert apart.startswith("No tensor could be compared between ranks 0, 1; 4 are sharded")
+    assert (moments["sharded"], moments["differing"]) == (4, [])
+    assert "put {rank} in its name" in refusal.stderr
+    assert "4 of them are only this rank's shards: save the other ranks too" in said
+    assert not [line for line in said if line.startswith("note")]
+
+    line = [*torchrun(torch, 4), SOURCES / "job.py", tmp_path, "reloaded"]
+    (tmp_path / "store").unlink()
+    subprocess.run(line, env={**os.environ, **WITH_SAFETENSORS, "TMPDIR": tmp_path}, check=True)
