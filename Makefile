@@ -191,6 +191,8 @@ bench:
 	@scripts/deps.sh matrix
 	PYTHONPATH=tests/debugger python3 tests/benchmark/names.py \
 		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"
+	PYTHONPATH=tests/debugger python3 tests/benchmark/ranks.py \
+		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"
 	PYTHONPATH=tests/debugger python3 tests/benchmark/catching.py \
 		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)" \
 		--lldb="$$(scripts/deps.sh --lldb)"

@@ -10,7 +10,10 @@
 
 /* A block and its bounds stay in a core's cache. Larger blocks keep the runs of other strides long.
  */
-enum { BLOCK_ELEMENTS = 1 << 15, STRIDED_BLOCK_ELEMENTS = 1 << 20, DECODED_AT_ONCE = 2048 };
+enum { BLOCK_ELEMENTS = 1 << 15, STRIDED_BLOCK_ELEMENTS = 1 << 20, DECODED_AT_ONCE = 4096 };
+
+/* A loop of this fixed length becomes vector instructions. The bounds are padded to suit. */
+enum { LANES = 8 };
 
 /* For the blocks of all workers together. */
 enum { ELEMENT_BUDGET = 2 << 20 };
@@ -21,6 +24,7 @@ struct bounds {
   union number *lows, *highs; /* for the dtypes that a double does not hold */
   double *real_lows, *real_highs;
   bool *has_nan, *has_number;
+  bool has_any_nan; /* may be set though none has */
 };
 
 struct spread_worker {
@@ -49,30 +53,53 @@ static bool needs_exact(const struct dtype *dtype) {
 
 /* ---- Bounds */
 
+static size_t whole_lanes(size_t count) {
+  return count + padding_to_multiple(count, LANES);
+}
+
 static void start_bounds(struct bounds *bounds, const struct dtype *dtype, size_t count) {
   memset(bounds->has_nan, false, count);
   memset(bounds->has_number, false, count);
-  for (size_t i = 0; i < count && !needs_exact(dtype); i++) {
-    bounds->real_lows[i] = INFINITY;
-    bounds->real_highs[i] = -INFINITY;
+  bounds->has_any_nan = false;
+  if (needs_exact(dtype))
+    return;
+  for (size_t i = 0; i < whole_lanes(count); i += LANES) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+      bounds->real_lows[i + lane] = INFINITY;
+      bounds->real_highs[i + lane] = -INFINITY;
+    }
   }
 }
 
-static void widen_reals(const struct bounds *bounds, const struct dtype *dtype, const char *bytes,
+/* Returns false if there is surely no NaN among the values. */
+static bool widen_lanes(double *restrict lows, double *restrict highs,
+                        const double *restrict values, size_t count) {
+  double sums[LANES] = {0};
+  for (size_t i = 0; i < count; i += LANES) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+      double value = values[i + lane];
+      lows[i + lane] = value < lows[i + lane] ? value : lows[i + lane];
+      highs[i + lane] = value > highs[i + lane] ? value : highs[i + lane];
+      sums[lane] += value;
+    }
+  }
+  bool may_have_nan = false;
+  for (size_t lane = 0; lane < LANES; lane++)
+    may_have_nan |= isnan(sums[lane]);
+  return may_have_nan;
+}
+
+static void widen_reals(struct bounds *bounds, const struct dtype *dtype, const char *bytes,
                         size_t count) {
   double values[DECODED_AT_ONCE];
   for (size_t done = 0; done < count; done += DECODED_AT_ONCE) {
     size_t some = MIN(count - done, DECODED_AT_ONCE);
     dtype_decode_reals(dtype, bytes + done * (size_t)dtype->size, some, values);
-    double *restrict lows = bounds->real_lows + done;
-    double *restrict highs = bounds->real_highs + done;
-    size_t nans = 0;
-    for (size_t i = 0; i < some; i++) {
-      lows[i] = values[i] < lows[i] ? values[i] : lows[i];
-      highs[i] = values[i] > highs[i] ? values[i] : highs[i];
-      nans += isnan(values[i]) ? 1 : 0;
-    }
-    for (size_t i = 0; i < some && nans > 0; i++)
+    memset(values + some, 0, (whole_lanes(some) - some) * sizeof *values);
+    if (!widen_lanes(bounds->real_lows + done, bounds->real_highs + done, values, some))
+      continue;
+    bounds->has_any_nan = true;
+    for (size_t i = 0; i < some; i++)
       bounds->has_nan[done + i] |= isnan(values[i]);
   }
 }
@@ -106,7 +133,7 @@ static void widen_exactly(const struct bounds *bounds, const struct dtype *dtype
   }
 }
 
-static void widen(const struct bounds *bounds, const struct dtype *dtype, const void *bytes,
+static void widen(struct bounds *bounds, const struct dtype *dtype, const void *bytes,
                   size_t count) {
   if (needs_exact(dtype))
     widen_exactly(bounds, dtype, bytes, count);
@@ -142,23 +169,36 @@ static void offer(struct spread_worker *worker, long double width, int64_t posit
   worker->any_differ = true;
 }
 
+/* Equal infinities give a NaN here, which is never the greater. */
+static double greatest_width(const double *restrict lows, const double *restrict highs,
+                             size_t count) {
+  double widest[LANES] = {0};
+  for (size_t i = 0; i < count; i += LANES) {
+    for (size_t lane = 0; lane < LANES; lane++) {
+      double width = highs[i + lane] - lows[i + lane];
+      widest[lane] = width > widest[lane] ? width : widest[lane];
+    }
+  }
+  for (size_t lane = 1; lane < LANES; lane++)
+    widest[0] = MAX(widest[0], widest[lane]);
+  return widest[0];
+}
+
 static void offer_widest_real(struct spread_worker *worker, const struct block *block) {
   const struct bounds *bounds = &worker->bounds;
-  double widest = 0;
-  int64_t widest_at = -1;
-  for (int64_t i = 0; i < block->count; i++) {
+  for (int64_t i = 0; bounds->has_any_nan && i < block->count; i++) {
     if (bounds->has_nan[i] && bounds->real_lows[i] <= bounds->real_highs[i]) {
       offer(worker, NAN, block->first + i);
       return;
     }
-    double width = bounds->real_highs[i] - bounds->real_lows[i]; /* a NaN for equal infinities */
-    if (width > widest) {
-      widest = width;
-      widest_at = i;
-    }
   }
-  if (widest_at >= 0)
-    offer(worker, widest, block->first + widest_at);
+  double widest = greatest_width(bounds->real_lows, bounds->real_highs, (size_t)block->count);
+  if (widest == 0 || !(widest >= worker->largest))
+    return;
+  int64_t i = 0;
+  while (bounds->real_highs[i] - bounds->real_lows[i] != widest)
+    i++;
+  offer(worker, widest, block->first + i);
 }
 
 static void offer_widest(struct spread_worker *worker, const struct dtype *dtype,
@@ -234,8 +274,8 @@ static void prepare_worker(struct arena *arena, const struct measuring *measurin
     bounds->lows = ARENA_NEW(arena, union number, most);
     bounds->highs = ARENA_NEW(arena, union number, most);
   } else {
-    bounds->real_lows = ARENA_NEW(arena, double, most);
-    bounds->real_highs = ARENA_NEW(arena, double, most);
+    bounds->real_lows = ARENA_NEW(arena, double, whole_lanes(most));
+    bounds->real_highs = ARENA_NEW(arena, double, whole_lanes(most));
   }
 }
 

@@ -24,6 +24,7 @@ struct request {
 
   const struct tl_host *user; /* hears of progress, and may interrupt; null for nobody */
   double next_poll, next_progress;
+  double done_before, share; /* see request_set_part; a share of 0 stands for the whole */
 
   struct read_cache *read_cache;    /* memory/space.c's; null until the first read */
   struct request_cleanup *cleanups; /* see request_on_end */
@@ -61,6 +62,12 @@ void request_show(struct request *request, const char *line);
 /* Call this often during long work. It returns false once there is an error, which includes the
  * user having interrupted. After a second it reports progress, as `WORK: 40%`. */
 bool request_keep_going(struct request *request, const char *work, double fraction_done);
+
+/* Has the work that follows report its progress as that of part `number`, of `count` equal ones. */
+static inline void request_set_part(struct request *request, size_t number, size_t count) {
+  request->done_before = (double)number / (double)count;
+  request->share = 1 / (double)count;
+}
 
 /* From this statement to the end of the enclosing block, `request->arena` is a scratch arena, which
  * is then freed. Use it for work on each of very many things. What must outlive the block has to be

@@ -87,6 +87,7 @@ static void survey(struct comparison *comparison, const struct job_subject *subj
       request->error = own->error;
     request->is_partial |= own->is_partial;
     request_end(own);
+    program_invalidate(subject->program); /* most of what it has learnt was only for naming */
     program_join_request(subject->program, request);
   }
   member.why_left_out = failure;
@@ -222,9 +223,11 @@ static bool run(struct invocation *invocation) {
   if (!request_ok(request) || !require_two(&comparison))
     return false;
   size_t count = comparison.names.groups.count;
-  for (size_t i = 0; i < count; i++)
-    if (request_keep_going(request, "comparing", (double)i / (double)count))
+  for (size_t i = 0; i < count; i++) {
+    request_set_part(request, i, count);
+    if (request_keep_going(request, "comparing", 0))
       compare_name(&comparison, tally_at(&comparison.names, i));
+  }
   agreement_describe(&comparison.agreement, &comparison.roll, invocation->result);
   steps_describe(&comparison.steps, &comparison.roll, invocation->result);
   roll_describe(&comparison.roll, invocation->result);

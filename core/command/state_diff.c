@@ -164,7 +164,8 @@ bool state_diff_describe(struct invocation *invocation, struct named_state left,
   diff.unread = result_add_list(result, "unread");
   size_t count = left.state->tensors.count;
   for (size_t i = 0; i < count; i++) {
-    if (!partners[i] || !request_keep_going(request, "comparing", (double)i / (double)count))
+    request_set_part(request, i, count);
+    if (!partners[i] || !request_keep_going(request, "comparing", 0))
       continue;
     string_map_put(&diff.matched[0], group_of(state_tensor_at(left.state, i)), true);
     string_map_put(&diff.matched[1], group_of(partners[i]), true);

@@ -361,6 +361,18 @@ long double number_real(enum number_kind kind, union number number) {
     reals[i] = (double)(expression);                                                               \
   }
 
+enum { BYTE_VALUES = 256 };
+
+static void decode_by_table(const struct dtype *dtype, const uint8_t *bytes, size_t count,
+                            double *reals) {
+  double table[BYTE_VALUES];
+  for (int value = 0; value < BYTE_VALUES; value++)
+    table[value] =
+        (double)number_real(dtype->kind, dtype_decode(dtype, &(uint8_t){(uint8_t)value}));
+  for (size_t i = 0; i < count; i++)
+    reals[i] = table[bytes[i]];
+}
+
 void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t count, double *reals) {
   bool is_plain_real = dtype->kind == NUMBER_REAL && !dtype->format;
   if (is_plain_real && dtype->size == 4)
@@ -379,6 +391,10 @@ void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t cou
     DECODE_EACH(uint8_t, value)
   else if (dtype->kind == NUMBER_BOOL)
     DECODE_EACH(uint8_t, value != 0)
+  else if (dtype->kind == NUMBER_SIGNED && dtype->size == 2)
+    DECODE_EACH(int16_t, value)
+  else if (dtype->size == 1 && count > BYTE_VALUES)
+    decode_by_table(dtype, bytes, count, reals);
   else
     for (size_t i = 0; i < count; i++)
       reals[i] = round_keeping_finite(number_real(

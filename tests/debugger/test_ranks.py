@@ -199,6 +199,7 @@ def test_every_kind_of_difference(replicas):
     dtypes = "uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()
     assert found == {
         **{f"of_{name}": (second, 3, [2, 1]) for name in dtypes},
+        "of_bytes": (second, 3, [2999]),
         "of_bool": (second, 1, [3]),
         "of_complex": (second, 5, [2]),
         "widest": (second, 2**63 + 1, [1]),

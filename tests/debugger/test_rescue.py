@@ -107,11 +107,13 @@ def test_a_list_of_numbers_is_still_one_tensor(core, tmp_path):
     assert said.startswith("saved float64[2]")
 
 
-def test_what_is_not_understood_is_named_and_nothing_is_written(core, tmp_path):
+def test_what_is_not_understood_is_named_and_nothing_is_written(dead, tmp_path):
+    core, has_script = dead[0], json.loads((dead[1] / "facts.json").read_text())["has_script"]
+    script = {"script": "a TorchScript module keeps its parameters in C++"} if has_script else {}
     path = tmp_path / "refused.safetensors"
     error = tool("core", core, "save", "refused", path, status=1).stderr
     assert error.startswith("tensorloupe: nothing was written, because of extra._extra_state: ")
-    assert error.endswith("and 5 more; --partial writes the rest\n")
+    assert error.endswith(f"and {4 + has_script} more; --partial writes the rest\n")
     assert not list(tmp_path.iterdir())
 
     said = tool("core", core, "save", "refused", path, "--partial", status=3).stdout
@@ -121,7 +123,7 @@ def test_what_is_not_understood_is_named_and_nothing_is_written(core, tmp_path):
         "extra._extra_state": "this Extra has its own get_extra_state(), which is not run",
         "own": "this Renaming has its own state_dict(), which is not run",
         "hooked": "its state_dict() has the hook drop_bias, which is not run",
-        "script": "a TorchScript module keeps its parameters in C++",
+        **script,
         "sparse": "it is sparse",
         "wide": "safetensors has no complex128",
         "quantized": "safetensors has no quantized tensors",

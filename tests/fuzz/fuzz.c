@@ -81,6 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       {"expressions", fuzz_expressions},
       {"python", fuzz_python},
       {"gpu", fuzz_gpu},
+      {"reports", fuzz_reports},
   };
   size_t i = 0;
   while (i < COUNT_OF(TARGETS) && !string_equals(TARGETS[i].name, getenv("FUZZ_TARGET")))

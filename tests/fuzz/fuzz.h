@@ -11,7 +11,7 @@
 
 typedef void fuzz_target(const uint8_t *data, size_t size);
 fuzz_target fuzz_memory, fuzz_commands, fuzz_expressions, fuzz_cores, fuzz_tables,
-    fuzz_descriptions, fuzz_npy, fuzz_python, fuzz_gpu;
+    fuzz_descriptions, fuzz_npy, fuzz_python, fuzz_gpu, fuzz_reports;
 
 /* Is told of the address of each word that is read of a program, unless it is null. */
 extern void (*fuzz_watcher)(uint64_t word);

@@ -30,6 +30,7 @@ TARGETS = {
     "npy": (10000, 400),
     "python": (500, 354),
     "gpu": (3000, 70000),
+    "reports": (5000, 4000),
 }
 ON_ANY_PYTHON = [
     *("stack --json", "stack --all", "list --json", "list --group holder", "print shown"),
@@ -42,6 +43,9 @@ ON_A_MODEL = [
         "graph history[0]",
         "why history[0]",
         "print optimizer.state[model[0].bias]",
+        "save [model, optimizer, history, cache] output.safetensors --partial",
+        "diff [model, optimizer], [model, optimizer] --json",
+        "report * --json --digests",
     ),
 ]
 
@@ -171,6 +175,32 @@ def small_gpu_dumps():
     return [dump.write(WORK / "seed.gpu").read_bytes() for dump in dumps]
 
 
+def small_reports():
+    def report(rank):
+        line = {"file": "/a/train.py", "line": 7}
+        tensor = {"dtype": "float32", "shape": [rank + 1]}
+        values = {"type": "int8[2]", "digest": str(rank) * 32, "min": 0.5, "max": rank, "mean": 1.0}
+        read = {
+            "rank": {"role": "rank", "number": rank, "world_size": 4},
+            "collective": {"name": "all_reduce", "waiting": rank < 2, "tensor": tensor},
+            "exception": {"type": "E", "message": "m"} if rank else None,
+            "nonfinite": {"count": 1, "tensors": [{"name": "w"}]},
+            "counters": [{"name": "step", "value": rank}],
+            "python": line,
+            "callers": [line],
+        }
+        digests = [
+            {"name": "w", "kind": "buffer", **values},
+            {"name": "s", "sharded": True, "shard": "[0]", **values, "type": f"t{rank}"},
+            {"name": f"u{rank}", "unread": "why"},
+        ]
+        return {"format": 1, "read": read, "digests": digests, "notes": ["n"]}
+
+    answers = [{"pid": 1, "result": report(0)}, {"core": "c", "error": "e"}]
+    lines = "\n".join(json.dumps(report(rank), separators=",:") for rank in range(3))
+    return [lines.encode(), json.dumps(answers).encode()]
+
+
 def seeds():
     generator = random.Random(1)
     return {
@@ -182,6 +212,7 @@ def seeds():
         "expressions": (HERE / "expressions.txt").read_bytes().splitlines(),
         "cores": [small_core(), small_minidump()],
         "gpu": small_gpu_dumps(),
+        "reports": small_reports(),
         "tables": [path.read_bytes() for path in sorted(ROOT.glob("core/layout/tables/torch-*"))],
         "descriptions": [
             (SOURCES / "described.yaml").read_bytes(),

@@ -7,6 +7,7 @@
 #include "program/frame_names.h"
 #include "program/lifecycle.h"
 #include "search/sweep.h"
+#include "session/session.h"
 #include "snapshot.h"
 #include "tool/plain_host.h"
 
@@ -178,4 +179,17 @@ void fuzz_gpu(const uint8_t *data, size_t size) {
   fuzz_run(session, "print cuda");
   fuzz_run(session, "print 0x302000000 --dtype int8 --shape 90");
   fuzz_run(session, "stats 0x302000010 --dtype int8 --shape 40 --json");
+}
+
+void fuzz_reports(const uint8_t *data, size_t size) {
+  write_input("input.json", data, size);
+  struct job_subject file = {.label = "input.json", .path = "input.json"};
+  struct job_subjects job = {.items = &file, .count = 1};
+  struct tl_session *session = tl_session_create(&(struct tl_host){.size = sizeof(struct tl_host)});
+  const char *text;
+  session_run_on_job(session, "merge", job, &text);
+  fuzz_check_text(text);
+  if (session_run_on_job(session, "merge --json", job, &text) == TL_OK)
+    fuzz_check_json(text);
+  tl_session_destroy(session);
 }

@@ -24,6 +24,14 @@ def add(name, tensor, *changes):
 
 for name in "uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split():
     add(f"of_{name}", torch.ones(3, 4, dtype=getattr(torch, name)), (1, (2, 1), 4))
+if hasattr(torch, "float8_e4m3fn"):
+    eights = torch.ones(3000).index_fill(0, torch.tensor(2999), 1 + 3 * (number == 1))
+    eights = eights.to(torch.float8_e4m3fn)
+else:
+    eights = torch.ones(3000, dtype=torch.int8).index_fill(
+        0, torch.tensor(2999), 1 + 3 * (number == 1)
+    )
+add("of_bytes", eights)
 add("of_bool", torch.zeros(4, dtype=torch.bool), (1, 3, True))
 add("of_complex", torch.ones(4, dtype=torch.complex64), (1, 2, 4 + 4j))
 add("widest", torch.full([2], -(2**62), dtype=torch.int64), (1, 1, 2**62 + 1))

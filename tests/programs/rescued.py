@@ -131,7 +131,9 @@ def drop_bias(module, state, *_):
 hooked = nn.Linear(2, 2)
 hooked._register_state_dict_hook(drop_bias)
 refused = nn.ModuleDict({"fine": nn.Linear(2, 2), "extra": Extra(2, 2), "own": Renaming(2, 2)})
-refused.update({"hooked": hooked, "script": torch.jit.trace(nn.Linear(2, 2), torch.ones(2))})
+refused["hooked"] = hooked
+if hasattr(torch.jit, "trace"):
+    refused["script"] = torch.jit.trace(nn.Linear(2, 2), torch.ones(2))
 refused["meta"] = nn.Linear(2, 2, bias=False, device="meta")
 refused.register_buffer("sparse", torch.eye(2).to_sparse())
 refused.register_buffer("wide", torch.ones(2, dtype=torch.complex128))
@@ -166,7 +168,7 @@ torch.save(
     },
     folder / "expected.pt",
 )
-record(folder, keys=list(states["model"]), large=model.large.data_ptr())
+record(folder, keys=list(states["model"]), has_script="script" in refused)
 
 
 def stop():

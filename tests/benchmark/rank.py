@@ -1,0 +1,20 @@
+"""rank.py NUMBER: holds a model of 1 GiB in each dtype, and one that is its own, until it aborts."""
+
+import os
+import sys
+
+import torch
+
+
+def make_model(dtype, seed):
+    torch.manual_seed(seed)
+    rows = (4 << 20) // 1024 // dtype.itemsize
+    return torch.nn.ParameterList(torch.randn(rows, 1024).to(dtype) for _ in range(256))
+
+
+same_float32 = make_model(torch.float32, 0)
+same_bfloat16 = make_model(torch.bfloat16, 0)
+drifted = make_model(torch.bfloat16, 1 + int(sys.argv[1]))
+os.write(1, b"waiting\n")
+sys.stdin.read()
+os.abort()
