@@ -63,16 +63,17 @@ static struct place *keep_place(struct arena *arena, const struct place *place) 
   return kept;
 }
 
-static bool is_one_of(const char *collective, const char *names) {
-  return string_has_word(names, collective, strlen(collective));
+/* Unlike sending, receiving, and making or ending a group. */
+static bool is_for_whole_group(const char *collective) {
+  return !strstr(collective, "send") && !strstr(collective, "recv") && !strstr(collective, "group");
 }
 
-/* Every rank of a group must call the same one of these. Some also need tensors of one type. */
+static bool needs_one_type(const char *collective) {
+  return string_has_word("all_reduce broadcast reduce all_gather", collective, strlen(collective));
+}
+
 static void note_wait(struct places *places, int64_t position, const struct place *place) {
-  static const char WITH_ONE_TYPE[] = "all_reduce broadcast reduce all_gather";
-  static const char WITH_ANY_TYPE[] = "barrier gather scatter reduce_scatter all_to_all";
-  if (!place->collective ||
-      !(is_one_of(place->collective, WITH_ONE_TYPE) || is_one_of(place->collective, WITH_ANY_TYPE)))
+  if (!place->collective || !is_for_whole_group(place->collective))
     return;
   struct tally_group *group =
       tally_add(&places->groups, place->group ? place->group : "", position);
@@ -82,7 +83,7 @@ static void note_wait(struct places *places, int64_t position, const struct plac
     group->details = waits;
   }
   text_cut(&places->key, 0);
-  if (is_one_of(place->collective, WITH_ONE_TYPE))
+  if (needs_one_type(place->collective))
     add_collective(&places->key, place);
   else
     text_add(&places->key, place->collective);

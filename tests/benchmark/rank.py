@@ -1,4 +1,4 @@
-"""rank.py NUMBER: holds a model of 1 GiB in each dtype, and one that is its own, until it aborts."""
+"""rank.py NUMBER: holds three models of 1 GiB, of which one is unlike other ranks'."""
 
 import os
 import sys
@@ -17,4 +17,3 @@ same_bfloat16 = make_model(torch.bfloat16, 0)
 drifted = make_model(torch.bfloat16, 1 + int(sys.argv[1]))
 os.write(1, b"waiting\n")
 sys.stdin.read()
-os.abort()

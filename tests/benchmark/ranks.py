@@ -15,7 +15,11 @@ from runs import TOOL, tool, waiting
 
 HERE = Path(__file__).resolve().parent
 REPEATS = 5
-PARSE_ALL = "import json, pathlib, sys\nfor p in pathlib.Path(sys.argv[1]).iterdir(): json.loads(p.read_bytes())"
+PARSE_ALL = """
+import json, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    json.loads(path.read_bytes())
+"""
 
 
 def seconds(*lines, between=lambda: None):
@@ -102,10 +106,8 @@ def main():
         for count in (2, 8, 64):
             peak = peak_mebibytes(TOOL, "core", *cores * (count // 2), "compare", "same_float32")
             print(f"compare, {count} ranks: peak of {peak:.0f} MiB")
-        output = folder / "peak.safetensors"
-        print(
-            f"save: peak of {peak_mebibytes(TOOL, 'core', cores[0], 'save', 'drifted', output):.0f} MiB"
-        )
+        peak = peak_mebibytes(TOOL, "core", cores[0], "save", "drifted", folder / "x.safetensors")
+        print(f"save: peak of {peak:.0f} MiB")
 
 
 main()

@@ -196,7 +196,17 @@ def test_every_kind_of_difference(replicas):
         for row in answer["differing"]
     }
     second, third = [[0, 2], [1]], [[0, 1], [2]]
-    dtypes = "uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()
+    dtypes = [
+        "uint8",
+        "int8",
+        "int16",
+        "int32",
+        "int64",
+        "float16",
+        "bfloat16",
+        "float32",
+        "float64",
+    ]
     assert found == {
         **{f"of_{name}": (second, 3, [2, 1]) for name in dtypes},
         "of_bytes": (second, 3, [2999]),

@@ -30,3 +30,14 @@ def test_shards(torch, tmp_path):
     line = [*torchrun(torch, 4), SOURCES / "job.py", tmp_path, "reloaded"]
     (tmp_path / "store").unlink()
     subprocess.run(line, env={**os.environ, **WITH_SAFETENSORS, "TMPDIR": tmp_path}, check=True)
+
+
+def test_the_first_fsdp(torch, tmp_path):
+    path = tmp_path / "model-{rank}.safetensors"
+    with hung_job(torchrun(torch, 2), tmp_path, "flat", 2) as job:
+        answers = [job.json("compare", *pattern) for pattern in ([], ["*.grad"], ["exp_avg_sq"])]
+        refusal = tool("pid", job.pids[0], "save", "model", path, status=1).stderr
+        said = tool("pid", job.pids[0], "save", "model", path, "--partial", status=3).stdout
+    assert [(each["sharded"], each["differing"]) for each in answers] == [(1, [])] * 3
+    assert "its state_dict() has the hook" in refusal
+    assert "1 of them is only this rank's shard" in said

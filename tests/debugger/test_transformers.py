@@ -1,6 +1,7 @@
 """A real fine-tune of distilgpt2, whose input and output embeddings are tied."""
 
 import re
+import subprocess
 
 import pytest
 from programs import SOURCES
@@ -37,3 +38,17 @@ def test_the_stack_says_which_module_is_running(fine_tune):
     text = fine_tune.text("stack")
     assert re.search(r"^forward \(.*modeling_gpt2.py:\d+\)  in model.transformer.h.5$", text, re.M)
     assert "\n  step = 2\n" in text
+
+
+def test_transformers_loads_the_rescued_model(torch, fine_tune, tmp_path):
+    path = tmp_path / "model.safetensors"
+    assert fine_tune.text(f"save model {path}").startswith("saved 77 tensors")
+    check = f"""
+import safetensors.torch, transformers as t
+t.AutoConfig.from_pretrained("distilbert/distilgpt2").save_pretrained({str(tmp_path)!r})
+model = t.AutoModelForCausalLM.from_pretrained({str(tmp_path)!r})
+print(model.transformer.h[3].mlp.c_fc.weight.isnan().nonzero().tolist())
+model.load_state_dict(safetensors.torch.load_file({str(path)!r}), strict=True)
+"""
+    assert subprocess.check_output([torch.python, "-c", check], text=True) == "[[1, 2]]\n"
+    path.unlink()

@@ -135,6 +135,17 @@ def sharded():
     model(torch.ones(4, 8))
 
 
+def flat():
+    """The first FSDP."""
+    from torch.distributed.fsdp import FullyShardedDataParallel
+
+    model = FullyShardedDataParallel(nn.Linear(8, 4), device_id=torch.device("cpu"))
+    optimizer = torch.optim.Adam(model.parameters())
+    take_step(model, optimizer, torch.randn(4, 8))
+    announce()
+    time.sleep(600)
+
+
 def reloaded():
     """Takes back the shards that were saved from `sharded`, with the code of the guide."""
     from safetensors import safe_open

@@ -22,7 +22,17 @@ def add(name, tensor, *changes):
     model.register_buffer(name, tensor)
 
 
-for name in "uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split():
+for name in [
+    "uint8",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "float16",
+    "bfloat16",
+    "float32",
+    "float64",
+]:
     add(f"of_{name}", torch.ones(3, 4, dtype=getattr(torch, name)), (1, (2, 1), 4))
 if hasattr(torch, "float8_e4m3fn"):
     eights = torch.ones(3000).index_fill(0, torch.tensor(2999), 1 + 3 * (number == 1))

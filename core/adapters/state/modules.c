@@ -6,8 +6,9 @@
 
 /* The wrapper of activation checkpointing takes its own level out of the keys. The other hooks
  * change no key and no value that is read here. */
-enum { HOOK_OF_CHECKPOINTING = 1 << 0 };
+enum { HOOKS_OF_CHECKPOINTING = 1 << 0 | 1 << 1 }; /* its class has been renamed */
 static const char *const KNOWN_HOOKS[] = {"CheckpointWrapper._post_state_dict_hook",
+                                          "ActivationWrapper._post_state_dict_hook",
                                           "SpectralNormStateDictHook", NULL};
 static const char *const KNOWN_PRE_HOOKS[] = {
     "FSDPParamGroup._register_state_dict_hooks.<locals>.to_sharded_hook", NULL};
@@ -79,7 +80,7 @@ static void add_member(struct state *state, struct python *python, struct place 
     return;
   if (member->kind == MEMBER_MODULE) {
     bool is_unnamed =
-        (hooks & HOOK_OF_CHECKPOINTING) && string_equals(name, "_checkpoint_wrapped_module");
+        (hooks & HOOKS_OF_CHECKPOINTING) && string_equals(name, "_checkpoint_wrapped_module");
     add_members(state, python, is_unnamed ? place : place_in(state, place, name), member->value);
     return;
   }
