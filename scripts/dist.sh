@@ -17,7 +17,7 @@ cd "$out"
 home=usr/lib/tensorloupe
 strip "root/$home/tensorloupe" "root/$home/libtensorloupe.so"
 # These are linked in, so their notices go along.
-for library in libjson-c-dev libyaml-dev libstb-dev; do
+for library in libjson-c-dev libyaml-dev libstb-dev libxxhash-dev; do
     [ ! -e "/usr/share/doc/$library/copyright" ] ||
         cp "/usr/share/doc/$library/copyright" "root/usr/share/doc/tensorloupe/copyright.${library%-dev}"
 done

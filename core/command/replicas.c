@@ -17,8 +17,10 @@ static const char *without_scopes(struct arena *arena, const char *name) {
       text_add_span(&text, at++, 2);
       continue;
     }
-    if (*at == '\'' || *at == '"')
-      quote = quote == *at ? 0 : (char)(quote ? quote : *at);
+    if (*at == quote)
+      quote = 0;
+    else if (!quote && (*at == '\'' || *at == '"'))
+      quote = *at;
     if (quote || !string_starts_with(at, "::")) {
       text_add_span(&text, at, 1);
       continue;

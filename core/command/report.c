@@ -44,9 +44,9 @@ const struct command report_command = {
         "It gives what it read, then what it infers from that. It searches the program's memory,\n"
         "and reads every floating-point tensor. \"tensorloupe core FILE\" and\n"
         "\"tensorloupe pid N\" run it by default, and group several ranks by where they are.\n"
-        "PATTERN picks the tensors for --digests, as it does for compare.",
-    .options =
-        OPTION(DIGESTS) | OPTION(MAX_OUTPUT) | OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),
+        "--limit is for those groups. PATTERN picks the tensors for --digests, as for compare.",
+    .options = OPTION(DIGESTS) | OPTION(LIMIT) | OPTION(MAX_OUTPUT) | OPTION(JSON) |
+               OPTION(THREADS) | OPTION(FROM_DISK),
     .run = run,
     .form = form_report,
 };

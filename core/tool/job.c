@@ -1,8 +1,10 @@
 #include "tool/job.h"
 
+#include "command/command.h"
 #include "session/session.h"
 #include "tool/tool.h"
 
+#include <string.h>
 #include <sys/resource.h>
 
 struct answer job_run(const char *line, struct job_subjects job, struct arena *arena) {
@@ -78,6 +80,20 @@ static struct answer report_on(struct answers *answers, struct subject *subject,
   return answer;
 }
 
+/* Of the report's options, those that say how much to show are for the merged answer. */
+static const char *merging_line(struct arena *arena, const char *line) {
+  static const char *const SHOWING[] = {" --limit", " --max-output", " --max_output", NULL};
+  struct text text = text_create(arena);
+  text_add(&text, merge_command.name);
+  for (const char *option = strstr(line, " --"); option;) {
+    const char *next = strstr(option + 1, " --");
+    if (string_starts_with_any(option, SHOWING))
+      text_add_span(&text, option, next ? (size_t)(next - option) : strlen(option));
+    option = next;
+  }
+  return text.data;
+}
+
 void job_report(struct answers *answers, struct subject *subjects) {
   const struct inspection *asked = answers->asked;
   struct arena *arena = answers->output.arena;
@@ -94,7 +110,7 @@ void job_report(struct answers *answers, struct subject *subjects) {
       job.items[i].report = reports[i].text;
     job.items[i].place = -1;
   }
-  struct answer merged = job_run("merge", job, arena);
+  struct answer merged = job_run(merging_line(arena, line), job, arena);
   for (size_t i = 0; i < job.count; i++) {
     reports[i].has_group = true;
     reports[i].group = job.items[i].place;

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 from gpu_dumps import ILLEGAL_ADDRESS, Dump, Launch
-from runs import tool
+from runs import saved_bytes, tool
 
 BAD_INDEX = 1 << 40
 LOOK_UP = "void shop::look_up<float>(int, Rows<float, 2>, long const*, Operands, float)"
@@ -103,16 +103,12 @@ class GpuRun:
     def check_rescue(self, reader, folder):
         path = folder / "rescued.safetensors"
         reader.run(f"tensor save [model, optimizer] {path} --force")
-        content = path.read_bytes()
-        start = 8 + struct.unpack_from("<Q", content)[0]
-        header = json.loads(content[8:start])
-        del header["__metadata__"]
+        saved = saved_bytes(path)
         twins = {each.stem: each.read_bytes() for each in self.folder.glob("state/*.npy")}
-        assert len(header) == len(twins) == 6
-        for key, entry in header.items():
-            first, end = entry["data_offsets"]
+        assert len(saved) == len(twins) == 6
+        for key, content in saved.items():
             twin = twins[key[2:].removeprefix("state.").removesuffix(".momentum_buffer")]
-            assert content[start + first : start + end] == twin[first - end :], key
+            assert twin.partition(b"\n")[2] == content, key
         assert reader.json(f"tensor diff [model, optimizer], {path}")["close"]
 
     def check_everything(self, reader, folder):

@@ -25,6 +25,15 @@ def tool_json(*arguments, status=0):
     return json.loads(tool(*arguments, "--json", status=status).stdout)
 
 
+def saved_bytes(path):
+    """Those of each tensor in a safetensors file."""
+    content = path.read_bytes()
+    start = 8 + int.from_bytes(content[:8], "little")
+    header = json.loads(content[8:start])
+    del header["__metadata__"]
+    return {key: content[start:][slice(*each["data_offsets"])] for key, each in header.items()}
+
+
 @contextlib.contextmanager
 def waiting(argv, **options):
     """A process that has printed `waiting`, and has then gone to sleep. It ends with the block."""

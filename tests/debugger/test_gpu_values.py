@@ -30,6 +30,27 @@ def test_every_command_in_the_executable(gpu_run, tmp_path):
     assert reader.json("whose ids.data_ptr()")["tensors"][0]["name"] == "ids"
 
 
+def test_each_rank_is_read_from_its_own_dump(gpu_run, tmp_path):
+    memory, weight = gpu_run.memory(), gpu_run.pointers["weight"]
+    start = max(each for each in memory if each <= weight + 3)
+    changed = bytearray(memory[start])
+    changed[weight + 3 - start] ^= 0x80  # the sign of its first element
+    dumps = [
+        gpu_run.dump(tmp_path / "a"),
+        gpu_run.dump(tmp_path / "b", memory={**memory, start: changed}),
+    ]
+    both = ["core", gpu_run.core, gpu_run.core]
+    (row,) = tool_json(*both, *(f"--gpu-core={each}" for each in dumps), "compare")["differing"]
+    assert (row["name"], row["max_abs_index"]) == ("model.0.weight", [0, 0])
+
+    text = tool(*both, "compare", status=3).stdout
+    assert text.startswith("No tensor could be compared")
+    assert "model.0.weight and 2 more: there are no values to read: <on device>" in text
+    path = tmp_path / "model.safetensors"
+    assert "--gpu-core" in tool("core", gpu_run.core, "save", "model", path, status=1).stderr
+    assert not path.exists()
+
+
 def test_every_command_in_a_debugger(gpu_run, start, torch, tmp_path):
     dump = gpu_run.dump(tmp_path / "with a space", launches=[gpu_run.fault()])
     with start() as debugger:

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from programs import SOURCES
-from runs import Subject, waiting
+from runs import Subject, saved_bytes, waiting
 from scenes import paddle
 
 OPTIONS = {
@@ -57,3 +57,6 @@ def test_paddles_tensors_are_listed_and_named(request, tmp_path):
         assert subject.json("list model.0.weight")["tensors"][0]["parameter"]
         info = subject.json("info model[0].weight")
         assert (info["name"], info["python_name"]) == (subject.facts["own"], "model.0.weight")
+        subject.text(f"save model {tmp_path}/model.safetensors")
+    saved = saved_bytes(tmp_path / "model.safetensors")
+    assert {key: each.hex() for key, each in saved.items()} == subject.facts["state"]

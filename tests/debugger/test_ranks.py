@@ -67,6 +67,7 @@ def test_mismatched_collectives(mismatched):
     )
     assert "  On rank 2: 1 tensor is not finite, among them model.module.2.bias.grad" in lines
     assert lines[-2] == f"  tensorloupe pid {mismatched.pids[2]} report"
+    assert mismatched.lines("report", "--limit", "1")[1] == "... and 1 more: raise --limit"
 
 
 def test_json_has_each_report_with_its_group(mismatched):

@@ -1,11 +1,7 @@
 """Comparing and saving a model that fully_shard has spread over four ranks."""
 
-import os
-import subprocess
-
 import pytest
-from jobs import WITH_SAFETENSORS, groups_in, hung_job, torchrun
-from programs import SOURCES
+from jobs import groups_in, hung_job, torchrun
 from runs import tool, tool_json
 
 
@@ -17,6 +13,8 @@ def test_shards(torch, tmp_path):
         merged = tool_json("merge", *job.write_reports(tmp_path))
         refusal = tool("pid", *job.pids, "save", "model", tmp_path / "x.safetensors", status=1)
         said = job.lines("save", "model", tmp_path / "model-{rank}.safetensors")
+        path = tmp_path / "optimizer.safetensors"
+        optimizer = tool("pid", job.pids[0], "save", "optimizer", path).stdout
     (row,) = answer["differing"]
     assert (row["name"], row["shard"], row["groups"]) == ("model.0.weight", "[*, 1]", [[1], [3]])
     assert (row["max_abs"], row["max_abs_index"]) == (pytest.approx(0.25), [1, 2])
@@ -27,9 +25,12 @@ def test_shards(torch, tmp_path):
     assert "4 of them are only this rank's shards: save the other ranks too" in said
     assert not [line for line in said if line.startswith("note")]
 
-    line = [*torchrun(torch, 4), SOURCES / "job.py", tmp_path, "reloaded"]
-    (tmp_path / "store").unlink()
-    subprocess.run(line, env={**os.environ, **WITH_SAFETENSORS, "TMPDIR": tmp_path}, check=True)
+    assert "12 tensors" in optimizer
+    assert "8 of them are only this rank's shards" in optimizer
+
+    (tmp_path / "again").mkdir()
+    with hung_job(torchrun(torch, 4), tmp_path / "again", "reloaded", 4) as job:
+        assert job.json("compare")["differing"] == answer["differing"]
 
 
 def test_the_first_fsdp(torch, tmp_path):

@@ -153,10 +153,10 @@ def reloaded():
     model = make_sharded_model()
     guide = (Path(__file__).parents[2] / "docs/rescue.md").read_text()
     scope = {**globals(), "safe_open": safe_open, "model": model}
-    os.chdir(folder)
+    os.chdir(folder.parent)
     exec(re.search(r"def load\(.*?\n\n\n", guide, re.S)[0], scope)
     exec(re.search(r"with torch.no_grad.*?(?=```)", guide, re.S)[0], scope)
-    expected = torch.load(folder / str(rank) / "state.pt")
+    expected = torch.load(folder.parent / str(rank) / "state.pt")
     with safe_open(f"model-{rank}.safetensors", "pt") as file:
         shards = json.loads(file.metadata()["shards"])
     for key, tensor in model.state_dict().items():
@@ -166,8 +166,8 @@ def reloaded():
             "placements": repr(tensor.placements),
             "coordinate": list(tensor.device_mesh.get_coordinate()),
         }
-    dist.barrier()
-    os._exit(0)  # gloo can abort while it shuts down
+    announce()
+    time.sleep(600)
 
 
 if __name__ == "__main__":
