@@ -43,7 +43,7 @@ ON_A_MODEL = [
         "graph history[0]",
         "why history[0]",
         "print optimizer.state[model[0].bias]",
-        "save [model, optimizer, history, cache] output.safetensors --partial",
+        f"save [model, optimizer, __main__::cache] {WORK}/output.safetensors --partial --force",
         "diff [model, optimizer], [model, optimizer] --json",
         "report * --json --digests",
     ),
