@@ -171,7 +171,7 @@ struct summary {
   const struct agreement *agreement;
   const struct roll *roll;
   int64_t compared, sharded;
-  struct result *missing, *missing_from, *unread, *differing;
+  struct result *missing, *missing_from, *only_on, *unread, *differing;
 };
 
 static void add_row_about(struct result *list, const struct roll *roll, const char *name,
@@ -184,8 +184,17 @@ static void add_row_about(struct result *list, const struct roll *roll, const ch
   result_add_text(result_details(row), "who", roll_name(roll, positions));
 }
 
+/* It lists the fewer of those that have it and those that lack it. Otherwise a job in which each
+ * rank has names of its own would take quadratic time. */
 static void describe_missing(struct summary *summary, const struct tally_group *name) {
   const struct array *takers = &summary->agreement->takers;
+  if (name->positions.count == takers->count)
+    return;
+  result_add_text(summary->missing, NULL, name->key);
+  if (2 * name->positions.count < takers->count) {
+    add_row_about(summary->only_on, summary->roll, name->key, &name->positions, NULL);
+    return;
+  }
   const int64_t *having = name->positions.items;
   struct array lacking = array_create(summary->agreement->arena, sizeof(int64_t));
   size_t next = 0;
@@ -196,9 +205,6 @@ static void describe_missing(struct summary *summary, const struct tally_group *
     if (next == name->positions.count || having[next] != *taker)
       array_append(&lacking, taker, 1);
   }
-  if (lacking.count == 0)
-    return;
-  result_add_text(summary->missing, NULL, name->key);
   add_row_about(summary->missing_from, summary->roll, name->key, &lacking, NULL);
 }
 
@@ -230,6 +236,7 @@ void agreement_describe(const struct agreement *agreement, const struct roll *ro
   struct summary summary = {.agreement = agreement, .roll = roll};
   summary.missing = result_add_list(result, "missing");
   summary.missing_from = result_add_list(result, "missing_from");
+  summary.only_on = result_add_list(result, "only_on");
   summary.unread = result_add_list(result, "unread");
   summary.differing = result_add_list(result, "differing");
   for (enum replica_kind kind = 0; kind < REPLICA_KIND_COUNT; kind++)

@@ -54,6 +54,6 @@ struct agreement agreement_create(struct arena *arena);
 void agreement_enter(struct agreement *agreement, int64_t position);
 void agreement_add(struct agreement *agreement, int64_t position, const struct holding *holding);
 
-/* Adds `compared`, `sharded`, `missing`, `missing_from`, `unread` and `differing`. */
+/* Adds `compared`, `sharded`, `missing`, `missing_from`, `only_on`, `unread` and `differing`. */
 void agreement_describe(const struct agreement *agreement, const struct roll *roll,
                         struct result *result);

@@ -224,6 +224,8 @@ def test_every_kind_of_difference(replicas):
         "recast": (third, None, None),
         "on_meta": ([[1], [2]], 4, [0]),
     }
+    assert set(answer["missing"]) == {"model.lacking", "model.its_own"}
+    assert answer["only_on"] == [{"name": "model.its_own", "positions": [1]}]
     assert answer["missing_from"] == [{"name": "model.lacking", "positions": [1]}]
     assert [(row["name"], row["positions"]) for row in answer["unread"]] == [("model.on_meta", [0])]
     assert answer == tool_json("pid", *replicas, "compare", "model", "--threads", "1", status=3)
@@ -240,7 +242,7 @@ def test_digests_give_the_same_groups_and_a_true_bound(replicas, tmp_path):
     )
     merged = tool_json("merge", tmp_path / "all.json", status=3)
     assert groups_in(merged) == groups_in(direct)
-    for key in ("compared", "sharded", "missing", "missing_from", "unread", "steps"):
+    for key in ("compared", "sharded", "missing", "missing_from", "only_on", "unread", "steps"):
         assert merged[key] == direct[key], key
     bounds = {row["name"]: row.get("max_abs_at_least") for row in merged["differing"]}
     for row in direct["differing"]:

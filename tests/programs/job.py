@@ -127,7 +127,9 @@ def sharded():
     """Rank 3's copy of one shard has strayed from rank 1's."""
     model = make_sharded_model()
     optimizer = torch.optim.Adam(model.parameters())
-    take_step(model, optimizer, torch.randn(4, 8) + rank)
+    for parameter in model.parameters():  # the gloo of early releases cannot average replicas
+        parameter.grad = parameter.detach() * 2
+    optimizer.step()
     if rank == 3:
         model[0].weight.to_local().data[1, 2] += 0.25
     state = {key: each.to_local().clone() for key, each in model.state_dict().items()}

@@ -60,6 +60,8 @@ turned = torch.randn(2100, 2100)
 add("turned", turned.t().contiguous().t() if number == 1 else turned)
 if number != 1:
     add("lacking", torch.ones(2))
+else:
+    add("its_own", torch.ones(2))
 
 many = nn.ParameterList(nn.Parameter(torch.zeros(1)) for _ in range(1500))
 optimizer = torch.optim.Adam(many.parameters())

@@ -112,6 +112,7 @@ static void add_agreement(struct text *text, const struct result *result) {
     page_add_line(text, "No parameter differs. A buffer may rightly differ, as batch norm's "
                         "statistics do between forward passes.");
   add_folded(text, result_first(result, "missing_from"), "Missing from", limit);
+  add_folded(text, result_first(result, "only_on"), "Only on", limit);
   add_folded(text, result_first(result, "unread"), "Not read on", limit);
 }
 
