@@ -1,7 +1,7 @@
 #include "render/forms/report.h"
 #include "command/report_findings.h"
 #include "command/report_rank.h"
-#include "ranks/merging.h"
+#include "ranks/stored_report.h"
 #include "search/rows.h"
 
 static bool has_any(const struct result *read, const char *key) {

@@ -1,5 +1,6 @@
 #include "expr/states.h"
 
+#include "adapters/state/values.h"
 #include "python/interpreter.h"
 
 static bool is_written_list(const struct operand *operand) {

@@ -7,10 +7,6 @@
 #include "ranks/places.h"
 #include "ranks/steps.h"
 
-/* What a report states under `format`. It rises when a key that is read here changes its meaning,
- * or digests are made in another way. */
-enum { REPORT_FORMAT = 1 };
-
 /* It is in the request's `results`. */
 struct merging {
   struct request *request;

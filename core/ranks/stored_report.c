@@ -1,7 +1,6 @@
 #include "ranks/stored_report.h"
 
 #include "base/numbers.h"
-#include "ranks/merging.h"
 
 #include <inttypes.h>
 #include <string.h>

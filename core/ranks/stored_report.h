@@ -8,6 +8,10 @@
 #include "ranks/agreement.h"
 #include "ranks/places.h"
 
+/* What a report states under `format`. It rises when a key that is read here changes its meaning,
+ * or digests are made in another way. */
+enum { REPORT_FORMAT = 1 };
+
 /* Returns the value of `key` if `record` is an object and the value has this type; or else null. */
 json_object *stored_report_get(json_object *record, const char *key, json_type type);
 const char *stored_report_text(struct arena *arena, json_object *record, const char *key);

@@ -227,7 +227,8 @@ def test_a_process_is_released_before_the_pager_reads():
 def test_a_save_that_runs_out_of_something_leaves_nothing(hung, limit, tmp_path):
     process, _ = hung
     rows = 2**8 if limit == "SIGKILL" else 1
-    address = evaluate(process, f"hex((large := torch.ones(2**22).expand({rows}, -1))._cdata)")
+    turned = "torch.ones(2**11, 2**11).t()"  # which needs the largest buffer
+    address = evaluate(process, f"hex((large := {turned}.expand({rows}, -1, -1))._cdata)")
     line = [TOOL, "pid", str(process.pid), "save", address, tmp_path / "large.npy"]
     if limit == "SIGKILL":
         with subprocess.Popen(line) as saver:

@@ -51,6 +51,7 @@ NEUTRAL_ADAPTERS = {
     "registry",
     "shards",
     "state/state",
+    "state/values",
     "type_name",
 }
 X86_WORDS = re.compile(

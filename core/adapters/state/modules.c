@@ -1,6 +1,7 @@
 /* A module's state_dict(): its parameters, its persistent buffers, and then each submodule's. */
 #include "adapters/models.h"
-#include "adapters/state/building.h"
+#include "adapters/state/custom_code.h"
+#include "adapters/state/values.h"
 #include "python/containers.h"
 #include "python/strings.h"
 

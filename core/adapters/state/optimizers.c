@@ -1,7 +1,8 @@
 /* An optimizer's state_dict(), in which a number stands for each parameter: its place among those
  * of all the groups. */
 #include "adapters/objects.h"
-#include "adapters/state/building.h"
+#include "adapters/state/custom_code.h"
+#include "adapters/state/values.h"
 #include "python/attributes.h"
 #include "python/containers.h"
 #include "python/strings.h"

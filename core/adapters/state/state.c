@@ -1,219 +1,121 @@
-/* Any value of a state: numbers, strings, tensors, and the containers around them. */
-#include "adapters/models.h"
-#include "adapters/objects.h"
-#include "adapters/state/building.h"
-#include "python/containers.h"
-#include "python/numbers.h"
-#include "python/strings.h"
+#include "adapters/state/state.h"
 
-#include <inttypes.h>
-#include <math.h>
+#include <string.h>
 
-/* ---- Whether there is one */
+enum { DEPTH_LIMIT = 100, VALUE_LIMIT = 1 << 22, TENSOR_LIMIT = 200000 };
 
-static bool is_sequence(enum python_kind kind) {
-  return kind == PYTHON_LIST || kind == PYTHON_TUPLE || kind == PYTHON_DEQUE;
+struct state *state_create(struct request *request) {
+  struct arena *arena = request->arena;
+  struct state *state = ARENA_NEW(arena, struct state, 1);
+  *state = (struct state){.request = request,
+                          .tensors = array_create(arena, sizeof(struct state_tensor)),
+                          .gaps = array_create(arena, sizeof(struct state_gap)),
+                          .structure = text_create(arena),
+                          .writer.text = &state->structure,
+                          .by_key = string_map_create(arena),
+                          .by_object = address_map_create(arena)};
+  return state;
 }
 
-struct search {
-  struct python *python;
-  int depth;
-  size_t looked_at;
-  bool has_found;
-};
-
-static bool keeps_looking(void *context, uint64_t key, uint64_t object) {
-  enum { DEPTH_LIMIT = 8, LOOK_LIMIT = 4096 };
-  (void)key;
-  struct search *search = context;
-  const struct python_type *type = python_type_of(search->python, object);
-  uint64_t container = python_container_in(search->python, object);
-  enum python_kind kind = python_kind_of(search->python, container);
-  if (models_is_module(type) || models_is_optimizer(type) || kind == PYTHON_DICT ||
-      (search->depth > 0 && objects_find_tensor(search->python, object).object)) {
-    search->has_found = true;
-  } else if (is_sequence(kind) && search->depth < DEPTH_LIMIT) {
-    search->depth++;
-    python_each_item(search->python, container, keeps_looking, search);
-    search->depth--;
-  }
-  return !search->has_found && ++search->looked_at < LOOK_LIMIT;
+const char *state_key_in(const struct state *state, const char *key, const char *name) {
+  return *key ? arena_format(state->structure.arena, "%s.%s", key, name) : name;
 }
 
-bool state_is_held_by(struct python *python, uint64_t object) {
-  struct search search = {.python = python};
-  keeps_looking(&search, 0, object);
-  return search.has_found;
+void state_add_gap(struct state *state, const char *key, const char *why) {
+  struct state_gap gap = {.key = string_printable(state->gaps.arena, key), .why = why};
+  array_append(&state->gaps, &gap, 1);
 }
 
-/* ---- Numbers and strings */
+void state_leave_out(struct state *state, const char *key, const char *why) {
+  state_add_gap(state, key, why);
+  json_write_verbatim(&state->writer, "null");
+}
 
-static void add_real(struct state *state, double real) {
-  struct text digits = text_create(state->structure.arena);
-  text_add_double(&digits, real);
-  if (isfinite(real)) {
-    json_write_verbatim(&state->writer, digits.data);
+/* ---- Tensors */
+
+const struct state_tensor *state_find(const struct state *state, const char *key) {
+  uint64_t place = string_map_get(&state->by_key, key);
+  return place ? state_tensor_at(state, place - 1) : NULL;
+}
+
+static const char *first_key_of(struct state *state, const struct tensor *tensor, const char *key) {
+  const char *first = address_map_get_pointer(&state->by_object, tensor->object);
+  if (!first)
+    address_map_put_pointer(&state->by_object, tensor->object, key);
+  return first;
+}
+
+void state_add_tensor(struct state *state, const char *key, struct shard shard) {
+  if (state->tensors.count == TENSOR_LIMIT) {
+    error_set(&state->request->error, ERROR_REFUSED, "it has over %d tensors, which is the limit",
+              TENSOR_LIMIT);
     return;
   }
+  if (state_find(state, key)) {
+    state_leave_out(state, key, "another tensor has the same key");
+    return;
+  }
+  struct state_tensor added = {
+      .key = key, .shard = shard, .tied_to = first_key_of(state, shard.local, key)};
+  added.mention_at = state->structure.length + (state->writer.follows_value ? strlen(",") : 0);
   json_open_object(&state->writer);
-  json_write_key(&state->writer, "float");
-  json_write_string(&state->writer, digits.data);
+  json_write_key(&state->writer, "tensor");
+  json_write_string(&state->writer, key);
+  json_close_object(&state->writer);
+  added.mention_end = state->structure.length;
+  array_append(&state->tensors, &added, 1);
+  string_map_put(&state->by_key, key, state->tensors.count);
+}
+
+/* ---- The structure */
+
+void state_open_list(struct state *state) {
+  json_open_array(&state->writer);
+}
+
+void state_close_list(struct state *state) {
+  json_close_array(&state->writer);
+}
+
+void state_open_dict(struct state *state) {
+  json_open_object(&state->writer);
+  json_write_key(&state->writer, "dict");
+  json_open_array(&state->writer);
+}
+
+void state_close_dict(struct state *state) {
+  json_close_array(&state->writer);
   json_close_object(&state->writer);
 }
 
-/* Returns how Python writes None, a flag or an integer, or a string as it is; or else null. */
-static const char *word_of(struct python *python, uint64_t object) {
-  enum python_kind kind = python_kind_of(python, object);
-  if (kind == PYTHON_NONE)
-    return "None";
-  if (kind == PYTHON_BOOL)
-    return python_is_true(python, object) ? "True" : "False";
-  struct text digits = text_create(python->request->arena);
-  if (kind == PYTHON_INT && python_add_integer(python, object, &digits))
-    return digits.data[0] == '<' ? NULL : digits.data; /* one that is too long to write */
-  return python_text(python, object);
+void state_open_entry(struct state *state, const char *name) {
+  json_open_array(&state->writer);
+  json_write_string(&state->writer, name);
 }
 
-/* Returns false, having added nothing, for any other kind of object. */
-static bool add_scalar(struct state *state, struct python *python, uint64_t object) {
-  enum python_kind kind = python_kind_of(python, object);
-  const char *word = word_of(python, object);
-  double real;
-  if (kind == PYTHON_FLOAT && python_real(python, object, &real))
-    add_real(state, real);
-  else if (!word)
+void state_open_numbered_entry(struct state *state, int64_t number) {
+  json_open_array(&state->writer);
+  json_write_integer(&state->writer, number);
+}
+
+void state_close_entry(struct state *state) {
+  json_close_array(&state->writer);
+}
+
+bool state_descend(struct state *state, const char *key) {
+  enum { KEY_SHOWN = 100 };
+  struct request *request = state->request;
+  if (state->depth == DEPTH_LIMIT)
+    return request_refuse(request, "it holds itself, or is over %d levels deep, at %.*s...",
+                          DEPTH_LIMIT, KEY_SHOWN, string_printable(request->arena, key));
+  if (++state->value_count > VALUE_LIMIT)
+    return request_refuse(request, "it has over %d values, which is the limit", VALUE_LIMIT);
+  if (!request_keep_going(request, "listing", 0))
     return false;
-  else if (kind == PYTHON_NONE)
-    json_write_verbatim(&state->writer, "null");
-  else if (kind == PYTHON_STRING)
-    json_write_string(&state->writer, word);
-  else
-    json_write_verbatim(&state->writer, string_lower(state->structure.arena, word));
+  state->depth++;
   return true;
 }
 
-/* ---- Containers */
-
-struct container {
-  struct state *state;
-  struct python *python;
-  const char *key;
-  uint64_t position;
-};
-
-static const char *key_at(const struct state *state, const char *key, uint64_t position) {
-  return state_key_in(state, key, arena_format(state->structure.arena, "%" PRIu64, position));
-}
-
-void state_add_entry(struct state *state, struct python *python, const char *key, uint64_t name,
-                     uint64_t value) {
-  struct arena *arena = state->structure.arena;
-  const char *word = word_of(python, name);
-  if (!word) {
-    state_add_gap(state, key,
-                  arena_format(arena, "one of its keys is a %s, and not a string or an integer",
-                               string_printable(arena, python_type_of(python, name)->name)));
-    return;
-  }
-  state_open_list(state);
-  add_scalar(state, python, name);
-  state_add_object(state, python, state_key_in(state, key, word), value);
-  state_close_list(state);
-}
-
-static bool add_contained(void *context, uint64_t name, uint64_t value) {
-  struct container *container = context;
-  struct state *state = container->state;
-  if (name)
-    state_add_entry(state, container->python, container->key, name, value);
-  else
-    state_add_object(state, container->python, key_at(state, container->key, container->position++),
-                     value);
-  return request_ok(state->request);
-}
-
-static void add_container(struct state *state, struct python *python, const char *key,
-                          uint64_t object) {
-  enum python_kind kind = python_kind_of(python, object);
-  bool is_tagged = kind == PYTHON_DICT || kind == PYTHON_TUPLE;
-  if (is_tagged) {
-    json_open_object(&state->writer);
-    json_write_key(&state->writer, kind == PYTHON_DICT ? "dict" : "tuple");
-  }
-  state_open_list(state);
-  struct container container = {.state = state, .python = python, .key = key};
-  if (python_each_item(python, object, add_contained, &container) == VISIT_BROKEN)
-    state_add_gap(state, key, STATE_BROKEN);
-  state_close_list(state);
-  if (is_tagged)
-    json_close_object(&state->writer);
-}
-
-/* ---- Any value */
-
-static void add_other(struct state *state, struct python *python, const char *key,
-                      uint64_t object) {
-  struct arena *arena = state->structure.arena;
-  const struct python_type *type = python_type_of(python, object);
-  struct shard shard = shards_read(python, object);
-  if (shard.local)
-    state_add_tensor(state, key, shard);
-  else if (type->kind == PYTHON_INVALID)
-    state_leave_out(state, key, "it is not an object that can be read");
-  else if (type->kind == PYTHON_STRING || type->kind == PYTHON_INT)
-    state_leave_out(state, key, "it is too long, or is not plain text");
-  else
-    state_leave_out(state, key,
-                    arena_format(arena, "it is a %s, which only a pickle could hold",
-                                 string_printable(arena, type->name)));
-}
-
-void state_add_object(struct state *state, struct python *python, const char *key,
-                      uint64_t object) {
-  const struct python_type *type = python_type_of(python, object);
-  if (!state_descend(state, key))
-    return;
-  uint64_t container = python_container_in(python, object);
-  enum python_kind kind = python_kind_of(python, container);
-  if (models_is_module(type))
-    state_add_module(state, python, key, object);
-  else if (models_is_optimizer(type))
-    state_add_optimizer(state, python, key, object);
-  else if (kind == PYTHON_DICT || is_sequence(kind))
-    add_container(state, python, key, container);
-  else if (!add_scalar(state, python, object))
-    add_other(state, python, key, object);
-  state_ascend(state);
-}
-
-static void add_number(struct state *state, const char *key, struct typed_number number) {
-  struct arena *arena = state->structure.arena;
-  if (number.kind == NUMBER_REAL)
-    add_real(state, number.number.real);
-  else if (number.kind == NUMBER_COMPLEX || number.kind == NUMBER_BITS)
-    state_leave_out(state, key, "it is a kind of number that JSON does not have");
-  else
-    json_write_verbatim(&state->writer,
-                        string_lower(arena, number_text(arena, number.kind, number.number)));
-}
-
-void state_add_item(struct state *state, const char *key, struct item item) {
-  if (!state_descend(state, key))
-    return;
-  if (item.kind == ITEM_TENSOR) {
-    state_add_tensor(state, key, (struct shard){.local = item.tensor});
-  } else if (item.kind == ITEM_SEQUENCE) {
-    state_open_list(state);
-    for (uint64_t i = 0; i < item.sequence.count && request_ok(state->request); i++)
-      state_add_item(state, key_at(state, key, i), item_element(&item.sequence, i));
-    state_close_list(state);
-  } else if (item.has_number) {
-    add_number(state, key, item.number);
-  } else if (string_equals(item.text, "None")) {
-    json_write_verbatim(&state->writer, "null");
-  } else {
-    state_leave_out(state, key,
-                    arena_format(state->structure.arena, "it is %s, and not a tensor", item.text));
-  }
-  state_ascend(state);
+void state_ascend(struct state *state) {
+  state->depth--;
 }

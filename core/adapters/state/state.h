@@ -13,7 +13,6 @@
 #include "base/array.h"
 #include "base/json_writer.h"
 #include "base/string_map.h"
-#include "tensor/item.h"
 
 struct state_tensor {
   const char *key; /* not yet printable */
@@ -45,15 +44,6 @@ struct state {
 /* Returns an empty one, to which exactly one value must be added, with an empty key. */
 struct state *state_create(struct request *request);
 
-/* Whether the object is a module or an optimizer, a dict, or a list that has one of those or a
- * tensor inside. A list of plain numbers is not. */
-bool state_is_held_by(struct python *python, uint64_t object);
-
-/* Each adds a value whose tensors have keys that start with `key`. What is not understood becomes a
- * gap. They set the request's error only for an interrupt, or when there is far too much. */
-void state_add_object(struct state *state, struct python *python, const char *key, uint64_t object);
-void state_add_item(struct state *state, const char *key, struct item item);
-
 /* For a list of the caller's own making, whose values are added in between. */
 void state_open_list(struct state *state);
 void state_close_list(struct state *state);
@@ -66,6 +56,24 @@ const struct state_tensor *state_find(const struct state *state, const char *key
 
 /* Adds a tensor as one value. */
 void state_add_tensor(struct state *state, const char *key, struct shard shard);
+
+/* Records a gap. It adds no value to the structure. */
+void state_add_gap(struct state *state, const char *key, const char *why);
+
+/* Records a gap, and adds null as the value. */
+void state_leave_out(struct state *state, const char *key, const char *why);
+
+/* A dict's entries go between the first pair, and each entry's value between the second. */
+void state_open_dict(struct state *state);
+void state_close_dict(struct state *state);
+void state_open_entry(struct state *state, const char *name);
+void state_open_numbered_entry(struct state *state, int64_t number);
+void state_close_entry(struct state *state);
+
+/* Returns whether to go one level deeper, in which case state_ascend must follow. If not, the
+ * request has an error. */
+bool state_descend(struct state *state, const char *key);
+void state_ascend(struct state *state);
 
 static inline const struct state_tensor *state_tensor_at(const struct state *state, size_t place) {
   return (const struct state_tensor *)state->tensors.items + place;
