@@ -47,8 +47,7 @@ struct gathering {
 };
 
 static bool is_sequence(struct python *python, uint64_t object) {
-  enum python_kind kind = python_kind_of(python, object);
-  return kind == PYTHON_LIST || kind == PYTHON_TUPLE || kind == PYTHON_DEQUE;
+  return python_is_sequence(python_kind_of(python, object));
 }
 
 static bool gather_number(struct gathering *gathering, uint64_t object) {

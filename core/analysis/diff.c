@@ -11,18 +11,23 @@ struct diff_pass {
   struct difference total;
 };
 
-/* A NaN outranks every distance. Of equals, the first in index order wins. */
-static bool outranks(long double distance, int64_t position, const struct difference *best) {
-  if (best->count == 0)
-    return true;
-  bool ties = distance == best->largest || (isnan(distance) && isnan(best->largest));
+bool diff_outranks(long double distance, int64_t position, long double best, int64_t best_at) {
+  bool ties = distance == best || (isnan(distance) && isnan(best));
   if (ties)
-    return position < best->largest_at;
-  return isnan(distance) || distance > best->largest;
+    return position < best_at;
+  return isnan(distance) || distance > best;
+}
+
+struct typed_number diff_distance_as_number(long double distance, bool are_integers) {
+  if (are_integers && distance > EXACT_INTEGER_LIMIT && distance <= UINT64_MAX)
+    return (struct typed_number){.kind = NUMBER_UNSIGNED,
+                                 .number.integer = (int64_t)(uint64_t)distance};
+  return (struct typed_number){.kind = NUMBER_REAL, .number.real = (double)distance};
 }
 
 static void add_difference(struct difference *total, const struct difference *more) {
-  if (outranks(more->largest, more->largest_at, total)) {
+  if (total->count == 0 ||
+      diff_outranks(more->largest, more->largest_at, total->largest, total->largest_at)) {
     total->largest = more->largest;
     total->largest_at = more->largest_at;
   }
@@ -177,13 +182,10 @@ void diff_describe(struct request *request, struct result *record, const struct 
   describe_index(request, record, "first_mismatch", left, difference->mismatched ? &first : NULL);
   bool are_integers =
       number_is_integer(tensor_number_kind(left)) && number_is_integer(tensor_number_kind(right));
-  bool would_be_rounded =
-      difference->largest > EXACT_INTEGER_LIMIT && difference->largest <= UINT64_MAX;
+  struct typed_number largest_distance = diff_distance_as_number(difference->largest, are_integers);
   if (difference->count == 0)
     result_add_null(record, "max_abs");
-  else if (are_integers && would_be_rounded)
-    result_add_unsigned(record, "max_abs", (uint64_t)difference->largest);
   else
-    result_add_real(record, "max_abs", (double)difference->largest);
+    result_add_number(record, "max_abs", largest_distance.kind, largest_distance.number);
   describe_index(request, record, "max_abs_index", left, difference->count ? &largest : NULL);
 }

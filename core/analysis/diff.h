@@ -25,6 +25,13 @@ struct difference {
 bool diff_run(struct request *request, const struct tensor *left, const struct tensor *right,
               struct tolerance tolerance, int threads, struct difference *difference);
 
+/* Whether a distance at `position` replaces the largest so far. A NaN outranks every number. Of
+ * equals, the first in index order wins. */
+bool diff_outranks(long double distance, int64_t position, long double best, int64_t best_at);
+
+/* Returns a distance as a real, or as an integer if it is between integers and would be rounded. */
+struct typed_number diff_distance_as_number(long double distance, bool are_integers);
+
 /* Adds `count`, `mismatched`, `first_mismatch`, `max_abs` and `max_abs_index`. */
 void diff_describe(struct request *request, struct result *record, const struct tensor *left,
                    const struct tensor *right, const struct difference *difference);

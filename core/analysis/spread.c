@@ -1,5 +1,6 @@
 #include "analysis/spread.h"
 
+#include "analysis/diff.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/workers.h"
@@ -18,8 +19,7 @@ enum { LANES = 8 };
 /* For the blocks of all workers together. */
 enum { ELEMENT_BUDGET = 2 << 20 };
 
-/* The least and the greatest value at each position of a block. A NaN never becomes either, unless
- * all are NaNs. */
+/* The least and the greatest value at each position of a block. A NaN never becomes either. */
 struct bounds {
   union number *lows, *highs; /* for the dtypes that a double does not hold */
   double *real_lows, *real_highs;
@@ -158,11 +158,8 @@ static long double exact_width(const struct bounds *bounds, enum number_kind kin
   return number_real(kind, high) - number_real(kind, low);
 }
 
-/* A NaN outranks every distance. Of equals, the first in index order wins. */
 static void offer(struct spread_worker *worker, long double width, int64_t position) {
-  bool ties = width == worker->largest || (isnan(width) && isnan(worker->largest));
-  bool wins = ties ? position < worker->largest_at : isnan(width) || width > worker->largest;
-  if (wins || !worker->any_differ) {
+  if (!worker->any_differ || diff_outranks(width, position, worker->largest, worker->largest_at)) {
     worker->largest = width;
     worker->largest_at = position;
   }

@@ -48,11 +48,6 @@ static bool refuse_if(const struct output_file *file, const char *obstacle) {
          error_set(file->error, ERROR_REFUSED, "cannot write %s: %s", file->path, obstacle);
 }
 
-bool output_file_require_room(struct output_file *file, int64_t size) {
-  return refuse_if(
-      file, disk_why_no_room(file->arena, fileno(file->stream), file->size + (uint64_t)size));
-}
-
 bool output_file_write(struct output_file *file, const void *bytes, size_t size) {
   file->size += size;
   if (!refuse_if(file, disk_why_over_limit(file->arena, file->size)))
@@ -63,7 +58,7 @@ bool output_file_write(struct output_file *file, const void *bytes, size_t size)
 }
 
 bool output_file_set_size(struct output_file *file, int64_t size) {
-  if (!output_file_require_room(file, size))
+  if (!refuse_if(file, disk_why_no_room(file->arena, fileno(file->stream), (uint64_t)size)))
     return false;
   file->size = (uint64_t)size;
   /* Having the blocks at once makes the writes quicker. Where that fails, they still work. */

@@ -25,15 +25,11 @@ struct output_file {
 bool output_file_open(struct output_file *file, struct arena *arena, const char *path, bool replace,
                       struct error *error);
 
-/* Fails, as disk_why_no_room says, if `size` more bytes would not fit. */
-bool output_file_require_room(struct output_file *file, int64_t size);
-
 /* Appends `size` bytes. */
 bool output_file_write(struct output_file *file, const void *bytes, size_t size);
 
-/* For a file whose parts are written in any order. The first fails as output_file_require_room
- * does, and otherwise gives the file its whole size. Any thread may then call the second, with an
- * error of its own. */
+/* For a file whose parts are written in any order. The first gives it its whole size, or fails as
+ * disk_why_no_room says. Any thread may then call the second, with an error of its own. */
 bool output_file_set_size(struct output_file *file, int64_t size);
 bool output_file_write_at(const struct output_file *file, uint64_t offset, const void *bytes,
                           size_t size, struct error *error);

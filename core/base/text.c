@@ -271,3 +271,15 @@ bool string_has_word(const char *words, const char *word, size_t length) {
   }
   return false;
 }
+
+char *string_replace_all(struct arena *arena, const char *string, const char *old,
+                         const char *new) {
+  struct text text = text_create(arena);
+  for (const char *found = strstr(string, old); found; found = strstr(string, old)) {
+    text_add_span(&text, string, (size_t)(found - string));
+    text_add(&text, new);
+    string = found + strlen(old);
+  }
+  text_add(&text, string);
+  return text.data;
+}

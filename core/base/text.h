@@ -83,6 +83,9 @@ bool string_equals(const char *left, const char *right);
  * zero-width spaces are gone. */
 char *string_with_plain_spaces(struct arena *arena, const char *string);
 
+/* Returns a copy with `new` in place of each `old`, which must not be empty. */
+char *string_replace_all(struct arena *arena, const char *string, const char *old, const char *new);
+
 /* Returns a copy in lower case. */
 char *string_lower(struct arena *arena, const char *string);
 

@@ -1,5 +1,6 @@
 /* One name is dealt with at a time, across all the ranks, so that memory does not grow with the
  * size of the model. */
+#include "analysis/diff.h"
 #include "analysis/spread.h"
 #include "base/numbers.h"
 #include "command/naming.h"
@@ -108,10 +109,8 @@ static struct distance distance_of(struct arena *arena, const struct tensor *ten
                                    const struct spread *spread) {
   int64_t *index = ARENA_NEW(arena, int64_t, RANK_LIMIT);
   elements_index_of(tensor, spread->largest_at, index);
-  struct typed_number largest = {.kind = NUMBER_REAL, .number.real = (double)spread->largest};
-  if (number_is_integer(tensor_number_kind(tensor)) && spread->largest > EXACT_INTEGER_LIMIT)
-    largest = (struct typed_number){.kind = NUMBER_UNSIGNED,
-                                    .number.integer = (int64_t)(uint64_t)spread->largest};
+  struct typed_number largest =
+      diff_distance_as_number(spread->largest, number_is_integer(tensor_number_kind(tensor)));
   return (struct distance){
       .is_known = true, .largest = largest, .rank = tensor->rank, .index = index};
 }

@@ -23,13 +23,8 @@ static const char *path_for_rank(struct invocation *invocation, const char *path
                                        : "not seen to be a rank of a job");
     return NULL;
   }
-  struct text text = text_create(invocation->request->arena);
-  for (const char *mark = strstr(path, RANK_MARK); mark; mark = strstr(path, RANK_MARK)) {
-    text_format(&text, "%.*s%d", (int)(mark - path), path, rank.number);
-    path = mark + strlen(RANK_MARK);
-  }
-  text_add(&text, path);
-  return text.data;
+  struct arena *arena = invocation->request->arena;
+  return string_replace_all(arena, path, RANK_MARK, arena_format(arena, "%d", rank.number));
 }
 
 static bool run(struct invocation *invocation) {
@@ -64,10 +59,9 @@ const struct command save_command = {
     .name = "save",
     .arguments = "EXPR FILE",
     .summary = "Write a tensor as .npy or .safetensors, or a whole model or optimizer",
-    .details = "The file appears complete or not at all. In safetensors, a tensor's key is EXPR. A "
-               "module\n"
-               "or an optimizer is written as its state_dict(), and a dict or a list of tensors "
-               "likewise.\n"
+    .details = "The file appears complete or not at all. In safetensors, a tensor's key is EXPR.\n"
+               "A module or an optimizer is written as its state_dict(), and a dict or a list of\n"
+               "tensors likewise.\n"
                "Quote a name that has spaces. {rank} in it stands for the program's rank.",
     .options = OPTION(FORCE) | OPTION(PARTIAL) | OPTION(THREADS) | READING_OPTIONS,
     .run = run,

@@ -18,15 +18,9 @@ struct state_diff {
 
 /* A checkpoint is often of the model inside DistributedDataParallel or torch.compile. */
 static const char *without_wrappers(struct arena *arena, const char *key) {
-  static const char COMPILED[] = "_orig_mod.";
   static const char DISTRIBUTED[] = "module.";
-  struct text text = text_create(arena);
-  for (const char *found = strstr(key, COMPILED); found; found = strstr(key, COMPILED)) {
-    text_add_span(&text, key, (size_t)(found - key));
-    key = found + strlen(COMPILED);
-  }
-  text_add(&text, key);
-  return text.data + (string_starts_with(text.data, DISTRIBUTED) ? strlen(DISTRIBUTED) : 0);
+  key = string_replace_all(arena, key, "_orig_mod.", "");
+  return string_starts_with(key, DISTRIBUTED) ? key + strlen(DISTRIBUTED) : key;
 }
 
 /* Returns, for each tensor on the left, the one on the right that it goes with, or null. */

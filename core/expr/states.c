@@ -27,8 +27,7 @@ static void add_operand(const struct scope *scope, struct state *state, const ch
   } else if (is_written_list(operand)) {
     state_open_list(state);
     for (int i = 0; i < operand->item_count && request_ok(request); i++)
-      add_operand(scope, state, state_key_in(state, key, arena_format(request->arena, "%d", i)),
-                  &operand->items[i]);
+      add_operand(scope, state, state_key_at(state, key, (uint64_t)i), &operand->items[i]);
     state_close_list(state);
   } else if (operand_to_item(scope, operand)) {
     state_add_item(state, key, operand->item);

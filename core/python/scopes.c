@@ -23,18 +23,6 @@ static struct listing start_listing(struct python *python) {
                           .listed = address_map_create(&python->request->results)};
 }
 
-static const char *replace_all(struct arena *arena, const char *string, const char *old,
-                               const char *new) {
-  struct text text = text_create(arena);
-  for (const char *found = strstr(string, old); found; found = strstr(string, old)) {
-    text_add_span(&text, string, (size_t)(found - string));
-    text_add(&text, new);
-    string = found + strlen(old);
-  }
-  text_add(&text, string);
-  return text.data;
-}
-
 static void add_module(struct listing *listing, uint64_t globals, bool is_library) {
   struct python *python = listing->python;
   if (!address_map_mark(&listing->listed, globals))
@@ -42,7 +30,7 @@ static void add_module(struct listing *listing, uint64_t globals, bool is_librar
   struct arena *arena = &python->request->results;
   const char *name = python_text(python, python_dict_get(python, globals, "__name__"));
   struct python_scope scope = {
-      .qualifier = replace_all(arena, string_printable(arena, name ? name : "?"), ".", "::"),
+      .qualifier = string_replace_all(arena, string_printable(arena, name ? name : "?"), ".", "::"),
       .variables = python_variables_in(python, globals),
       .is_library = is_library && !string_equals(name, "__main__"),
       .seniority = string_equals(name, "__main__") ? 0 : 1 + listing->scopes.count};
@@ -161,7 +149,7 @@ static uint64_t find_qualified(struct python *python, const char *qualifier, con
   if (value)
     return value;
   /* A module may be named like a function in it, as train.py often is. */
-  const char *module = replace_all(python->request->arena, qualifier, "::", ".");
+  const char *module = string_replace_all(python->request->arena, qualifier, "::", ".");
   return python_dict_get(python, python_module_globals(python, module), name);
 }
 

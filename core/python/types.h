@@ -72,6 +72,11 @@ static inline bool python_is_scalar(enum python_kind kind) {
   return kind >= PYTHON_NONE && kind <= PYTHON_BYTES;
 }
 
+/* Whether an object of this kind is a list, a tuple or a deque. */
+static inline bool python_is_sequence(enum python_kind kind) {
+  return kind == PYTHON_LIST || kind == PYTHON_TUPLE || kind == PYTHON_DEQUE;
+}
+
 /* Whether python_each_item has items for an object of this kind. */
 static inline bool python_is_container(enum python_kind kind) {
   return kind >= PYTHON_TUPLE && kind <= PYTHON_DICT;

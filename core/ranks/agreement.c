@@ -51,15 +51,10 @@ static struct value_details *keep_details(struct arena *arena, const struct hold
 
 static void add_values(struct agreement *agreement, struct tally_group *piece, int64_t position,
                        const struct holding *holding) {
-  if (!piece->details) {
-    struct tally *values = ARENA_NEW(agreement->arena, struct tally, 1);
-    *values = tally_create(agreement->arena);
-    piece->details = values;
-  }
   text_cut(&agreement->key, 0);
   text_add(&agreement->key, holding->type);
   text_add(&agreement->key, holding->digest);
-  struct tally_group *same = tally_add(piece->details, agreement->key.data, position);
+  struct tally_group *same = tally_add(tally_inside(piece), agreement->key.data, position);
   if (!same->details)
     same->details = keep_details(agreement->arena, holding);
 }

@@ -77,17 +77,12 @@ static void note_wait(struct places *places, int64_t position, const struct plac
     return;
   struct tally_group *group =
       tally_add(&places->groups, place->group ? place->group : "", position);
-  if (!group->details) {
-    struct tally *waits = ARENA_NEW(places->arena, struct tally, 1);
-    *waits = tally_create(places->arena);
-    group->details = waits;
-  }
   text_cut(&places->key, 0);
   if (needs_one_type(place->collective))
     add_collective(&places->key, place);
   else
     text_add(&places->key, place->collective);
-  tally_add(group->details, places->key.data, position);
+  tally_add(tally_inside(group), places->key.data, position);
 }
 
 void places_add(struct places *places, int64_t position, const struct place *place) {

@@ -13,16 +13,10 @@ struct steps steps_create(struct arena *arena) {
 }
 
 void steps_add(struct steps *steps, int64_t position, const char *name, int64_t value) {
-  struct arena *arena = steps->counters.groups.arena;
   struct tally_group *counter = tally_add(&steps->counters, name, position);
-  if (!counter->details) {
-    struct tally *values = ARENA_NEW(arena, struct tally, 1);
-    *values = tally_create(arena);
-    counter->details = values;
-  }
   char digits[DIGITS_ROOM];
   snprintf(digits, sizeof digits, "%" PRId64, value);
-  tally_add(counter->details, digits, position);
+  tally_add(tally_inside(counter), digits, position);
 }
 
 static void describe_counter(struct result *row, const struct roll *roll, const char *name,

@@ -26,6 +26,15 @@ struct tally_group *tally_add(struct tally *tally, const char *key, int64_t posi
   return group;
 }
 
+struct tally *tally_inside(struct tally_group *group) {
+  if (!group->details) {
+    struct tally *inner = ARENA_NEW(group->positions.arena, struct tally, 1);
+    *inner = tally_create(group->positions.arena);
+    group->details = inner;
+  }
+  return group->details;
+}
+
 static int by_size(const void *left, const void *right) {
   const struct tally_group *a = *(const struct tally_group *const *)left;
   const struct tally_group *b = *(const struct tally_group *const *)right;

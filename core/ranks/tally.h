@@ -22,6 +22,9 @@ struct tally tally_create(struct arena *arena);
  * The key is copied if it is new. */
 struct tally_group *tally_add(struct tally *tally, const char *key, int64_t position);
 
+/* For a group whose details are a tally of their own. Returns that, which starts empty. */
+struct tally *tally_inside(struct tally_group *group);
+
 /* Puts the largest group first. Of equals, the one with the lowest position goes first. */
 void tally_sort(struct tally *tally);
 

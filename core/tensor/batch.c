@@ -88,8 +88,7 @@ static void read_stretch(struct request *request, void *context, int worker, int
     if (!request_keep_going(request, batch->work, done) ||
         !read_piece(request, reading, &block, &piece))
       return;
-    if (batch->take)
-      batch->take(request, batch->context, &piece);
+    batch->take(request, batch->context, &piece);
     piece.starts_stretch = false;
   }
 }

@@ -20,8 +20,7 @@ struct batch {
   const struct tensor *const *tensors;
   size_t count;
   int threads; /* at most; 0 for one on each processor */
-  /* Runs on any thread, with that worker's own request, in which an error ends the batch. It may be
-   * null, to learn only what can be read. */
+  /* Runs on any thread, with that worker's own request, in which an error ends the batch. */
   void (*take)(struct request *request, void *context, const struct piece *piece);
   void *context;
 };

@@ -7,8 +7,6 @@
 #include "python/containers.h"
 #include "python/strings.h"
 
-#include <inttypes.h>
-
 struct packing_state {
   struct state *state;
   struct python *python;
@@ -16,11 +14,6 @@ struct packing_state {
   struct address_map numbers; /* of each parameter, plus 1 */
   uint64_t count;
 };
-
-static const char *numbered_key(const struct packing_state *packing, uint64_t number) {
-  return state_key_in(packing->state, packing->key,
-                      arena_format(packing->numbers.arena, "%" PRIu64, number));
-}
 
 static bool number_parameter(void *context, uint64_t key, uint64_t parameter) {
   (void)key;
@@ -44,7 +37,7 @@ static bool add_parameter_state(void *context, uint64_t parameter, uint64_t valu
   uint64_t number = address_map_get(&packing->numbers, parameter);
   if (number) {
     state_open_numbered_entry(state, (int64_t)number - 1);
-    state_add_object(state, packing->python, numbered_key(packing, number - 1), value);
+    state_add_object(state, packing->python, state_key_at(state, packing->key, number - 1), value);
     state_close_entry(state);
   } else if (objects_find_tensor(packing->python, parameter).object) {
     state_add_gap(state, packing->key, "it has the state of a tensor that is in no group");
@@ -74,7 +67,7 @@ static bool add_group(void *context, uint64_t key, uint64_t group) {
   struct packing_state *all = context;
   struct state *state = all->state;
   struct packing_state packing = *all;
-  packing.key = numbered_key(all, all->count++);
+  packing.key = state_key_at(state, all->key, all->count++);
   state_open_dict(state);
   if (python_each_item(packing.python, group, add_setting, &packing) == VISIT_BROKEN)
     state_add_gap(state, packing.key, STATE_BROKEN);

@@ -1,5 +1,6 @@
 #include "adapters/state/state.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { DEPTH_LIMIT = 100, VALUE_LIMIT = 1 << 22, TENSOR_LIMIT = 200000 };
@@ -19,6 +20,10 @@ struct state *state_create(struct request *request) {
 
 const char *state_key_in(const struct state *state, const char *key, const char *name) {
   return *key ? arena_format(state->structure.arena, "%s.%s", key, name) : name;
+}
+
+const char *state_key_at(const struct state *state, const char *key, uint64_t number) {
+  return state_key_in(state, key, arena_format(state->structure.arena, "%" PRIu64, number));
 }
 
 void state_add_gap(struct state *state, const char *key, const char *why) {

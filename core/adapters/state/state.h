@@ -51,6 +51,9 @@ void state_close_list(struct state *state);
 /* Returns `key.name`, or `name` if the key is empty. */
 const char *state_key_in(const struct state *state, const char *key, const char *name);
 
+/* The same with a number for the name. */
+const char *state_key_at(const struct state *state, const char *key, uint64_t number);
+
 /* Returns the tensor that has this key, or null. */
 const struct state_tensor *state_find(const struct state *state, const char *key);
 

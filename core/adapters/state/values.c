@@ -7,14 +7,9 @@
 #include "python/numbers.h"
 #include "python/strings.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* ---- Whether there is one */
-
-static bool is_sequence(enum python_kind kind) {
-  return kind == PYTHON_LIST || kind == PYTHON_TUPLE || kind == PYTHON_DEQUE;
-}
 
 struct search {
   struct python *python;
@@ -33,7 +28,7 @@ static bool keeps_looking(void *context, uint64_t key, uint64_t object) {
   if (models_is_module(type) || models_is_optimizer(type) || kind == PYTHON_DICT ||
       (search->depth > 0 && objects_find_tensor(search->python, object).object)) {
     search->has_found = true;
-  } else if (is_sequence(kind) && search->depth < DEPTH_LIMIT) {
+  } else if (python_is_sequence(kind) && search->depth < DEPTH_LIMIT) {
     search->depth++;
     python_each_item(search->python, container, keeps_looking, search);
     search->depth--;
@@ -102,10 +97,6 @@ struct container {
   uint64_t position;
 };
 
-static const char *key_at(const struct state *state, const char *key, uint64_t position) {
-  return state_key_in(state, key, arena_format(state->structure.arena, "%" PRIu64, position));
-}
-
 void state_add_entry(struct state *state, struct python *python, const char *key, uint64_t name,
                      uint64_t value) {
   struct arena *arena = state->structure.arena;
@@ -128,8 +119,8 @@ static bool add_contained(void *context, uint64_t name, uint64_t value) {
   if (name)
     state_add_entry(state, container->python, container->key, name, value);
   else
-    state_add_object(state, container->python, key_at(state, container->key, container->position++),
-                     value);
+    state_add_object(state, container->python,
+                     state_key_at(state, container->key, container->position++), value);
   return request_ok(state->request);
 }
 
@@ -180,7 +171,7 @@ void state_add_object(struct state *state, struct python *python, const char *ke
     state_add_module(state, python, key, object);
   else if (models_is_optimizer(type))
     state_add_optimizer(state, python, key, object);
-  else if (kind == PYTHON_DICT || is_sequence(kind))
+  else if (kind == PYTHON_DICT || python_is_sequence(kind))
     add_container(state, python, key, container);
   else if (!add_scalar(state, python, object))
     add_other(state, python, key, object);
@@ -206,7 +197,7 @@ void state_add_item(struct state *state, const char *key, struct item item) {
   } else if (item.kind == ITEM_SEQUENCE) {
     state_open_list(state);
     for (uint64_t i = 0; i < item.sequence.count && request_ok(state->request); i++)
-      state_add_item(state, key_at(state, key, i), item_element(&item.sequence, i));
+      state_add_item(state, state_key_at(state, key, i), item_element(&item.sequence, i));
     state_close_list(state);
   } else if (item.has_number) {
     add_number(state, key, item.number);
