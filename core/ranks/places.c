@@ -191,8 +191,11 @@ static void infer_absence(const struct places *places, const struct roll *roll,
   struct array elsewhere = array_create(places->arena, sizeof(int64_t));
   for (size_t i = 0; everyone && i < places->places.groups.count; i++) {
     const struct tally_group *group = tally_at(&places->places, i);
-    if (!place_of(group)->collective)
-      array_append(&elsewhere, group->positions.items, group->positions.count);
+    const int64_t *positions = group->positions.items;
+    for (size_t p = 0; p < group->positions.count && !place_of(group)->collective; p++)
+      if (roll_at(roll, positions[p])
+              ->rank.has_number) /* any other is not known to be in the job */
+        array_append(&elsewhere, &positions[p], 1);
   }
   if (elsewhere.count > 0)
     add_finding(inferred, "absence",

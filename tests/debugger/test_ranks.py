@@ -89,6 +89,13 @@ def test_a_rank_goes_by_its_number_and_not_its_position(mismatched):
     assert groups_in(tool_json("pid", *given, "compare")) == {"model.module.0.weight": [[0], [2]]}
 
 
+def test_no_collective_is_said_to_wait_for_a_bystander(mismatched):
+    with waiting([sys.executable, "-c", "print('waiting', flush=True); input()"]) as bystander:
+        text = tool("pid", *mismatched.pids, bystander.pid).stdout
+    assert f"pid {bystander.pid} at " in text
+    assert "waits for" not in text
+
+
 def test_one_rank_in_a_debugger(start, mismatched):
     with start() as debugger:
         debugger.attach(mismatched.pids[2])

@@ -109,8 +109,9 @@ static void add_agreement(struct text *text, const struct result *result) {
   }
   add_rest(text, "  ", row);
   if (begins_with_buffer)
-    page_add_line(text, "No parameter differs. A buffer may rightly differ, as batch norm's "
-                        "statistics do between forward passes.");
+    page_add_line(text,
+                  "No parameter was seen to differ. A buffer may rightly differ, as batch norm's "
+                  "statistics do between forward passes.");
   add_folded(text, result_first(result, "missing_from"), "Missing from", limit);
   add_folded(text, result_first(result, "only_on"), "Only on", limit);
   add_folded(text, result_first(result, "unread"), "Not read on", limit);
