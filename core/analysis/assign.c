@@ -58,7 +58,7 @@ static bool overlaps_itself(struct request *request, const struct tensor *view) 
   for (int d = 0; d < view->rank; d++)
     if (view->place.pick.strides[d] != 0)
       strided->sizes[d] = 1;
-  const struct tensor *stored = order_create(request, strided, NULL, true)->inputs[0];
+  const struct tensor *stored = order_create_whole(request, strided, NULL)->inputs[0];
   if (strides_nest(stored))
     return false;
   /* The dimensions interleave, but perhaps without touching. */
@@ -233,7 +233,7 @@ static bool write_values(struct request *request, const struct tensor *destinati
   values->negative = destination->negative;
   values->conjugate = destination->conjugate;
   values->byte_swapped = destination->byte_swapped;
-  const struct order *order = order_create(request, destination, values, true);
+  const struct order *order = order_create_whole(request, destination, values);
   struct writing writing = {
       .request = request,
       .destination = order->inputs[0],

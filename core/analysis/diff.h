@@ -1,14 +1,8 @@
 /* Comparing two tensors as torch.allclose does. */
 #pragma once
 
+#include "analysis/kernels.h"
 #include "result/result.h"
-
-/* Two elements are close if |left - right| <= absolute + relative * |right|. */
-struct tolerance {
-  double relative;
-  double absolute;
-  bool equal_nan; /* two NaNs count as equal */
-};
 
 /* Positions are in row-major order. */
 struct difference {
@@ -19,11 +13,10 @@ struct difference {
   int64_t largest_at;     /* a position; means nothing if `count` is 0 */
 };
 
-/* Compares two dense tensors of one shape, whose dtypes may differ, and fills `difference`. It uses
- * at most `threads` threads, or one for each processor if that is 0. Returns false, with the
+/* Compares two dense tensors of one shape, whose dtypes may differ, and fills `difference`. Returns false, with the
  * request's error set, if a read fails or the user interrupts; a mismatch is not a failure. */
 bool diff_run(struct request *request, const struct tensor *left, const struct tensor *right,
-              struct tolerance tolerance, int threads, struct difference *difference);
+              struct tolerance tolerance, struct scan_means means, struct difference *difference);
 
 /* Whether a distance at `position` replaces the largest so far. A NaN outranks every number. Of
  * equals, the first in index order wins. */

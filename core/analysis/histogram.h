@@ -13,9 +13,10 @@ struct histogram {
   int64_t counts[BIN_LIMIT];
 };
 
-/* Reads the tensor a second time and fills `histogram`. `stats` must be what stats_compute gave for
- * it, with at least one finite value, and `threads` is as for that function. The bins of integers
- * have a whole width. Returns false, with the request's error set, if a read fails or the user
- * interrupts. */
-bool histogram_compute(struct request *request, const struct tensor *tensor, int threads,
-                       const struct stats *stats, struct histogram *histogram);
+/* Fills `histogram`, which takes a second reading unless the stats have counted the bytes. `stats`
+ * must be what stats_compute gave for the tensor, with at least one finite value. The bins of
+ * integers have a whole width. Returns false, with the request's error set, if a read fails or the
+ * user interrupts. */
+bool histogram_compute(struct request *request, const struct tensor *tensor,
+                       struct scan_means means, const struct stats *stats,
+                       struct histogram *histogram);

@@ -32,6 +32,12 @@ static void insert_by_step(const struct tensor *tensor, int *sorted, int count, 
 }
 
 static void walk_add_dimension(struct walk *walk, int64_t size, int64_t weight) {
+  int outer = walk->rank - 1;
+  if (outer >= 0 && walk->weights[outer] == saturating_product(size, weight)) {
+    walk->sizes[outer] = saturating_product(walk->sizes[outer], size);
+    walk->weights[outer] = weight;
+    return;
+  }
   walk->sizes[walk->rank] = size;
   walk->weights[walk->rank] = weight;
   walk->rank++;
@@ -45,8 +51,8 @@ static void row_major_weights(const struct tensor *tensor, int64_t *weights) {
   }
 }
 
-struct order *order_create(struct request *request, const struct tensor *first,
-                           const struct tensor *second, bool keep_repeats) {
+static struct order *plan(struct request *request, const struct tensor *first,
+                          const struct tensor *second, bool keep_repeats) {
   struct order *order = ARENA_NEW(request->arena, struct order, 1);
   order->inputs[0] = tensor_copy(request, first);
   order->inputs[1] = second ? tensor_copy(request, second) : NULL;
@@ -76,26 +82,59 @@ struct order *order_create(struct request *request, const struct tensor *first,
   return order;
 }
 
-void walk_positions(const struct walk *walk, int64_t first, int64_t count, int64_t *positions) {
-  int64_t index[RANK_LIMIT];
-  int64_t position = 0;
-  int64_t rest = first;
-  for (int d = walk->rank - 1; d >= 0; d--) {
-    index[d] = rest % walk->sizes[d];
-    rest /= walk->sizes[d];
-    position += index[d] * walk->weights[d];
+struct order *order_create(struct request *request, const struct tensor *first,
+                           const struct tensor *second) {
+  return plan(request, first, second, false);
+}
+
+struct order *order_create_whole(struct request *request, const struct tensor *first,
+                                 const struct tensor *second) {
+  return plan(request, first, second, true);
+}
+
+void lines_start(struct lines *lines, const struct walk *walk, int64_t first, int64_t count) {
+  lines->walk = walk;
+  lines->position = 0;
+  lines->done = 0;
+  lines->count = count;
+  for (int d = walk->rank - 1; d >= 0 && count > 0; d--) {
+    lines->index[d] = first % walk->sizes[d];
+    first /= walk->sizes[d];
+    lines->position += lines->index[d] * walk->weights[d];
   }
-  /* From there the index counts up like an odometer, which takes no division. */
-  for (int64_t i = 0; i < count; i++) {
-    positions[i] = position;
-    for (int d = walk->rank - 1; d >= 0; d--) {
-      index[d]++;
-      if (index[d] != walk->sizes[d]) {
-        position += walk->weights[d];
-        break;
-      }
-      position -= (walk->sizes[d] - 1) * walk->weights[d];
-      index[d] = 0;
+}
+
+bool lines_next(struct lines *lines, struct line *line) {
+  const struct walk *walk = lines->walk;
+  int last = walk->rank - 1;
+  if (lines->done == lines->count)
+    return false;
+  *line = (struct line){.offset = lines->done, .count = 1, .position = lines->position, .step = 1};
+  if (last >= 0) {
+    line->count = MIN(walk->sizes[last] - lines->index[last], lines->count - lines->done);
+    line->step = walk->weights[last];
+    lines->position -= lines->index[last] * line->step;
+    lines->index[last] = 0;
+  }
+  lines->done += line->count;
+  /* The outer dimensions count up like an odometer, which takes no division. */
+  for (int d = last - 1; d >= 0; d--) {
+    lines->index[d]++;
+    if (lines->index[d] != walk->sizes[d]) {
+      lines->position += walk->weights[d];
+      break;
     }
+    lines->position -= (walk->sizes[d] - 1) * walk->weights[d];
+    lines->index[d] = 0;
   }
+  return true;
+}
+
+void walk_positions(const struct walk *walk, int64_t first, int64_t count, int64_t *positions) {
+  struct lines lines;
+  struct line line;
+  lines_start(&lines, walk, first, count);
+  while (lines_next(&lines, &line))
+    for (int64_t i = 0; i < line.count; i++)
+      positions[line.offset + i] = line.position + i * line.step;
 }

@@ -1,6 +1,8 @@
 #include "analysis/spread.h"
 
+#include "analysis/decoder.h"
 #include "analysis/diff.h"
+#include "analysis/keys.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
 #include "base/workers.h"
@@ -11,25 +13,16 @@
 
 /* A block and its bounds stay in a core's cache. Larger blocks keep the runs of other strides long.
  */
-enum { BLOCK_ELEMENTS = 1 << 15, STRIDED_BLOCK_ELEMENTS = 1 << 20, DECODED_AT_ONCE = 4096 };
+enum { BLOCK_BYTES = 64 << 10, STRIDED_BLOCK_BYTES = 4 << 20, DECODED_AT_ONCE = 1024 };
 
-/* A loop of this fixed length becomes vector instructions. The bounds are padded to suit. */
-enum { LANES = 8 };
-
-/* For the blocks of all workers together. */
-enum { ELEMENT_BUDGET = 2 << 20 };
-
-/* The least and the greatest value at each position of a block. A NaN never becomes either. */
-struct bounds {
-  union number *lows, *highs; /* for the dtypes that a double does not hold */
-  double *real_lows, *real_highs;
-  bool *has_nan, *has_number;
-  bool has_any_nan; /* may be set though none has */
-};
+/* For one block of each worker, all together. */
+enum { BYTE_BUDGET = 8 << 20 };
 
 struct spread_worker {
   void *first, *other;
-  struct bounds bounds;
+  /* The least and the greatest number at each position of a block, or of each part of a complex
+   * one. They are keys until the block has been read from every tensor, and then elements. */
+  struct key_folds bounds;
   struct digest *marks;
   bool any_differ;
   long double largest;
@@ -42,121 +35,15 @@ struct measuring {
   const struct tensor *const *tensors;
   size_t count;
   const struct dtype *dtype;
+  struct key_space keys; /* these three are of a complex number's parts */
+  struct key_folding folding;
+  struct decoder decoder;
+  size_t parts; /* of each element */
   struct partition partition;
   struct spread_worker *workers;
 };
 
-static bool needs_exact(const struct dtype *dtype) {
-  return dtype->kind == NUMBER_COMPLEX ||
-         (number_is_integer(dtype->kind) && dtype->size == sizeof(int64_t));
-}
-
-/* ---- Bounds */
-
-static size_t whole_lanes(size_t count) {
-  return count + padding_to_multiple(count, LANES);
-}
-
-static void start_bounds(struct bounds *bounds, const struct dtype *dtype, size_t count) {
-  memset(bounds->has_nan, false, count);
-  memset(bounds->has_number, false, count);
-  bounds->has_any_nan = false;
-  if (needs_exact(dtype))
-    return;
-  for (size_t i = 0; i < whole_lanes(count); i += LANES) {
-    for (size_t lane = 0; lane < LANES; lane++) {
-      bounds->real_lows[i + lane] = INFINITY;
-      bounds->real_highs[i + lane] = -INFINITY;
-    }
-  }
-}
-
-/* Returns false if there is surely no NaN among the values. */
-static bool widen_lanes(double *restrict lows, double *restrict highs,
-                        const double *restrict values, size_t count) {
-  double sums[LANES] = {0};
-  for (size_t i = 0; i < count; i += LANES) {
-    for (size_t lane = 0; lane < LANES; lane++) {
-      double value = values[i + lane];
-      lows[i + lane] = value < lows[i + lane] ? value : lows[i + lane];
-      highs[i + lane] = value > highs[i + lane] ? value : highs[i + lane];
-      sums[lane] += value;
-    }
-  }
-  bool may_have_nan = false;
-  for (size_t lane = 0; lane < LANES; lane++)
-    may_have_nan |= isnan(sums[lane]);
-  return may_have_nan;
-}
-
-static void widen_reals(struct bounds *bounds, const struct dtype *dtype, const char *bytes,
-                        size_t count) {
-  double values[DECODED_AT_ONCE];
-  for (size_t done = 0; done < count; done += DECODED_AT_ONCE) {
-    size_t some = MIN(count - done, DECODED_AT_ONCE);
-    dtype_decode_reals(dtype, bytes + done * (size_t)dtype->size, some, values);
-    memset(values + some, 0, (whole_lanes(some) - some) * sizeof *values);
-    if (!widen_lanes(bounds->real_lows + done, bounds->real_highs + done, values, some))
-      continue;
-    bounds->has_any_nan = true;
-    for (size_t i = 0; i < some; i++)
-      bounds->has_nan[done + i] |= isnan(values[i]);
-  }
-}
-
-static void widen_one(union number *low, union number *high, enum number_kind kind,
-                      union number value) {
-  if (kind == NUMBER_COMPLEX) {
-    *low = (union number){.real = MIN(low->real, value.real), .imag = MIN(low->imag, value.imag)};
-    *high =
-        (union number){.real = MAX(high->real, value.real), .imag = MAX(high->imag, value.imag)};
-    return;
-  }
-  if (number_real(kind, value) < number_real(kind, *low))
-    *low = value;
-  if (number_real(kind, value) > number_real(kind, *high))
-    *high = value;
-}
-
-static void widen_exactly(const struct bounds *bounds, const struct dtype *dtype, const char *bytes,
-                          size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    union number value = dtype_decode(dtype, bytes + i * (size_t)dtype->size);
-    if (dtype->kind == NUMBER_COMPLEX && (isnan(value.real) || isnan(value.imag))) {
-      bounds->has_nan[i] = true;
-    } else if (bounds->has_number[i]) {
-      widen_one(&bounds->lows[i], &bounds->highs[i], dtype->kind, value);
-    } else {
-      bounds->has_number[i] = true;
-      bounds->lows[i] = bounds->highs[i] = value;
-    }
-  }
-}
-
-static void widen(struct bounds *bounds, const struct dtype *dtype, const void *bytes,
-                  size_t count) {
-  if (needs_exact(dtype))
-    widen_exactly(bounds, dtype, bytes, count);
-  else
-    widen_reals(bounds, dtype, bytes, count);
-}
-
-/* Two equal infinities are no distance apart. */
-static double gap_between(double low, double high) {
-  return high > low ? high - low : 0;
-}
-
-static long double exact_width(const struct bounds *bounds, enum number_kind kind, size_t i) {
-  union number low = bounds->lows[i];
-  union number high = bounds->highs[i];
-  if (!bounds->has_number[i])
-    return 0;
-  if (bounds->has_nan[i])
-    return NAN;
-  if (kind == NUMBER_COMPLEX)
-    return hypot(gap_between(low.real, high.real), gap_between(low.imag, high.imag));
-  return number_real(kind, high) - number_real(kind, low);
-}
+/* ---- Widths */
 
 static void offer(struct spread_worker *worker, long double width, int64_t position) {
   if (!worker->any_differ || diff_outranks(width, position, worker->largest, worker->largest_at)) {
@@ -166,49 +53,102 @@ static void offer(struct spread_worker *worker, long double width, int64_t posit
   worker->any_differ = true;
 }
 
-/* Equal infinities give a NaN here, which is never the greater. */
-static double greatest_width(const double *restrict lows, const double *restrict highs,
-                             size_t count) {
-  double widest[LANES] = {0};
-  for (size_t i = 0; i < count; i += LANES) {
-    for (size_t lane = 0; lane < LANES; lane++) {
-      double width = highs[i + lane] - lows[i + lane];
-      widest[lane] = width > widest[lane] ? width : widest[lane];
-    }
-  }
-  for (size_t lane = 1; lane < LANES; lane++)
-    widest[0] = MAX(widest[0], widest[lane]);
-  return widest[0];
+/* Two equal infinities are no distance apart. */
+static long double gap_between(long double low, long double high) {
+  return high > low ? high - low : 0;
 }
 
-static void offer_widest_real(struct spread_worker *worker, const struct block *block) {
-  const struct bounds *bounds = &worker->bounds;
-  for (int64_t i = 0; bounds->has_any_nan && i < block->count; i++) {
-    if (bounds->has_nan[i] && bounds->real_lows[i] <= bounds->real_highs[i]) {
-      offer(worker, NAN, block->first + i);
-      return;
-    }
+/* For one element, whose bounds are still keys. */
+static long double exact_width(const struct measuring *measuring, struct key_folds bounds,
+                               size_t element) {
+  const struct key_space *keys = &measuring->keys;
+  bool has_nan = false;
+  bool has_numbers = true;
+  double gaps[2] = {0};
+  for (size_t part = 0; part < measuring->parts; part++) {
+    struct key_fold fold = keys->kernels->join(bounds, element * measuring->parts + part, 1);
+    if (number_is_integer(keys->dtype->kind))
+      return keys_value(keys, fold.high) - keys_value(keys, fold.low);
+    has_nan |= fold.marks != 0;
+    has_numbers &= fold.low <= fold.high;
+    gaps[part] = (double)gap_between(keys_value(keys, fold.low), keys_value(keys, fold.high));
   }
-  double widest = greatest_width(bounds->real_lows, bounds->real_highs, (size_t)block->count);
-  if (widest == 0 || !(widest >= worker->largest))
-    return;
-  int64_t i = 0;
-  while (bounds->real_highs[i] - bounds->real_lows[i] != widest)
-    i++;
-  offer(worker, widest, block->first + i);
+  if (!has_numbers)
+    return 0;
+  return has_nan ? NAN : hypot(gaps[0], gaps[1]);
 }
 
-static void offer_widest(struct spread_worker *worker, const struct dtype *dtype,
-                         const struct block *block) {
-  if (!needs_exact(dtype)) {
-    offer_widest_real(worker, block);
-    return;
-  }
+static void offer_exact_widths(const struct measuring *measuring, struct spread_worker *worker,
+                               const struct block *block) {
   for (int64_t i = 0; i < block->count; i++) {
-    long double width = exact_width(&worker->bounds, dtype->kind, (size_t)i);
+    long double width = exact_width(measuring, worker->bounds, (size_t)i);
     if (width != 0)
       offer(worker, width, block->first + i);
   }
+}
+
+/* The distance between two integers is that between their keys. */
+static void offer_widest_word(struct spread_worker *worker, const struct block *block) {
+  const uint64_t *lows = worker->bounds.lows;
+  const uint64_t *highs = worker->bounds.highs;
+  int64_t at = 0;
+  uint64_t widest = 0;
+  for (int64_t i = 0; i < block->count; i++) {
+    if (highs[i] - lows[i] > widest) {
+      widest = highs[i] - lows[i];
+      at = i;
+    }
+  }
+  if (widest > 0)
+    offer(worker, (long double)widest, block->first + at);
+}
+
+/* Where every tensor has a NaN there are no bounds, so equal ones are put in their place. */
+static void offer_widest_real(const struct measuring *measuring, struct spread_worker *worker, const struct block *block) {
+  const struct key_space *keys = &measuring->keys;
+  size_t size = (size_t)keys->dtype->size;
+  size_t count = (size_t)block->count;
+  char *lows = worker->bounds.lows;
+  char *highs = worker->bounds.highs;
+  const char *marks = worker->bounds.marks;
+  for (const char *mark = memchr(marks, MARK_NAN, count * size); mark;
+       mark = memchr(mark + 1, MARK_NAN, count * size - (size_t)(mark + 1 - marks))) {
+    size_t i = (size_t)(mark - marks) / size;
+    if (isnan(exact_width(measuring, worker->bounds, i))) {
+      offer(worker, NAN, block->first + (int64_t)i);
+      return;
+    }
+    memset(lows + i * size, 0, size);
+    memset(highs + i * size, 0, size);
+  }
+  keys->kernels->decode(keys->coding, lows, count);
+  keys->kernels->decode(keys->coding, highs, count);
+  for (size_t done = 0; done < count; done += DECODED_AT_ONCE) {
+    double low[DECODED_AT_ONCE];
+    double high[DECODED_AT_ONCE];
+    size_t some = MIN(count - done, DECODED_AT_ONCE);
+    decoder_run(&measuring->decoder, lows + done * size, some, low);
+    decoder_run(&measuring->decoder, highs + done * size, some, high);
+    double widest =
+        measuring->decoder.kernels->reals->compare(low, high, some, (struct tolerance){0}).largest;
+    int64_t position = block->first + (int64_t)done;
+    if (widest == 0 || !diff_outranks(widest, position, worker->largest, worker->largest_at))
+      continue;
+    int64_t i = 0;
+    while (high[i] - low[i] != widest)
+      i++;
+    offer(worker, widest, position + i);
+  }
+}
+
+static void offer_widest(const struct measuring *measuring, struct spread_worker *worker, const struct block *block) {
+  const struct dtype *dtype = measuring->dtype;
+  if (dtype->kind == NUMBER_COMPLEX)
+    offer_exact_widths(measuring, worker, block);
+  else if (number_is_integer(dtype->kind) && dtype->size == sizeof(int64_t))
+    offer_widest_word(worker, block);
+  else
+    offer_widest_real(measuring, worker, block);
 }
 
 /* ---- Blocks */
@@ -236,8 +176,9 @@ static void compare_block(struct request *request, void *context, int number, in
   struct spread_worker *worker = &measuring->workers[number];
   struct block block;
   partition_block(&measuring->partition, task, &block);
-  size_t count = (size_t)block.count;
-  size_t size = count * (size_t)dtype->size;
+  const struct key_kernels *kernels = measuring->keys.kernels;
+  size_t count = (size_t)block.count * measuring->parts;
+  size_t size = (size_t)block.count * (size_t)dtype->size;
   bool any_differ = false;
   for (size_t place = 0; place < measuring->count; place++) {
     if (worker->failure.kind != ERROR_NONE ||
@@ -248,14 +189,14 @@ static void compare_block(struct request *request, void *context, int number, in
     digest_add(&worker->marks[place], digest_of(worker->other, size, (uint64_t)task));
     offer(worker, 0, block.first + first_other_bits(worker, (size_t)dtype->size));
     if (!any_differ) {
-      start_bounds(&worker->bounds, dtype, count);
-      widen(&worker->bounds, dtype, worker->first, count);
+      kernels->clear(worker->bounds, 0, count);
+      kernels->fold(worker->bounds, 0, count, worker->first, &measuring->folding);
       any_differ = true;
     }
-    widen(&worker->bounds, dtype, worker->other, count);
+    kernels->fold(worker->bounds, 0, count, worker->other, &measuring->folding);
   }
   if (any_differ)
-    offer_widest(worker, dtype, &block);
+    offer_widest(measuring, worker, &block);
 }
 
 static void prepare_worker(struct arena *arena, const struct measuring *measuring,
@@ -264,16 +205,7 @@ static void prepare_worker(struct arena *arena, const struct measuring *measurin
   worker->first = blocks_buffer(arena, &measuring->partition, measuring->tensors[0]);
   worker->other = blocks_buffer(arena, &measuring->partition, measuring->tensors[0]);
   worker->marks = ARENA_NEW(arena, struct digest, measuring->count);
-  struct bounds *bounds = &worker->bounds;
-  bounds->has_nan = ARENA_NEW(arena, bool, most);
-  bounds->has_number = ARENA_NEW(arena, bool, most);
-  if (needs_exact(measuring->dtype)) {
-    bounds->lows = ARENA_NEW(arena, union number, most);
-    bounds->highs = ARENA_NEW(arena, union number, most);
-  } else {
-    bounds->real_lows = ARENA_NEW(arena, double, whole_lanes(most));
-    bounds->real_highs = ARENA_NEW(arena, double, whole_lanes(most));
-  }
+  worker->bounds = keys_create_folds(&measuring->keys, arena, most * measuring->parts);
 }
 
 static void join_workers(struct request *request, const struct measuring *measuring, int count,
@@ -296,25 +228,33 @@ static void join_workers(struct request *request, const struct measuring *measur
 }
 
 bool spread_measure(struct request *request, const struct tensor *const *tensors, size_t count,
-                    int threads, struct spread *spread) {
+                    struct scan_means means, struct spread *spread) {
   *spread = (struct spread){.marks = ARENA_NEW(request->arena, struct digest, count)};
-  int64_t elements = BLOCK_ELEMENTS;
+  int64_t block_bytes = BLOCK_BYTES;
   bool is_direct = true;
   for (size_t i = 0; i < count; i++) {
     if (!tensor_is_row_major(tensors[i]))
-      elements = STRIDED_BLOCK_ELEMENTS;
+      block_bytes = STRIDED_BLOCK_BYTES;
     is_direct &= tensor_is_direct(tensors[i]);
   }
-  struct measuring measuring = {.tensors = tensors,
-                                .count = count,
-                                .dtype = blocks_dtype(tensors[0]),
-                                .partition = partition_create(tensors[0], elements)};
+  const struct dtype *dtype = blocks_dtype(tensors[0]);
+  struct measuring measuring = {
+      .tensors = tensors,
+      .count = count,
+      .dtype = dtype,
+      .keys = keys_of(dtype_of_parts(dtype), kernels_chosen(means)),
+      .parts = dtype->kind == NUMBER_COMPLEX ? 2 : 1,
+      .partition = partition_create(tensors[0], block_bytes / dtype->size)};
+  measuring.folding = (struct key_folding){.coding = measuring.keys.coding,
+                                           .nans = measuring.keys.nans,
+                                           .set_aside = measuring.keys.nans};
+  decoder_init(&measuring.decoder, measuring.keys.dtype, kernels_chosen(means));
   struct job job = {.work = "comparing",
                     .total = measuring.partition.count,
                     .run = compare_block,
                     .context = &measuring};
   int workers =
-      is_direct ? (int)MIN(workers_count(threads, job.total), ELEMENT_BUDGET / elements) : 1;
+      is_direct ? (int)MIN(workers_count(means.threads, job.total), BYTE_BUDGET / block_bytes) : 1;
   measuring.workers = ARENA_NEW(request->arena, struct spread_worker, (size_t)workers);
   for (int i = 0; i < workers; i++)
     prepare_worker(request->arena, &measuring, &measuring.workers[i]);

@@ -2,6 +2,7 @@
  * and only one block of the first is kept beside that of another. */
 #pragma once
 
+#include "analysis/kernels.h"
 #include "base/digest.h"
 #include "tensor/tensor.h"
 
@@ -20,8 +21,7 @@ struct spread {
   size_t unread;          /* its place */
 };
 
-/* Compares `count` dense tensors that have one shape, and one dtype as blocks_dtype gives it. It
- * uses at most `threads` threads, or one for each processor if that is 0. Returns false if the
+/* Compares `count` dense tensors that have one shape, and one dtype as blocks_dtype gives it. Returns false if the
  * request has an error. */
 bool spread_measure(struct request *request, const struct tensor *const *tensors, size_t count,
-                    int threads, struct spread *spread);
+                    struct scan_means means, struct spread *spread);

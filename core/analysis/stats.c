@@ -1,5 +1,6 @@
 #include "analysis/stats.h"
 
+#include "analysis/byte_counts.h"
 #include "analysis/scan.h"
 #include "base/numbers.h"
 #include "tensor/blocks.h"
@@ -23,8 +24,7 @@ struct partial {
 };
 
 struct stats_pass {
-  kernel *run;
-  enum kernel_input input;
+  struct decoder decoder;
   struct partial total;
 };
 
@@ -72,66 +72,79 @@ static bool moments_from_sums(struct sums sums, size_t count, double shift,
          magnitude < LARGEST_SQUARABLE;
 }
 
-/* Two passes in extended precision, for what the kernel's sums cannot serve. */
-static void settle_spread(const double *values, size_t count, struct moments *moments) {
-  long double origin = values[0];
+/* Two passes in extended precision, for what the kernel's sums cannot serve. `finite` of the values
+ * count. The others are copies of `origin`, which stand in for what was not finite. */
+static void settle_spread(const double *values, size_t count, size_t finite, double origin,
+                          struct moments *moments) {
   long double sum = 0;
-  for (size_t i = 0; i < count; i++)
-    sum += values[i] - origin;
+  size_t at_origin = 0;
+  for (size_t i = 0; i < count; i++) {
+    sum += values[i] - (long double)origin;
+    at_origin += values[i] == origin;
+  }
+  long double offset = sum / (long double)finite;
   moments->origin = origin;
-  moments->mean_offset = sum / (long double)count;
-  moments->squared_deviations = 0;
+  moments->mean_offset = offset;
+  moments->squared_deviations = (long double)(at_origin - (count - finite)) * offset * offset;
   for (size_t i = 0; i < count; i++) {
-    long double deviation = values[i] - origin - moments->mean_offset;
-    moments->squared_deviations += deviation * deviation;
+    long double deviation = values[i] - (long double)origin - offset;
+    moments->squared_deviations += values[i] == origin ? 0 : deviation * deviation;
   }
 }
 
-static int64_t first_nan_in(const struct chunk *chunk, const double *values) {
-  int64_t positions[CHUNK_LIMIT];
-  int64_t first = INT64_MAX;
-  walk_positions(chunk->walk, chunk->first, (int64_t)chunk->count, positions);
-  for (size_t i = 0; i < chunk->count; i++)
-    first = isnan(values[i]) ? MIN(first, positions[i]) : first;
-  return first;
-}
-
-/* Adding each test's outcome takes no branch, so scattered NaNs cost nothing extra. */
-static size_t count_nans(const double *values, size_t count) {
-  size_t nans = 0;
-  for (size_t i = 0; i < count; i++)
-    nans += isnan(values[i]) != 0;
-  return nans;
-}
-
-/* Moves the finite values to the front, and returns how many there are. To avoid a branch, every
- * value is copied, and one that is not finite is then overwritten by the next. */
-static size_t keep_finite(double *values, size_t count) {
-  size_t kept = 0;
-  for (size_t i = 0; i < count; i++) {
-    values[kept] = values[i];
-    kept += isfinite(values[i]) != 0;
+/* Returns the least position of a NaN, if that is below `limit`, and otherwise `limit`. */
+static int64_t first_nan_in(const struct chunk *chunk, const struct decoder *decoder,
+                            int64_t limit) {
+  enum { DECODED_AT_ONCE = 256 };
+  double values[DECODED_AT_ONCE];
+  struct lines lines;
+  struct line line;
+  chunk_lines(chunk, &lines);
+  while (lines_next(&lines, &line)) {
+    for (int64_t done = 0; done < line_count_before(&line, limit); done += DECODED_AT_ONCE) {
+      size_t count = (size_t)MIN(line_count_before(&line, limit) - done, DECODED_AT_ONCE);
+      decoder_run(decoder, chunk_part(chunk, (size_t)(line.offset + done), count).bytes[0], count,
+                  values);
+      size_t i = 0;
+      while (i < count && !isnan(values[i]))
+        i++;
+      if (i < count)
+        limit = line.position + (done + (int64_t)i) * line.step;
+    }
   }
-  return kept;
+  return limit;
 }
 
-/* `values` must have room for KERNEL_LANES more than `count`, which must not be 0. */
-static void describe_finite(kernel *run, double *values, size_t count, struct moments *moments) {
-  /* The kernel takes whole sets of lanes. Copies of the shift add nothing to its sums. */
-  double shift = values[0];
-  size_t padding = padding_to_multiple(count, KERNEL_LANES);
-  for (size_t i = 0; i < padding; i++)
-    values[count + i] = shift;
-  struct sums sums = run(INPUT_FLOAT64, values, count + padding, shift);
-  if (shift == 0)
-    sums.zeros -= (int64_t)padding;
-  if (!moments_from_sums(sums, count, shift, moments))
-    settle_spread(values, count, moments);
+/* `values` must have room for KERNEL_LANES more than `count`, and is changed. */
+static struct moments describe_values(const struct kernels *kernels, double *values, size_t count) {
+  size_t first_finite = 0;
+  while (first_finite < count && !isfinite(values[first_finite]))
+    first_finite++;
+  /* Copies of the shift add nothing to the sums or the extremes. They stand in for what is not
+   * finite, and fill the last set of lanes. */
+  double shift = first_finite < count ? values[first_finite] : 0;
+  struct nonfinite_tally tally = kernels->reals->fill(values, count, shift);
+  size_t finite = count - (size_t)(tally.nan + tally.inf);
+  size_t padded = count + padding_to_multiple(count, KERNEL_LANES);
+  for (size_t i = count; i < padded; i++)
+    values[i] = shift;
+  struct moments moments = {0};
+  if (finite > 0) {
+    struct sums sums = kernels->sum(INPUT_FLOAT64, values, padded, shift);
+    if (shift == 0)
+      sums.zeros -= (int64_t)(padded - finite);
+    if (!moments_from_sums(sums, finite, shift, &moments))
+      settle_spread(values, count, finite, shift, &moments);
+  }
+  moments.nan = tally.nan;
+  moments.inf = tally.inf;
+  moments.negative_inf = tally.negative_inf;
+  return moments;
 }
 
 /* For 64-bit integers that doubles would round. Their distances from the least are small whenever
- * the spread is. `values` is room for those, as describe_finite needs it. */
-static void settle_large_integers(kernel *run, const struct chunk *chunk, double *values,
+ * the spread is. `values` is room for those, as describe_values needs it. */
+static void settle_large_integers(const struct kernels *kernels, const struct chunk *chunk, double *values,
                                   struct moments *moments) {
   const uint64_t *words = chunk->bytes[0];
   /* Flipping the top bit orders signed words as unsigned ones. */
@@ -146,8 +159,7 @@ static void settle_large_integers(kernel *run, const struct chunk *chunk, double
   }
   for (size_t i = 0; i < chunk->count; i++)
     values[i] = (double)((words[i] ^ flip) - min);
-  struct moments distances;
-  describe_finite(run, values, chunk->count, &distances);
+  struct moments distances = describe_values(kernels, values, chunk->count);
   size_t count = MAX(chunk->count, 1);
   uint64_t whole_mean = (uint64_t)(sum / count);
   moments->min = (long double)min - (long double)flip;
@@ -159,7 +171,7 @@ static void settle_large_integers(kernel *run, const struct chunk *chunk, double
 
 /* For complex numbers whose parts are finite, and whose magnitudes are too large for doubles. */
 static void settle_large_magnitudes(const struct chunk *chunk, struct moments *moments) {
-  *moments = (struct moments){.zeros = moments->zeros};
+  *moments = (struct moments){.zeros = moments->zeros, .nan = moments->nan, .inf = moments->inf};
   for (size_t i = 0; i < chunk->count; i++) {
     long double magnitude = number_real(NUMBER_COMPLEX, chunk_element(chunk, 0, i));
     if (isfinite(magnitude))
@@ -169,34 +181,18 @@ static void settle_large_magnitudes(const struct chunk *chunk, struct moments *m
   }
 }
 
-/* For any dtype and any values: sets aside what is not finite, and runs the kernel on the rest. */
-static struct partial describe_generally(const struct stats_pass *pass, const struct chunk *chunk) {
-  struct partial partial = {0};
-  struct moments *moments = &partial.moments;
+/* For any dtype and any values. */
+static struct moments describe_generally(const struct stats_pass *pass, const struct chunk *chunk) {
+  const struct kernels *kernels = pass->decoder.kernels;
+  enum number_kind kind = chunk->dtypes[0]->kind;
   double values[CHUNK_LIMIT + KERNEL_LANES];
-  dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], chunk->count, values);
-  bool is_integer = number_is_integer(chunk->dtypes[0]->kind);
-  size_t finite = chunk->count;
-  int64_t negative_infinities = 0;
-  size_t nans = 0;
-  if (!is_integer) {
-    nans = count_nans(values, chunk->count);
-    if (nans > 0)
-      partial.first_nan = first_nan_in(chunk, values);
-    for (size_t i = 0; i < chunk->count; i++)
-      negative_infinities += values[i] == -INFINITY;
-    finite = keep_finite(values, chunk->count);
-  }
-  if (finite > 0)
-    describe_finite(pass->run, values, finite, moments);
-  if (is_integer && MAX(-moments->min, moments->max) >= EXACT_INTEGER_LIMIT)
-    settle_large_integers(pass->run, chunk, values, moments);
-  else if (chunk->dtypes[0]->kind == NUMBER_COMPLEX && moments->max == DBL_MAX)
-    settle_large_magnitudes(chunk, moments);
-  moments->nan = (int64_t)nans;
-  moments->negative_inf = negative_infinities;
-  moments->inf = (int64_t)(chunk->count - finite - nans);
-  return partial;
+  decoder_run(&pass->decoder, chunk->bytes[0], chunk->count, values);
+  struct moments moments = describe_values(kernels, values, chunk->count);
+  if (number_is_integer(kind) && MAX(-moments.min, moments.max) >= EXACT_INTEGER_LIMIT)
+    settle_large_integers(kernels, chunk, values, &moments);
+  else if (kind == NUMBER_COMPLEX && moments.max == DBL_MAX)
+    settle_large_magnitudes(chunk, &moments);
+  return moments;
 }
 
 static void add_partial(struct partial *total, const struct partial *more) {
@@ -210,13 +206,13 @@ static void add_partial(struct partial *total, const struct partial *more) {
 static size_t describe_quickly(const struct stats_pass *pass, const struct chunk *chunk,
                                struct partial *total) {
   size_t count = chunk->count - chunk->count % KERNEL_LANES;
-  if (pass->input == INPUT_OTHER || count == 0)
+  if (pass->decoder.input == INPUT_OTHER || count == 0)
     return 0;
   /* Wide inputs are measured from their first element, so that a large mean does not swamp them. */
   double shift = 0;
-  if (pass->input >= INPUT_INT32)
+  if (pass->decoder.input >= INPUT_INT32)
     dtype_decode_reals(chunk->dtypes[0], chunk->bytes[0], 1, &shift);
-  struct sums sums = pass->run(pass->input, chunk->bytes[0], count, shift);
+  struct sums sums = pass->decoder.kernels->sum(pass->decoder.input, chunk->bytes[0], count, shift);
   struct partial partial = {0};
   if (!moments_from_sums(sums, count, shift, &partial.moments))
     return 0;
@@ -226,20 +222,67 @@ static size_t describe_quickly(const struct stats_pass *pass, const struct chunk
 
 static void describe_chunk(void *context, const struct chunk *chunk, void *result) {
   const struct stats_pass *pass = context;
-  size_t done = describe_quickly(pass, chunk, result);
+  struct partial *total = result;
+  size_t done = describe_quickly(pass, chunk, total);
   if (done == chunk->count)
     return;
-  struct chunk rest = *chunk;
-  rest.bytes[0] = (const char *)chunk->bytes[0] + done * (size_t)chunk->dtypes[0]->size;
-  rest.first += (int64_t)done;
-  rest.count -= done;
-  struct partial partial = describe_generally(pass, &rest);
-  add_partial(result, &partial);
+  struct chunk rest = chunk_part(chunk, done, chunk->count - done);
+  struct partial partial = {.moments = describe_generally(pass, &rest)};
+  if (partial.moments.nan > 0)
+    partial.first_nan =
+        first_nan_in(&rest, &pass->decoder, total->moments.nan ? total->first_nan : INT64_MAX);
+  add_partial(total, &partial);
 }
 
-static void merge_block(void *context, const void *result) {
+static void merge_block(void *context, void *result) {
   struct stats_pass *pass = context;
   add_partial(&pass->total, result);
+}
+
+/* Every element that has this value is counted at once, so nothing is lost to rounding in a sum. */
+static struct moments describe_equals(double value, int64_t count) {
+  if (isnan(value))
+    return (struct moments){.nan = count};
+  if (isinf(value))
+    return (struct moments){.inf = count, .negative_inf = value < 0 ? count : 0};
+  return (struct moments){.finite = count,
+                          .zeros = value == 0 ? count : 0,
+                          .min = value,
+                          .max = value,
+                          .origin = value};
+}
+
+/* Values of one magnitude are summed together, so that those which cancel do so exactly. */
+static long double sum_of_counted(const struct decoder *decoder, const int64_t *counts) {
+  long double sum = 0;
+  for (int byte = 0; byte < BYTE_VALUES / 2; byte++) {
+    long double pair = 0;
+    for (int each = byte; each < BYTE_VALUES; each += BYTE_VALUES / 2)
+      if (isfinite(decoder->table[each]))
+        pair += decoder->table[each] * (long double)counts[each];
+    sum += pair;
+  }
+  return sum;
+}
+
+static struct partial describe_by_counting(struct request *request, const struct order *order,
+                                           struct scan_means means, const struct decoder *decoder,
+                                           struct stats *stats) {
+  struct byte_counts counted;
+  byte_counts_take(request, order, means, &counted);
+  struct partial partial = {.first_nan = counted.first_nan};
+  for (int byte = 0; byte < BYTE_VALUES; byte++) {
+    if (counted.counts[byte] == 0)
+      continue;
+    struct moments equals = describe_equals(decoder->table[byte], counted.counts[byte]);
+    add_moments(&partial.moments, &equals);
+    stats->byte_counts[byte] += counted.counts[byte] * order->repeats;
+  }
+  stats->counted = decoder->dtype;
+  partial.moments.origin = 0;
+  partial.moments.mean_offset =
+      sum_of_counted(decoder, counted.counts) / (long double)MAX(partial.moments.finite, 1);
+  return partial;
 }
 
 static void repeat_moments(struct moments *moments, int64_t times) {
@@ -251,39 +294,37 @@ static void repeat_moments(struct moments *moments, int64_t times) {
   moments->squared_deviations *= (long double)times;
 }
 
-static struct partial describe_part(struct request *request, const struct tensor *part, int threads,
-                                    kernel *run) {
-  const struct order *order = order_create(request, part, NULL, false);
-  struct stats_pass pass = {.run = run, .input = kernel_input_of(blocks_dtype(part))};
+static struct partial describe_part(struct request *request, const struct tensor *part,
+                                    struct scan_means means, struct stats *stats) {
+  const struct order *order = order_create(request, part, NULL);
+  struct stats_pass pass;
+  pass.total = (struct partial){0};
+  decoder_init(&pass.decoder, blocks_dtype(part), kernels_chosen(means));
   struct scanner scanner = {
       .work = "computing",
-      .threads = threads,
+      .threads = means.threads,
       .result_size = sizeof(struct partial),
+      .needs_order = true,
       .visit = describe_chunk,
       .merge = merge_block,
       .context = &pass,
   };
-  scan_run(request, order, &scanner);
+  if (pass.decoder.has_table)
+    pass.total = describe_by_counting(request, order, means, &pass.decoder, stats);
+  else
+    scan_run(request, order, &scanner);
   repeat_moments(&pass.total.moments, order->repeats);
   return pass.total;
 }
 
-static kernel *fastest_kernel(void) {
-  kernel *kernels[KERNEL_LIMIT];
-  kernels_available(kernels);
-  return kernels[0];
-}
-
-bool stats_compute(struct request *request, const struct tensor *tensor, int threads, kernel *run,
+bool stats_compute(struct request *request, const struct tensor *tensor, struct scan_means means,
                    struct stats *stats) {
   *stats = (struct stats){.kind = NUMBER_REAL};
   if (!tensor_require_values(request, tensor))
     return false;
-  if (!run)
-    run = fastest_kernel();
   for (int64_t number = 0; number < dense_parts_count(tensor) && request_ok(request); number++) {
     const struct tensor *part = dense_parts_get(request, tensor, number);
-    struct partial partial = describe_part(request, part, threads, run);
+    struct partial partial = describe_part(request, part, means, stats);
     if (partial.moments.nan > 0 && stats->moments.nan == 0)
       stats->first_nan = (struct location){.part = number, .position = partial.first_nan};
     add_moments(&stats->moments, &partial.moments);
@@ -295,7 +336,7 @@ bool stats_compute(struct request *request, const struct tensor *tensor, int thr
 
 int64_t stats_cost(struct request *request, const struct tensor *tensor) {
   enum { COST_OF_A_READ = 512 }; /* elements further apart than this are fetched one by one */
-  const struct tensor *stored = order_create(request, tensor, NULL, false)->inputs[0];
+  const struct tensor *stored = order_create(request, tensor, NULL)->inputs[0];
   int64_t step = stored->rank > 0 ? llabs(stored->place.direct.strides[stored->rank - 1]) : 0;
   int64_t count = tensor_count(stored);
   int64_t span_start;

@@ -1,7 +1,7 @@
 /* Counts, extremes, mean and spread in one pass. A complex value counts as its magnitude. */
 #pragma once
 
-#include "analysis/kernels.h"
+#include "analysis/decoder.h"
 #include "tensor/dense_parts.h"
 
 struct moments {
@@ -18,13 +18,14 @@ struct stats {
   struct moments moments;
   struct location first_nan; /* in index order, if there is one */
   enum number_kind kind;     /* of the extremes: real, or an integer kind */
+  /* A dtype of one byte may be summed up by counting how often each byte occurs. */
+  const struct dtype *counted; /* null unless it was */
+  int64_t byte_counts[BYTE_VALUES];
 };
 
-/* Reads all of a tensor of any form, and fills `stats`. It uses at most `threads` threads, or one
- * for each processor if that is 0. `run` is the kernel to use, or null for the fastest. Returns
- * false, with the request's error set, if the tensor has no values, a read fails or the user
- * interrupts. */
-bool stats_compute(struct request *request, const struct tensor *tensor, int threads, kernel *run,
+/* Reads all of a tensor of any form, and fills `stats`. Returns false, with the request's error
+ * set, if the tensor has no values, a read fails or the user interrupts. */
+bool stats_compute(struct request *request, const struct tensor *tensor, struct scan_means means,
                    struct stats *stats);
 
 /* Estimates the work of stats_compute on a dense tensor, as the number of consecutive bytes that

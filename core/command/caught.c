@@ -50,7 +50,7 @@ static void describe_verdict(struct invocation *invocation, const struct call *c
                   nonfinite_words(request->arena, &verdict->count));
   result_add_flag(record, "inputs_had_inf", verdict->inputs.has_inf);
   result_add_flag(record, "inputs_checked", !verdict->inputs.has_unchecked);
-  if (!find_run(request, output, test, 1, command_threads(invocation), &findings) ||
+  if (!find_run(request, output, test, 1, command_means(invocation), &findings) ||
       findings.shown == 0)
     return;
   describe_index(request, record, "first", output, &findings.matches[0].location);

@@ -2,6 +2,7 @@
  * work and fills in a result. It writes no output: command_answer has render/ do that. */
 #pragma once
 
+#include "analysis/kernels.h"
 #include "adapters/state/state.h"
 #include "command/job.h"
 #include "command/options.h"
@@ -60,6 +61,10 @@ static inline bool command_has(const struct invocation *invocation, option_set o
 
 static inline int command_threads(const struct invocation *invocation) {
   return (int)invocation->options.numbers[OPTION_THREADS];
+}
+
+static inline struct scan_means command_means(const struct invocation *invocation) {
+  return (struct scan_means){.threads = command_threads(invocation)};
 }
 
 /* Takes `line`, which starts with a name for `command`, apart into the invocation's arguments and

@@ -130,7 +130,7 @@ static void measure(const struct comparison *comparison, struct taker *takers,
   }
   struct spread spread;
   while (count > 1) {
-    if (!spread_measure(request, tensors, count, command_threads(comparison->invocation), &spread))
+    if (!spread_measure(request, tensors, count, command_means(comparison->invocation), &spread))
       return;
     if (!spread.why_unread)
       break;

@@ -169,7 +169,7 @@ static bool compare_tensors(struct invocation *invocation, const struct side *le
   struct difference difference;
   if (!right || !command_check_sides(invocation) || !read_tolerances(invocation, &tolerance) ||
       !broadcast_together(request, left, right) ||
-      !diff_run(request, left, right, tolerance, command_threads(invocation), &difference))
+      !diff_run(request, left, right, tolerance, command_means(invocation), &difference))
     return false;
   result_add_flag(invocation->result, "close", difference.mismatched == 0);
   diff_describe(request, invocation->result, left, right, &difference);

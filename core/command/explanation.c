@@ -281,7 +281,7 @@ static bool explain_gradient(struct explaining *explaining, uint64_t gradient) {
 static bool count_subject(struct invocation *invocation, const struct tensor *tensor,
                           struct nonfinite_count *count) {
   struct stats stats;
-  if (!stats_compute(invocation->request, tensor, command_threads(invocation), NULL, &stats))
+  if (!stats_compute(invocation->request, tensor, command_means(invocation), &stats))
     return false;
   *count = (struct nonfinite_count){.nan = stats.moments.nan,
                                     .inf = stats.moments.inf,

@@ -58,7 +58,7 @@ static bool run(struct invocation *invocation) {
   struct element_test test;
   struct findings findings;
   if (!read_arguments(invocation, &tensor, &test) ||
-      !find_run(request, tensor, test, limit, command_threads(invocation), &findings))
+      !find_run(request, tensor, test, limit, command_means(invocation), &findings))
     return false;
   describe_findings(invocation, tensor, &findings);
   return true;

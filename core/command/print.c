@@ -26,7 +26,7 @@ static void add_figures(struct invocation *invocation, const struct tensor *tens
   struct request *request = invocation->request;
   struct stats stats;
   struct attempt attempt = attempt_begin(request);
-  stats_compute(request, tensor, command_threads(invocation), NULL, &stats);
+  stats_compute(request, tensor, command_means(invocation), &stats);
   if (attempt_end(attempt, ERRORS_OF_ANY_KIND))
     figures_describe(request, result_add_record(invocation->result, "figures"), tensor, &stats);
   else

@@ -84,7 +84,7 @@ static void describe_figures(struct invocation *invocation, struct result *row,
   struct stats stats;
   WITH_SCRATCH(request);
   struct attempt attempt = attempt_begin(request);
-  stats_compute(request, tensor, command_threads(invocation), NULL, &stats);
+  stats_compute(request, tensor, command_means(invocation), &stats);
   const struct moments *moments = &stats.moments;
   if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) || tensor->dtype->kind == NUMBER_COMPLEX)
     return;

@@ -82,7 +82,7 @@ static void compare_values(struct state_diff *diff, const char *key, const struc
   struct difference difference;
   struct error failure;
   struct attempt attempt = attempt_begin(request);
-  diff_run(request, left, right, diff->tolerance, command_threads(diff->invocation), &difference);
+  diff_run(request, left, right, diff->tolerance, command_means(diff->invocation), &difference);
   if (!attempt_end_keeping(attempt, ERRORS_OF_ANY_KIND, &failure)) {
     if (failure.kind != ERROR_NONE)
       add_row(diff->unread, key, reason_of_failure(request, &failure));

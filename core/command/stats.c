@@ -14,7 +14,7 @@ static const char *label_of(struct arena *arena, const struct stats *stats,
 static bool add_bins(struct invocation *invocation, const struct tensor *tensor,
                      const struct stats *stats) {
   struct histogram histogram;
-  if (!histogram_compute(invocation->request, tensor, command_threads(invocation), stats,
+  if (!histogram_compute(invocation->request, tensor, command_means(invocation), stats,
                          &histogram))
     return false;
   struct result *bins = result_add_list(result_details(invocation->result), "bins");
@@ -30,7 +30,7 @@ static bool run(struct invocation *invocation) {
   struct request *request = invocation->request;
   const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
   struct stats stats;
-  if (!tensor || !stats_compute(request, tensor, command_threads(invocation), NULL, &stats))
+  if (!tensor || !stats_compute(request, tensor, command_means(invocation), &stats))
     return false;
   figures_describe(request, invocation->result, tensor, &stats);
   result_add_tensor(result_details(invocation->result), "tensor", tensor);

@@ -81,7 +81,7 @@ static bool describe_figures(struct invocation *invocation, const struct tensor 
   struct request *request = invocation->request;
   struct stats stats;
   result_add_tensor(result_details(invocation->result), "tensor", tensor);
-  if (!stats_compute(request, tensor, command_threads(invocation), NULL, &stats))
+  if (!stats_compute(request, tensor, command_means(invocation), &stats))
     return false;
   figures_describe(request, result_add_record(invocation->result, "figures"), tensor, &stats);
   return request_ok(request);
@@ -110,7 +110,7 @@ static const char *check_stop(struct invocation *invocation, struct item item,
   struct findings findings;
   if (!tensor || !test_parse(&invocation->scope, stop_if, &test))
     return NULL;
-  if (!find_run(request, tensor, test, 1, command_threads(invocation), &findings) ||
+  if (!find_run(request, tensor, test, 1, command_means(invocation), &findings) ||
       findings.count == 0)
     return NULL;
   int64_t index[RANK_LIMIT];

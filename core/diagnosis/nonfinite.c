@@ -70,7 +70,7 @@ static struct nonfinite_count count_in(struct request *request, const struct ten
   struct stats stats;
   struct error failure;
   struct attempt attempt = attempt_begin(request);
-  stats_compute(request, tensor, threads, NULL, &stats);
+  stats_compute(request, tensor, (struct scan_means){.threads = threads}, &stats);
   const char *reason = reason_from_error(request);
   if (!attempt_end_keeping(attempt, ERRORS_OF_ANY_KIND, &failure) && failure.kind != ERROR_NONE)
     reason = failure.message;

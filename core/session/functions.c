@@ -55,7 +55,7 @@ static const char *call_size(const struct call *call) {
 }
 
 static bool compute(const struct call *call, struct stats *stats) {
-  return stats_compute(call->request, call->tensor, command_threads(call->invocation), NULL, stats);
+  return stats_compute(call->request, call->tensor, command_means(call->invocation), stats);
 }
 
 static const char *extreme_text(const struct call *call, const struct stats *stats,

@@ -1,14 +1,13 @@
 #include "tensor/blocks.h"
 
 #include "base/numbers.h"
+#include "tensor/dequantize.h"
 #include "tensor/elements.h"
 
 #include <string.h>
 
 /* Large enough that a transposed matrix is still read in long runs; small where reads are slow. */
 enum { DIRECT_BLOCK_BYTES = 16 << 20, REMOTE_BLOCK_BYTES = 1 << 20 };
-
-enum { NUMBERS_AT_ONCE = 1024 };
 
 /* Within the last byte of a floating-point number. */
 enum { SIGN_BIT = 0x80 };
@@ -75,19 +74,6 @@ void *blocks_buffer(struct arena *arena, const struct partition *partition,
   return bytes + padding_to_multiple((uintptr_t)bytes, BLOCK_ALIGNMENT);
 }
 
-static bool read_quantized(struct request *request, const struct tensor *tensor,
-                           const struct block *block, float *values) {
-  union number numbers[NUMBERS_AT_ONCE];
-  for (int64_t done = 0; done < block->count; done += NUMBERS_AT_ONCE) {
-    int64_t count = MIN(block->count - done, NUMBERS_AT_ONCE);
-    if (!elements_read_flat(request, tensor, block->first + done, count, numbers))
-      return false;
-    for (int64_t i = 0; i < count; i++)
-      values[done + i] = (float)numbers[i].real;
-  }
-  return true;
-}
-
 /* Flips sign bits, which leaves the rest of a NaN as it is. */
 static void apply_signs(const struct tensor *tensor, unsigned char *bytes, int64_t count) {
   const struct dtype *dtype = tensor->dtype;
@@ -112,7 +98,7 @@ static void apply_signs(const struct tensor *tensor, unsigned char *bytes, int64
 bool blocks_read(struct request *request, const struct tensor *tensor, const struct block *block,
                  void *bytes) {
   if (tensor->quantization)
-    return read_quantized(request, tensor, block, bytes);
+    return dequantize_box(request, tensor, &block->box, block->first, block->count, bytes);
   if (!box_read(request, tensor, &block->box, bytes))
     return false;
   if (tensor->negative || tensor->conjugate)

@@ -52,6 +52,10 @@ static void copy_out(const struct axis *axis, int64_t count, const char *source,
       memcpy(output, source, sizeof(uint32_t));
     else if (run_bytes == sizeof(uint16_t))
       memcpy(output, source, sizeof(uint16_t));
+    else if (run_bytes == sizeof(uint64_t))
+      memcpy(output, source, sizeof(uint64_t));
+    else if (run_bytes == 1)
+      *output = *source;
     else
       copy_out(inner, inner->size, source, output);
     source += axis->source_step;

@@ -70,35 +70,42 @@ static const struct float_format E5M3FNU = {
 
 static inline double decode_narrow(const struct float_format *format, uint64_t bits);
 
-static double unpack_nibble(const unsigned char *block, int slot) {
-  return (*block >> (4 * slot)) & 0xf;
+static void unpack_nibbles(const unsigned char *restrict block, float *restrict values) {
+  values[0] = (float)(*block & 0xf);
+  values[1] = (float)(*block >> 4);
 }
 
-static double unpack_bit_pair(const unsigned char *block, int slot) {
-  return (*block >> (2 * slot)) & 0x3;
+static void unpack_bit_pairs(const unsigned char *restrict block, float *restrict values) {
+  for (int slot = 0; slot < 4; slot++)
+    values[slot] = (float)((*block >> (2 * slot)) & 0x3);
 }
 
 /* A ggml block is a float16 scale, followed by an integer level for each element. */
 enum { GGML_SCALE_BYTES = 2, GGML_BLOCK_ELEMENTS = 32 };
 enum { Q4_0_LEVEL_BYTES = GGML_BLOCK_ELEMENTS / 2, Q4_0_ZERO_LEVEL = 8 };
 
-static double ggml_scale(const unsigned char *block) {
-  return decode_narrow(&HALF, block[0] | ((uint64_t)block[1] << CHAR_BIT));
+static float ggml_scale(const unsigned char *block) {
+  return (float)decode_narrow(&HALF, block[0] | ((uint64_t)block[1] << CHAR_BIT));
 }
 
-static double unpack_q8_0(const unsigned char *block, int slot) {
-  return (signed char)block[GGML_SCALE_BYTES + slot] * ggml_scale(block);
+static void unpack_q8_0(const unsigned char *restrict block, float *restrict values) {
+  float scale = ggml_scale(block);
+  for (int slot = 0; slot < GGML_BLOCK_ELEMENTS; slot++)
+    values[slot] = (float)(signed char)block[GGML_SCALE_BYTES + slot] * scale;
 }
 
 /* The low nibbles hold the first half of the elements, and the high nibbles the second. */
-static double unpack_q4_0(const unsigned char *block, int slot) {
-  const unsigned char *byte = block + GGML_SCALE_BYTES + slot % Q4_0_LEVEL_BYTES;
-  int level = (int)unpack_nibble(byte, slot / Q4_0_LEVEL_BYTES) - Q4_0_ZERO_LEVEL;
-  return level * ggml_scale(block);
+static void unpack_q4_0(const unsigned char *restrict block, float *restrict values) {
+  float scale = ggml_scale(block);
+  for (int slot = 0; slot < Q4_0_LEVEL_BYTES; slot++) {
+    int levels = block[GGML_SCALE_BYTES + slot];
+    values[slot] = (float)((levels & 0xf) - Q4_0_ZERO_LEVEL) * scale;
+    values[slot + Q4_0_LEVEL_BYTES] = (float)((levels >> 4) - Q4_0_ZERO_LEVEL) * scale;
+  }
 }
 
-static const struct packing NIBBLES = {.elements = 2, .bytes = 1, .unpack = unpack_nibble};
-static const struct packing BIT_PAIRS = {.elements = 4, .bytes = 1, .unpack = unpack_bit_pair};
+static const struct packing NIBBLES = {.elements = 2, .bytes = 1, .unpack = unpack_nibbles};
+static const struct packing BIT_PAIRS = {.elements = 4, .bytes = 1, .unpack = unpack_bit_pairs};
 static const struct packing Q8_0 = {
     .elements = GGML_BLOCK_ELEMENTS,
     .bytes = GGML_SCALE_BYTES + GGML_BLOCK_ELEMENTS,
@@ -361,18 +368,6 @@ long double number_real(enum number_kind kind, union number number) {
     reals[i] = (double)(expression);                                                               \
   }
 
-enum { BYTE_VALUES = 256 };
-
-static void decode_by_table(const struct dtype *dtype, const uint8_t *bytes, size_t count,
-                            double *reals) {
-  double table[BYTE_VALUES];
-  for (int value = 0; value < BYTE_VALUES; value++)
-    table[value] =
-        (double)number_real(dtype->kind, dtype_decode(dtype, &(uint8_t){(uint8_t)value}));
-  for (size_t i = 0; i < count; i++)
-    reals[i] = table[bytes[i]];
-}
-
 void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t count, double *reals) {
   bool is_plain_real = dtype->kind == NUMBER_REAL && !dtype->format;
   if (is_plain_real && dtype->size == 4)
@@ -393,8 +388,10 @@ void dtype_decode_reals(const struct dtype *dtype, const void *bytes, size_t cou
     DECODE_EACH(uint8_t, value != 0)
   else if (dtype->kind == NUMBER_SIGNED && dtype->size == 2)
     DECODE_EACH(int16_t, value)
-  else if (dtype->size == 1 && count > BYTE_VALUES)
-    decode_by_table(dtype, bytes, count, reals);
+  else if (dtype->kind == NUMBER_UNSIGNED && dtype->size == 2)
+    DECODE_EACH(uint16_t, value)
+  else if (dtype->kind == NUMBER_UNSIGNED && dtype->size == 4)
+    DECODE_EACH(uint32_t, value)
   else
     for (size_t i = 0; i < count; i++)
       reals[i] = round_keeping_finite(number_real(

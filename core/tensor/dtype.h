@@ -45,12 +45,12 @@ struct float_format {
  * a dtype counts its strides in elements. */
 struct packing {
   int elements, bytes;
-  /* Returns element `slot` of a block, before the tensor's own quantization is undone. */
-  double (*unpack)(const unsigned char *block, int slot);
+  /* Gives all the elements of a block, before the tensor's own quantization is undone. */
+  void (*unpack)(const unsigned char *restrict block, float *restrict values);
 };
 
-/* No packed block has more bytes than this. */
-enum { PACKED_BYTES_LIMIT = 64 };
+/* No packed block has more than these. */
+enum { PACKED_BYTES_LIMIT = 64, PACKED_ELEMENTS_LIMIT = 32 };
 
 struct dtype {
   const char *name;

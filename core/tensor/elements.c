@@ -6,20 +6,24 @@
 
 enum { BUFFER_BYTES = 16384 };
 
-static double dequantize(struct request *request, const struct tensor *tensor, const int64_t *index,
-                         double stored) {
+struct scaling elements_scaling_at(struct request *request, const struct tensor *tensor,
+                                   const int64_t *index) {
   const struct quantization *quantization = tensor->quantization;
-  double scale = quantization->scale;
-  double zero_point = quantization->zero_point;
+  struct scaling scaling = {.scale = quantization->scale, .zero_point = quantization->zero_point};
   if (quantization->scales) {
     int64_t channel = mapping_at(&quantization->channel, index, tensor->rank);
     union number number;
     elements_read(request, quantization->scales, &channel, 1, &number);
-    scale = (double)number_real(quantization->scales->dtype->kind, number);
+    scaling.scale = (double)number_real(quantization->scales->dtype->kind, number);
     elements_read(request, quantization->zero_points, &channel, 1, &number);
-    zero_point = (double)number_real(quantization->zero_points->dtype->kind, number);
+    scaling.zero_point = (double)number_real(quantization->zero_points->dtype->kind, number);
   }
-  return (float)((float)(stored - zero_point) * scale);
+  return scaling;
+}
+
+static double dequantize(struct request *request, const struct tensor *tensor, const int64_t *index,
+                         double stored) {
+  return scaling_apply(elements_scaling_at(request, tensor, index), stored);
 }
 
 static union number decode(struct request *request, const struct tensor *tensor,
@@ -44,16 +48,17 @@ static bool read_packed(struct request *request, const struct tensor *tensor, in
                         int64_t count, union number *numbers) {
   const struct packing *packing = tensor->dtype->packing;
   unsigned char block[PACKED_BYTES_LIMIT];
+  float unpacked[PACKED_ELEMENTS_LIMIT];
   uint64_t block_address = 0;
   for (int64_t i = 0; i < count; i++) {
     int64_t place = mapping_at(&tensor->place, index, tensor->rank);
     uint64_t address = tensor_address_of(tensor, place);
     if (i == 0 || address != block_address) {
       space_read(tensor->space, request, READ_DATA, address, block, (size_t)packing->bytes);
+      packing->unpack(block, unpacked);
       block_address = address;
     }
-    int slot = (int)((uint64_t)place % (uint64_t)packing->elements);
-    double stored = packing->unpack(block, slot);
+    double stored = unpacked[(uint64_t)place % (uint64_t)packing->elements];
     numbers[i] = (union number){.real = dequantize(request, tensor, index, stored)};
     index[row_dimension(tensor)]++;
   }

@@ -18,3 +18,16 @@ bool elements_read_flat(struct request *request, const struct tensor *tensor, in
 /* Fills `index`, one entry for each dimension, with the index of the element at `position` in
  * row-major order. The tensor must not be empty. */
 void elements_index_of(const struct tensor *tensor, int64_t position, int64_t *index);
+
+/* How a quantized tensor's stored number becomes its value. */
+struct scaling {
+  double scale, zero_point;
+};
+
+/* Returns that of the element at `index`. Reading a channel's may set the request's error. */
+struct scaling elements_scaling_at(struct request *request, const struct tensor *tensor,
+                                   const int64_t *index);
+
+static inline float scaling_apply(struct scaling scaling, double stored) {
+  return (float)((float)(stored - scaling.zero_point) * scaling.scale);
+}

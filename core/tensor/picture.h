@@ -10,7 +10,6 @@ enum { CHANNEL_COUNT = 3 };
 /* Stands for a rectangle of elements. A heat map uses only the first channel. */
 struct cell {
   double values[CHANNEL_COUNT];
-  int64_t counts[CHANNEL_COUNT]; /* how many finite elements went into each value */
   bool has_nan;
   bool has_inf;
 };

@@ -70,3 +70,11 @@ const char *shape_text(struct arena *arena, int rank, const int64_t *sizes) {
     text_format(&text, "%s%" PRId64, d ? ", " : "", sizes[d]);
   return arena_format(arena, "[%s]", text.data);
 }
+
+void tensor_narrow(struct tensor *tensor, int d, int64_t first, int64_t count) {
+  struct affine *affines[AFFINE_LIMIT];
+  int affine_count = tensor_affines(tensor, affines);
+  for (int i = 0; i < affine_count; i++)
+    affines[i]->offset += first * affines[i]->strides[d];
+  tensor->sizes[d] = count;
+}

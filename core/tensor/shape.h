@@ -28,3 +28,6 @@ enum { NEW_DIMENSION = -1 };
  * was, or a new one of size 1 if that is NEW_DIMENSION. Of a dimension that is left out, only the
  * first position remains. */
 void tensor_arrange(struct tensor *tensor, int rank, const int *sources);
+
+/* Keeps only `count` positions of dimension `d`, from `first` on, in place. They must all exist. */
+void tensor_narrow(struct tensor *tensor, int d, int64_t first, int64_t count);

@@ -22,33 +22,49 @@ def command_seconds(execute, line, repeats):
     return median_seconds(work, repeats)
 
 
-def reading_seconds(source, start, size, repeats):
+def only_read(source, starts, size):
     """Only fetches the bytes, from a pid or a core file, in the same blocks on as many threads."""
     libc, count = ctypes.CDLL(None), len(os.sched_getaffinity(0))
-    vector, one = ctypes.c_size_t * 2, ctypes.c_ulong(1)
+    vector, one, flags = ctypes.c_size_t * 2, ctypes.c_ulong(1), ctypes.c_ulong(0)
     file = None if isinstance(source, int) else os.open(source, os.O_RDONLY)
 
     def read(first):
         buffer = ctypes.create_string_buffer(BLOCK)
         local = vector(ctypes.addressof(buffer), BLOCK)
-        for at in range(start + first * BLOCK, start + size, count * BLOCK):
-            if file is None:
-                assert (
-                    libc.process_vm_readv(
-                        source, local, one, vector(at, BLOCK), one, ctypes.c_ulong(0)
-                    )
-                    == BLOCK
-                )
-            else:
-                assert os.preadv(file, [buffer], at) == BLOCK
+        for start in starts:
+            for at in range(start + first * BLOCK, start + size, count * BLOCK):
+                if file is None:
+                    done = libc.process_vm_readv(source, local, one, vector(at, BLOCK), one, flags)
+                else:
+                    done = os.preadv(file, [buffer], at)
+                assert done == BLOCK
 
-    def work():
-        threads = [threading.Thread(target=read, args=[i]) for i in range(count)]
-        for step in (threading.Thread.start, threading.Thread.join):
-            for thread in threads:
-                step(thread)
+    threads = [threading.Thread(target=read, args=[i]) for i in range(count)]
+    for step in (threading.Thread.start, threading.Thread.join):
+        for thread in threads:
+            step(thread)
+    if file is not None:
+        os.close(file)
 
-    return median_seconds(work, repeats)
+
+def evict(path):
+    """Takes a file out of the page cache, but for the pages that the debugger has mapped."""
+    with open(path, "rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def race_with_reading(execute, line, source, starts, size, repeats, is_cold):
+    """The median seconds of the command and of only reading, which take turns."""
+    ours, reading = [], []
+    for _ in range(repeats):
+        if is_cold:
+            evict(source)
+        ours.append(command_seconds(execute, line, 1))
+        if is_cold:
+            evict(source)
+        reading.append(median_seconds(lambda: only_read(source, starts, size), 1))
+    return statistics.median(ours), statistics.median(reading)
 
 
 def extra_mebibytes(execute, line):

@@ -56,6 +56,7 @@ void add_number_tests(TCase *tests);
 void add_render_tests(TCase *tests);
 void add_view_tests(TCase *tests);
 void add_analysis_tests(TCase *tests);
+void add_scan_tests(TCase *tests);
 void add_core_tests(TCase *tests);
 void add_layout_tests(TCase *tests);
 void add_torch_tests(TCase *tests);

@@ -34,7 +34,7 @@ int main(void) {
   } FILES[] = {
       {"numbers", add_number_tests},      {"render", add_render_tests},
       {"views", add_view_tests},          {"analysis", add_analysis_tests},
-      {"cores", add_core_tests},          {"layouts", add_layout_tests},
+      {"scans", add_scan_tests}, {"cores", add_core_tests},          {"layouts", add_layout_tests},
       {"torch", add_torch_tests},         {"commands", add_command_tests},
       {"requests", add_request_tests},    {"json", add_json_tests},
       {"spaces", add_space_tests},        {"expressions", add_expression_tests},

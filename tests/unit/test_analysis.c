@@ -24,6 +24,10 @@ static struct tensor *random_tensor(const char *name, int64_t count, bool spoile
   return tensor_over(request, dtype, own_memory(), (uintptr_t)bytes, 1, &count);
 }
 
+static struct scan_means on_threads(int threads) {
+  return (struct scan_means){.threads = threads};
+}
+
 static void assert_same(const struct stats *left, const struct stats *right) {
   const struct moments *a = &left->moments, *b = &right->moments;
   ck_assert_int_eq(a->finite, b->finite);
@@ -39,15 +43,15 @@ static void assert_same(const struct stats *left, const struct stats *right) {
 }
 
 START_TEST(every_kernel_gives_the_portable_ones_bits) {
-  kernel *kernels[KERNEL_LIMIT];
+  const struct kernels *kernels[KERNEL_LIMIT];
   int count = kernels_available(kernels);
   for (int spoiled = 0; spoiled < 2; spoiled++) {
     const struct tensor *tensor = random_tensor(DTYPES[_i], 70007, spoiled);
     struct stats portable, other;
-    ck_assert(stats_compute(request, tensor, 1, kernel_portable, &portable));
+    ck_assert(stats_compute(request, tensor, (struct scan_means){.kernels = &kernels_portable}, &portable));
     ck_assert_int_eq(portable.moments.finite + portable.moments.nan + portable.moments.inf, 70007);
     for (int k = 0; k < count; k++) {
-      ck_assert(stats_compute(request, tensor, 1, kernels[k], &other));
+      ck_assert(stats_compute(request, tensor, (struct scan_means){.kernels = kernels[k]}, &other));
       assert_same(&portable, &other);
     }
   }
@@ -58,14 +62,14 @@ START_TEST(the_number_of_threads_changes_nothing) {
   const struct tensor *tensor = random_tensor("float32", 3000001, true);
   struct stats one, several;
   struct findings alone, together;
-  ck_assert(stats_compute(request, tensor, 1, NULL, &one));
-  ck_assert(find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, 1, &alone));
+  ck_assert(stats_compute(request, tensor, on_threads(1), &one));
+  ck_assert(find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, on_threads(1), &alone));
   ck_assert_int_eq(alone.matches->location.position, one.first_nan.position);
   for (int threads = 2; threads <= 11; threads += 3) {
-    ck_assert(stats_compute(request, tensor, threads, NULL, &several));
+    ck_assert(stats_compute(request, tensor, on_threads(threads), &several));
     assert_same(&one, &several);
     ck_assert(
-        find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, threads, &together));
+        find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, on_threads(threads), &together));
     ck_assert_int_eq(together.count, one.moments.nan);
     ck_assert_int_eq(together.matches[49].location.position, alone.matches[49].location.position);
   }
@@ -77,7 +81,7 @@ START_TEST(a_hole_that_another_thread_meets_is_reported) {
   tensor->data = 4096;
   tensor->sizes[0] = 1 << 24;
   struct stats stats;
-  ck_assert(!stats_compute(request, tensor, 8, NULL, &stats));
+  ck_assert(!stats_compute(request, tensor, on_threads(8), &stats));
   ck_assert_int_eq(request->error.kind, ERROR_UNMAPPED);
 }
 END_TEST

@@ -59,7 +59,7 @@ START_TEST(storage_order_keeps_track_of_every_index) {
   const struct tensor *ramp = RAMP(200000);
   for (int round = 0; round < 300; round++) {
     const struct tensor *view = random_view(ramp);
-    const struct order *order = order_create(request, view, NULL, false);
+    const struct order *order = order_create(request, view, NULL);
     int64_t count = tensor_count(order->inputs[0]), first = random_below(count), wrong = 0;
     int64_t *positions = ARENA_NEW(request->arena, int64_t, (size_t)count);
     ck_assert_int_eq(count * order->repeats, tensor_count(view));

@@ -3,7 +3,6 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define KERNEL_NAME kernel_avx512
 #define TARGET __attribute__((target("avx512f")))
 #define V(name) _mm512_##name
 typedef __m512 floats;
@@ -36,5 +35,12 @@ TARGET static inline doubles widen_high(floats values) {
   return _mm512_cvtps_pd(_mm256_castpd_ps(_mm512_extractf64x4_pd(_mm512_castps_pd(values), 1)));
 }
 
-#include "arch/kernel_body.h"
+#include "arch/sum_loops.h"
+
+const struct kernels kernels_avx512 = {
+    .sum = sum_vectors,
+    .widen = widen_vectors,
+    .reals = &real_kernels_avx2,
+    .keys = key_kernels_avx2,
+};
 #endif

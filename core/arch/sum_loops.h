@@ -1,9 +1,10 @@
-/* The vector kernel, written once. The including file defines KERNEL_NAME, TARGET (the attribute),
- * the types `floats` and `doubles`, V(name) for an intrinsic of that width, and the functions
- * load_narrow, load_int32, widen_low and widen_high. */
+/* Defines sum_vectors and widen_vectors, which are a sum_kernel and a widen_kernel. The including
+ * file defines TARGET (the attribute), the types `floats` and `doubles`, V(name) for an intrinsic
+ * of that width, and the functions load_narrow, load_int32, widen_low and widen_high. */
 #include "base/numbers.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { FLOATS = sizeof(floats) / sizeof(float), DOUBLES = sizeof(doubles) / sizeof(double) };
 enum { ACCUMULATORS = KERNEL_LANES / DOUBLES };
@@ -79,8 +80,8 @@ INLINE struct sums run_wide(enum kernel_input input, const void *bytes, size_t c
 }
 
 /* Each case is a constant, so each gets a loop of its own. */
-TARGET struct sums KERNEL_NAME(enum kernel_input input, const void *bytes, size_t count,
-                               double shift) {
+TARGET static struct sums sum_vectors(enum kernel_input input, const void *bytes, size_t count,
+                                      double shift) {
   switch (input) {
   case INPUT_FLOAT32:
     return run_narrow(INPUT_FLOAT32, bytes, count);
@@ -98,5 +99,44 @@ TARGET struct sums KERNEL_NAME(enum kernel_input input, const void *bytes, size_
     return run_wide(INPUT_INT32, bytes, count, shift);
   default:
     return run_wide(INPUT_FLOAT64, bytes, count, shift);
+  }
+}
+
+INLINE void widen_narrow(enum kernel_input input, const void *bytes, size_t count, double *values) {
+  for (size_t done = 0; done < count; done += FLOATS) {
+    floats narrow = load_narrow(input, bytes, done);
+    V(storeu_pd)(values + done, widen_low(narrow));
+    V(storeu_pd)(values + done + DOUBLES, widen_high(narrow));
+  }
+}
+
+TARGET static void widen_vectors(enum kernel_input input, const void *bytes, size_t count,
+                                 double *values) {
+  switch (input) {
+  case INPUT_FLOAT32:
+    widen_narrow(INPUT_FLOAT32, bytes, count, values);
+    break;
+  case INPUT_FLOAT16:
+    widen_narrow(INPUT_FLOAT16, bytes, count, values);
+    break;
+  case INPUT_BFLOAT16:
+    widen_narrow(INPUT_BFLOAT16, bytes, count, values);
+    break;
+  case INPUT_INT8:
+    widen_narrow(INPUT_INT8, bytes, count, values);
+    break;
+  case INPUT_UINT8:
+    widen_narrow(INPUT_UINT8, bytes, count, values);
+    break;
+  case INPUT_INT16:
+    widen_narrow(INPUT_INT16, bytes, count, values);
+    break;
+  case INPUT_INT32:
+    for (size_t done = 0; done < count; done += DOUBLES)
+      V(storeu_pd)(values + done, load_int32((const int32_t *)bytes + done));
+    break;
+  default:
+    memcpy(values, bytes, count * sizeof *values);
+    break;
   }
 }

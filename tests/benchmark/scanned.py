@@ -1,0 +1,54 @@
+"""scanned.py HOLD_LIBRARY FOLDER DTYPE: times PyTorch on 1 GiB of a dtype, then stops beside it."""
+
+import json
+import os
+import signal
+import statistics
+import sys
+import timeit
+from pathlib import Path
+
+import torch
+
+sys.path.append(str(Path(__file__).parent.parent / "programs"))
+from holding import hold
+
+COLUMNS = 1 << 14
+torch.set_num_threads(len(os.sched_getaffinity(0)))
+dtype = getattr(torch, sys.argv[3])
+
+
+def gibibyte():
+    values = torch.randn(1 << 10, COLUMNS) * (1 if dtype.is_floating_point else 2)
+    return values.to(dtype).repeat(16 // dtype.itemsize, 1)
+
+
+def usable(tensor):
+    """PyTorch computes nothing in float8, and no mean of integers."""
+    return tensor if dtype.is_floating_point and dtype.itemsize > 1 else tensor.bfloat16()
+
+
+def stats():
+    u = usable(t)
+    return u, u.min(), u.max(), u.mean(), u.std(), u.isnan().any()
+
+
+def diff():
+    left, right = usable(t), usable(other)
+    return (~torch.isclose(left, right)).sum(), (left - right).abs().max()
+
+
+PEERS = {
+    "stats --json": stats,
+    "stats": lambda: torch.histc(stats()[0].float(), 10),
+    "find >": lambda: (usable(t) > 5.5).nonzero(),
+    "find nonfinite": lambda: (~usable(t).isfinite()).nonzero(),
+    "diff": diff,
+}
+t, other = gibibyte(), gibibyte()
+transposed = t.t()
+facts = Path(sys.argv[2], "facts.json")
+if not facts.exists():
+    times = {name: timeit.repeat(work, number=1, repeat=3) for name, work in PEERS.items()}
+    facts.write_text(json.dumps({name: statistics.median(each) for name, each in times.items()}))
+hold([t], signal.SIGABRT)
