@@ -21,6 +21,7 @@ struct diff_pass {
   bool can_compare_bytes;
   struct key_space keys;
   struct key_set nans;
+  int64_t repeats;
   struct difference total;
 };
 
@@ -215,12 +216,14 @@ static void compare_chunk(void *context, const struct chunk *chunk, void *result
 
 static void merge_difference(void *context, void *result) {
   struct diff_pass *pass = context;
-  add_difference(&pass->total, result);
+  struct difference *more = result;
+  more->count *= pass->repeats;
+  more->mismatched *= pass->repeats;
+  add_difference(&pass->total, more);
 }
 
 bool diff_run(struct request *request, const struct tensor *left, const struct tensor *right,
               struct tolerance tolerance, struct scan_means means, struct difference *difference) {
-  const struct order *order = order_create(request, left, right);
   const struct dtype *dtype = blocks_dtype(left);
   struct diff_pass pass = {
       .tolerance = tolerance,
@@ -239,10 +242,16 @@ bool diff_run(struct request *request, const struct tensor *left, const struct t
       .merge = merge_difference,
       .context = &pass,
   };
-  scan_run(request, order, &scanner);
+  struct strips strips = order_plan_strips(left, right);
+  for (int64_t strip = 0; strip < strips.count && request_ok(request); strip++) {
+    WITH_SCRATCH(request);
+    const struct order *order = order_create_strip(request, left, right, strips, strip);
+    if (strips.count > 1)
+      request_set_part(request, (size_t)strip, (size_t)strips.count);
+    pass.repeats = order->repeats;
+    scan_run(request, order, &scanner);
+  }
   *difference = pass.total;
-  difference->count *= order->repeats;
-  difference->mismatched *= order->repeats;
   return request_ok(request);
 }
 

@@ -51,14 +51,16 @@ static void row_major_weights(const struct tensor *tensor, int64_t *weights) {
   }
 }
 
+/* `whole` has the shape that positions are counted in. */
 static struct order *plan(struct request *request, const struct tensor *first,
-                          const struct tensor *second, bool keep_repeats) {
+                          const struct tensor *second, const struct tensor *whole,
+                          bool keep_repeats) {
   struct order *order = ARENA_NEW(request->arena, struct order, 1);
   order->inputs[0] = tensor_copy(request, first);
   order->inputs[1] = second ? tensor_copy(request, second) : NULL;
   order->repeats = 1;
   int64_t weights[RANK_LIMIT];
-  row_major_weights(first, weights);
+  row_major_weights(whole, weights);
   int sources[RANK_LIMIT];
   int rank = 0;
   for (int d = 0; d < first->rank; d++) {
@@ -84,17 +86,57 @@ static struct order *plan(struct request *request, const struct tensor *first,
 
 struct order *order_create(struct request *request, const struct tensor *first,
                            const struct tensor *second) {
-  return plan(request, first, second, false);
+  return plan(request, first, second, first, false);
 }
 
 struct order *order_create_whole(struct request *request, const struct tensor *first,
                                  const struct tensor *second) {
-  return plan(request, first, second, true);
+  return plan(request, first, second, first, true);
+}
+
+/* The dimension with the shortest step in memory, or -1 if none has a step. */
+static int innermost_of(const struct tensor *tensor) {
+  int innermost = -1;
+  for (int d = 0; d < tensor->rank; d++)
+    if (tensor->sizes[d] > 1 && step_of(tensor, d) > 0 &&
+        (innermost < 0 || step_of(tensor, d) < step_of(tensor, innermost)))
+      innermost = d;
+  return innermost;
+}
+
+struct strips order_plan_strips(const struct tensor *first, const struct tensor *second) {
+  /* With a power of two, a tile's rows would compete for the same lines of the cache. */
+  enum { LEAST_WIDTH = 1040, LEAST_ELEMENTS = 1 << 23, SHORTEST_COSTLY_RUN = 128 };
+  struct strips strips = {.dimension = innermost_of(first), .count = 1};
+  int crossing = innermost_of(second);
+  if (strips.dimension < 0 || crossing < 0 || crossing == strips.dimension ||
+      second->sizes[crossing] < SHORTEST_COSTLY_RUN || tensor_count(first) <= LEAST_ELEMENTS)
+    return strips;
+  int64_t size = first->sizes[strips.dimension];
+  strips.width = MAX(LEAST_WIDTH, LEAST_ELEMENTS / (tensor_count(first) / size));
+  strips.count = (size - 1) / strips.width + 1;
+  return strips;
+}
+
+struct order *order_create_strip(struct request *request, const struct tensor *first,
+                                 const struct tensor *second, struct strips strips, int64_t number) {
+  if (strips.count == 1)
+    return order_create(request, first, second);
+  int d = strips.dimension;
+  int64_t start = number * strips.width;
+  struct tensor *parts[INPUT_LIMIT] = {tensor_copy(request, first), tensor_copy(request, second)};
+  for (int i = 0; i < INPUT_LIMIT; i++)
+    tensor_narrow(parts[i], d, start, MIN(strips.width, first->sizes[d] - start));
+  struct order *order = plan(request, parts[0], parts[1], first, false);
+  int64_t weights[RANK_LIMIT];
+  row_major_weights(first, weights);
+  order->stored.origin = start * weights[d];
+  return order;
 }
 
 void lines_start(struct lines *lines, const struct walk *walk, int64_t first, int64_t count) {
   lines->walk = walk;
-  lines->position = 0;
+  lines->position = walk->origin;
   lines->done = 0;
   lines->count = count;
   for (int d = walk->rank - 1; d >= 0 && count > 0; d--) {

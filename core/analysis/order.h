@@ -11,6 +11,7 @@ enum { INPUT_LIMIT = 2 };
 /* Some of the original dimensions, in the order in which they are gone through, outermost first.
  * Those that are neighbours both here and in the original count as one. */
 struct walk {
+  int64_t origin; /* the position of its first element */
   int rank;
   int64_t sizes[RANK_LIMIT];
   int64_t weights[RANK_LIMIT]; /* what a step along each dimension adds to the position */
@@ -33,6 +34,21 @@ struct order *order_create(struct request *request, const struct tensor *first,
 /* The same, but the repeated dimensions stay. */
 struct order *order_create_whole(struct request *request, const struct tensor *first,
                                  const struct tensor *second);
+
+/* If two tensors are stored in different orders, whole rows of the first hold only a few elements
+ * of each of the second's, and those take a read each. Strips of the rows give tiles instead, in
+ * which both have long runs. */
+struct strips {
+  int dimension;
+  int64_t width;
+  int64_t count; /* 1 if cutting is of no use */
+};
+
+struct strips order_plan_strips(const struct tensor *first, const struct tensor *second);
+
+/* As order_create, for one strip. Positions are still those of the whole. */
+struct order *order_create_strip(struct request *request, const struct tensor *first,
+                                 const struct tensor *second, struct strips strips, int64_t number);
 
 /* Returns whether the strides alone show the tensor to be the same all along dimension `d`, as a
  * broadcast one is. A null tensor counts as repeating. The tensor is not changed. */

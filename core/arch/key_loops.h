@@ -7,6 +7,8 @@
 
 #define KEY_INLINE TARGET __attribute__((always_inline)) static inline
 
+enum { CHECKED_AT_ONCE = 64 }; /* vectors, which then stay in the nearest cache to be folded */
+
 /* FOR_WIDTH(fold) is fold_8, and so on. */
 #define PASTE(start, middle, end) start##middle##end
 #define EXPAND_AND_PASTE(start, middle, end) PASTE(start, middle, end)

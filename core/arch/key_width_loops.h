@@ -130,11 +130,42 @@ KEY_INLINE void FOR_WIDTH(fold_vector)(struct key_folds folds, size_t first, siz
   FOR_WIDTH(store)(marks, count, mark);
 }
 
+/* For whole vectors. */
+KEY_INLINE bool FOR_WIDTH(has_any)(struct key_coding coding, const KEY *bits, size_t count,
+                                   struct key_range range) {
+  KEYS found = {0};
+#pragma GCC unroll 4
+  for (size_t done = 0; done < count; done += LANES)
+    found |= FOR_WIDTH(are_within)(FOR_WIDTH(load_keys)(coding, bits + done, LANES), range);
+  return memcmp(&found, &(KEYS){0}, sizeof found) != 0;
+}
+
+/* For whole vectors with nothing to set aside. Its loop over the lanes becomes two instructions. */
+KEY_INLINE void FOR_WIDTH(fold_plainly)(KEY *restrict lows, KEY *restrict highs, size_t count,
+                                        const KEY *restrict bits, struct key_coding coding) {
+  for (size_t done = 0; done < count; done += LANES) {
+    KEY keys[LANES];
+    FOR_WIDTH(store)(keys, LANES, FOR_WIDTH(load_keys)(coding, bits + done, LANES));
+    for (size_t lane = 0; lane < LANES; lane++) {
+      lows[done + lane] = (KEY)MIN(lows[done + lane], keys[lane]);
+      highs[done + lane] = (KEY)MAX(highs[done + lane], keys[lane]);
+    }
+  }
+}
+
 TARGET static void FOR_WIDTH(fold)(struct key_folds folds, size_t first, size_t count,
                                    const void *bytes, const struct key_folding *folding) {
   const KEY *bits = bytes;
   struct key_folding own = *folding; /* which the stores cannot be taken to change */
   size_t done = 0;
+  while (done + LANES <= count) {
+    size_t some = MIN(count - count % LANES - done, CHECKED_AT_ONCE * LANES);
+    if (FOR_WIDTH(has_any)(own.coding, bits + done, some, own.set_aside))
+      break;
+    FOR_WIDTH(fold_plainly)((KEY *)folds.lows + first + done, (KEY *)folds.highs + first + done, some,
+                            bits + done, own.coding);
+    done += some;
+  }
   for (; done + LANES <= count; done += LANES)
     FOR_WIDTH(fold_vector)(folds, first + done, LANES, bits + done, own);
   if (done < count)

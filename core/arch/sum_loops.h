@@ -1,6 +1,6 @@
 /* Defines sum_vectors and widen_vectors, which are a sum_kernel and a widen_kernel. The including
  * file defines TARGET (the attribute), the types `floats` and `doubles`, V(name) for an intrinsic
- * of that width, and the functions load_narrow, load_int32, widen_low and widen_high. */
+ * of that width, and the functions load_narrow, load_int32, load_float32, widen_low and widen_high. */
 #include "base/numbers.h"
 
 #include <math.h>
@@ -14,7 +14,9 @@ typedef int64_t double_counts __attribute__((vector_size(sizeof(doubles))));
 
 #define INLINE TARGET __attribute__((always_inline)) static inline
 
+/* Unrolling leaves no index that varies, so the sums can stay in registers. */
 INLINE void add_lanes(struct sums *total, const doubles *sum, const doubles *squares) {
+#pragma GCC unroll 16
   for (int lane = 0; lane < KERNEL_LANES; lane++) {
     total->sum += sum[lane / DOUBLES][lane % DOUBLES];
     total->squares += squares[lane / DOUBLES][lane % DOUBLES];
@@ -28,8 +30,13 @@ INLINE struct sums run_narrow(enum kernel_input input, const void *bytes, size_t
   for (size_t done = 0; done < count; done += KERNEL_LANES) {
 #pragma GCC unroll 2
     for (size_t i = 0; i < ACCUMULATORS; i += 2) {
-      floats values = load_narrow(input, bytes, done + i * DOUBLES);
+      size_t at = done + i * DOUBLES;
+      floats values = load_narrow(input, bytes, at);
       doubles low = widen_low(values), high = widen_high(values);
+      if (input == INPUT_FLOAT32) { /* converting from memory spares a shuffle */
+        low = load_float32((const float *)bytes + at);
+        high = load_float32((const float *)bytes + at + DOUBLES);
+      }
       min = V(min_ps)(min, values);
       max = V(max_ps)(max, values);
       zeros -= values == 0;
@@ -42,6 +49,7 @@ INLINE struct sums run_narrow(enum kernel_input input, const void *bytes, size_t
   }
   struct sums total = {.min = INFINITY, .max = -INFINITY};
   add_lanes(&total, sum, squares);
+#pragma GCC unroll 16
   for (int lane = 0; lane < FLOATS; lane++) {
     total.min = MIN(total.min, min[lane]);
     total.max = MAX(total.max, max[lane]);
@@ -71,6 +79,7 @@ INLINE struct sums run_wide(enum kernel_input input, const void *bytes, size_t c
   }
   struct sums total = {.min = INFINITY, .max = -INFINITY};
   add_lanes(&total, sum, squares);
+#pragma GCC unroll 8
   for (int lane = 0; lane < DOUBLES; lane++) {
     total.min = MIN(total.min, min[lane]);
     total.max = MAX(total.max, max[lane]);

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import statistics
 import sys
 import timeit
 from pathlib import Path
@@ -20,7 +19,7 @@ dtype = getattr(torch, sys.argv[3])
 
 def gibibyte():
     values = torch.randn(1 << 10, COLUMNS) * (1 if dtype.is_floating_point else 2)
-    return values.to(dtype).repeat(16 // dtype.itemsize, 1)
+    return values.to(dtype).repeat(64 // dtype.itemsize, 1)
 
 
 def usable(tensor):
@@ -38,6 +37,14 @@ def diff():
     return (~torch.isclose(left, right)).sum(), (left - right).abs().max()
 
 
+def seconds(work):
+    """The best of three runs, or of as many as start within four seconds."""
+    times = []
+    while len(times) < 3 and sum(times) < 4:
+        times.append(timeit.timeit(work, number=1))
+    return min(times)
+
+
 PEERS = {
     "stats --json": stats,
     "stats": lambda: torch.histc(stats()[0].float(), 10),
@@ -49,6 +56,5 @@ t, other = gibibyte(), gibibyte()
 transposed = t.t()
 facts = Path(sys.argv[2], "facts.json")
 if not facts.exists():
-    times = {name: timeit.repeat(work, number=1, repeat=3) for name, work in PEERS.items()}
-    facts.write_text(json.dumps({name: statistics.median(each) for name, each in times.items()}))
+    facts.write_text(json.dumps({name: seconds(work) for name, work in PEERS.items()}))
 hold([t], signal.SIGABRT)

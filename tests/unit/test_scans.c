@@ -4,6 +4,7 @@
 #include "analysis/find.h"
 #include "analysis/histogram.h"
 #include "analysis/keys.h"
+#include "analysis/order.h"
 #include "analysis/spread.h"
 #include "base/numbers.h"
 #include "fake.h"
@@ -295,6 +296,29 @@ START_TEST(diff_agrees_with_a_plain_loop) {
 }
 END_TEST
 
+START_TEST(crossed_tensors_are_compared_in_strips) {
+  enum { ROWS = 2900, COLUMNS = 3001 };
+  const struct dtype *dtype = dtype_named("uint8");
+  uint8_t(*left)[COLUMNS] = arena_alloc(request->arena, ROWS, COLUMNS);
+  uint8_t(*right)[ROWS] = arena_alloc(request->arena, COLUMNS, ROWS);
+  left[7][COLUMNS - 1] = 9;
+  right[5][8] = 9;
+  right[2950][6] = 2;
+  struct tensor *lefts =
+      tensor_over(request, dtype, own_memory(), (uintptr_t)left, 2, (int64_t[]){ROWS, COLUMNS});
+  struct tensor *rights =
+      tensor_over(request, dtype, own_memory(), (uintptr_t)right, 2, (int64_t[]){COLUMNS, ROWS});
+  tensor_arrange(rights, 2, (const int[]){1, 0});
+  ck_assert_int_gt(order_plan_strips(lefts, rights).count, 1);
+  struct difference found;
+  ck_assert(diff_run(request, lefts, rights, (struct tolerance){0}, means_of(0), &found));
+  ck_assert_int_eq(found.count, (int64_t)ROWS * COLUMNS);
+  ck_assert_int_eq(found.mismatched, 3);
+  ck_assert_int_eq(found.first_mismatch, 6 * COLUMNS + 2950);
+  ck_assert_int_eq(found.largest_at, 8 * COLUMNS - 1);
+}
+END_TEST
+
 static long double width_among(const long double *const *values, int count, int64_t at,
                                bool is_exact) {
   long double low = INFINITY, high = -INFINITY;
@@ -468,6 +492,7 @@ void add_scan_tests(TCase *tests) {
   tcase_add_loop_test(tests, compare_agrees_with_a_plain_loop, 0, COUNT_OF(DTYPES));
   tcase_add_loop_test(tests, a_heat_map_agrees_with_a_plain_loop, 0, COUNT_OF(DTYPES));
   tcase_add_loop_test(tests, an_image_agrees_with_a_plain_loop, 0, COUNT_OF(DTYPES));
+  tcase_add_test(tests, crossed_tensors_are_compared_in_strips);
   tcase_add_test(tests, a_broadcast_is_read_once_for_a_plot);
   tcase_add_test(tests, quantized_blocks_have_the_values_of_single_elements);
 }

@@ -27,6 +27,10 @@ TARGET static inline doubles load_int32(const int32_t *values) {
   return _mm512_cvtepi32_pd(_mm256_loadu_si256((const void *)values));
 }
 
+TARGET static inline doubles load_float32(const float *values) {
+  return _mm512_cvtps_pd(_mm256_loadu_ps(values));
+}
+
 TARGET static inline doubles widen_low(floats values) {
   return _mm512_cvtps_pd(_mm512_castps512_ps256(values));
 }
