@@ -129,9 +129,10 @@ CATCH_SIGNATURES: dict[str, list[Any]] = {
     "set_catch": [c_char_p, c_char_p, c_uint32, POINTER(c_int32)],
     "change_catch": [c_uint32, POINTER(c_uint64), c_uint32, c_int32],
 }
+STOP_SIGNATURES: dict[str, list[Any]] = {"identify_stop": [POINTER(c_uint64)]}
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest)
-    for name, rest in {**SIGNATURES, **GPU_SIGNATURES, **CATCH_SIGNATURES}.items()
+    for name, rest in {**SIGNATURES, **GPU_SIGNATURES, **CATCH_SIGNATURES, **STOP_SIGNATURES}.items()
 }
 
 

@@ -19,6 +19,7 @@ from tensorloupe_abi import (
     NAME_MAX,
     OK,
     SIGNATURES,
+    STOP_SIGNATURES,
     TRACE_DISABLE,
     TRACE_STOP,
     VALUE_MAX,
@@ -99,7 +100,7 @@ class Session(Generic[NativeType]):
         self._library.tl_session_create.restype = c_void_p
         for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
-        answers = self._wrap(self, [*SIGNATURES, *CATCH_SIGNATURES])
+        answers = self._wrap(self, [*SIGNATURES, *CATCH_SIGNATURES, *STOP_SIGNATURES])
         if isinstance(host, GpuHost):
             answers.update(self._wrap(GpuAnswers(host), GPU_SIGNATURES))
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, **answers)
@@ -273,6 +274,9 @@ class Session(Generic[NativeType]):
         catch = self._catches[trace]
         for address in addresses[:count]:
             (catch.add if are_wanted else catch.remove)(address)
+
+    def _identify_stop(self, out: Any) -> None:
+        out[0] = self._host.identify_stop()
 
     def _describe_argument(self, handle: int, index: int, out: Any) -> None:
         out[0] = self._handle(self._host.argument(self._types[handle - 1], index))

@@ -147,6 +147,22 @@ class GdbHost(Host[gdb.Type]):
         self._core_paths: dict[int, str] = {}
         for event in (gdb.events.new_objfile, gdb.events.clear_objfiles, gdb.events.exited):
             event.connect(self._note_change)
+        self._stop = 0
+        events = gdb.events
+        for move in (events.cont, events.stop, events.memory_changed, events.inferior_call):
+            move.connect(self._end_stop)
+
+    def _end_stop(self, _event: Any) -> None:
+        self._stop += 1
+
+    def identify_stop(self) -> int:
+        # GDB counts a thread as running, and tells of no stop, while a breakpoint decides on one.
+        if any(thread.is_running() for thread in gdb.selected_inferior().threads()):
+            raise LoupeError("a thread is running")
+        frame = gdb.convenience_variable("trace_frame")
+        if frame is not None and int(frame) >= 0:
+            raise LoupeError("a tracepoint's snapshot is selected")
+        return self._stop
 
     def _note_change(self, _event: Any) -> None:
         self._changes += 1

@@ -60,6 +60,10 @@ class Host(Generic[NativeType]):
         """The kind of target, its pid, its generation and the path of its core."""
         raise NotImplementedError
 
+    def identify_stop(self) -> int:
+        """A number that changes whenever the program has run, or has been written to."""
+        raise NotImplementedError
+
     def modules(self) -> list[tuple[int, str]]:
         raise NotImplementedError
 

@@ -18,7 +18,7 @@ def __lldb_init_module(debugger, _namespace):
             os.write(2, (refusal + "\n").encode())
             return
         # LLDB finds callbacks by name, starting from this module.
-        for part in ("breakpoints", "host", "printer", "commands"):
+        for part in ("breakpoints", "host", "printer", "stops", "commands"):
             globals()[part] = importlib.import_module("tensorloupe_lldb_" + part)
         globals()["commands"].register(debugger)
     finally:

@@ -12,6 +12,7 @@ from tensorloupe_binding import notify
 from tensorloupe_host import Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
 from tensorloupe_lldb_breakpoints import LldbCatch, answer_hits
 from tensorloupe_lldb_dumps import dump_path
+from tensorloupe_lldb_stops import Witness
 
 KINDS = {
     lldb.eTypeClassEnumeration: TypeKind.ENUM,
@@ -143,6 +144,10 @@ class LldbHost(Host[lldb.SBType]):
 
     def __init__(self) -> None:
         self.context = lldb.SBExecutionContext()
+        self._witness = Witness()
+
+    def identify_stop(self) -> int:
+        return self._witness.stop_number(self.context.GetTarget())
 
     def identify(self) -> tuple[TargetKind, int, int, str]:
         process = self.context.GetProcess()

@@ -13,6 +13,7 @@ from tensorloupe_abi import PRINTS_POINTERS_TOO, PRINTS_VALUES
 from tensorloupe_binding import Session
 from tensorloupe_host import LoupeError
 from tensorloupe_lldb_host import LldbHost, locate, peel
+from tensorloupe_lldb_stops import register_witness
 from tensorloupe_tree import ALL, NODE_BYTES, Node, Tree, decode
 
 HERE = "tensorloupe_lldb.printer"  # how LLDB reaches this module
@@ -207,6 +208,7 @@ def register_printers(debugger: lldb.SBDebugger) -> None:
         debugger.HandleCommand(f"type summary clear {CATEGORY}")
         debugger.HandleCommand(f"type synthetic clear {CATEGORY}")
     category = debugger.CreateCategory(CATEGORY)
+    register_witness(category)
     always = lldb.eTypeOptionCascade | lldb.eTypeOptionHideChildren
     no_pointers = lldb.eTypeOptionSkipPointers | lldb.eTypeOptionHideValue
     for types, what in _types_by_callback() if ASKS_FOR_MATCHES else _types_by_pattern():

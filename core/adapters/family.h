@@ -18,6 +18,13 @@ struct object_filter {
   size_t object_size; /* how many bytes it looks at */
   bool (*is_plausible)(const void *context, const unsigned char *object); /* runs on any thread */
   const void *context;
+  /* For a plausible one: whether it claims at least so many elements. It may be null. */
+  bool (*is_as_large_as)(const void *context, const unsigned char *object, uint64_t count);
+  /* A first test, which spares most calls: the byte at `offset`, under `mask`, is `value`. */
+  struct {
+    size_t offset;
+    unsigned char mask, value;
+  } sign;
 };
 
 /* The memory that a tensor keeps alive. It is all 0 if there is none. */
@@ -32,6 +39,23 @@ struct roles {
   uint64_t node;          /* the graph's node that made it, or 0 */
   uint64_t python_object; /* 0 if it has none */
   bool is_parameter, is_view;
+};
+
+/* All that a search needs of a dense tensor that is sound and has nothing unusual about it. */
+struct plain_tensor {
+  const struct dtype *dtype;
+  const char *device; /* it lasts for the request */
+  int64_t count;
+  struct storage_facts storage;
+};
+
+/* Reads a plain tensor that has no roles but a Python object, if it is like one that has been read
+ * already. Any thread may call it, with a request of its own, while the program's is waiting. It
+ * returns false for any other tensor, and sets no error. */
+struct bare_reader {
+  bool (*read)(const void *context, struct request *request, uint64_t object,
+               struct plain_tensor *plain, uint64_t *python_object);
+  const void *context;
 };
 
 /* How a tensor came to be. */
@@ -121,6 +145,14 @@ struct family {
   /* Describing. `read` never returns null. `read_storage` fails if the tensor has been freed. */
   struct tensor *(*read)(struct program *program, uint64_t object);
   void (*read_storage)(struct program *program, uint64_t object, struct storage_facts *storage);
+  /* Gives what those two would, many times sooner. It returns false, and sets no error but an
+   * interrupt, unless the tensor is sure to be a plain one. It may be null. */
+  bool (*read_plain)(struct program *program, uint64_t object, struct plain_tensor *plain);
+  /* Returns a reader that knows what has been met so far. It is null if `read_plain` is. */
+  struct bare_reader (*bare_reader_of)(struct program *program, uint64_t memo);
+  /* Whether the storage's bytes were allocated for it alone, so that no object can be among them.
+   * Memory that it was given may have been freed, and used again. It may be null. */
+  bool (*storage_is_own)(struct program *program, uint64_t storage);
   uint64_t (*count_storage_references)(struct program *program, uint64_t storage);
   /* `memo` starts as 0 in each search, and is the family's to remember something in. */
   void (*read_roles)(struct program *program, uint64_t object, uint64_t *memo, struct roles *roles);

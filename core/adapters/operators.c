@@ -29,7 +29,7 @@ void operators_forget_return(struct program *program, const struct call *call) {
 }
 
 static struct frames list_frames(struct program *program) {
-  struct regions regions = space_list_regions(program->memory, program->request);
+  struct regions regions = program_regions(program);
   return frames_list(program, &regions);
 }
 

@@ -242,15 +242,16 @@ bool diff_run(struct request *request, const struct tensor *left, const struct t
       .merge = merge_difference,
       .context = &pass,
   };
+  struct progress_part outer_part = request->part;
   struct strips strips = order_plan_strips(left, right);
   for (int64_t strip = 0; strip < strips.count && request_ok(request); strip++) {
     WITH_SCRATCH(request);
     const struct order *order = order_create_strip(request, left, right, strips, strip);
-    if (strips.count > 1)
-      request_set_part(request, (size_t)strip, (size_t)strips.count);
+    request_set_inner_part(request, outer_part, (size_t)strip, (size_t)strips.count);
     pass.repeats = order->repeats;
     scan_run(request, order, &scanner);
   }
+  request->part = outer_part;
   *difference = pass.total;
   return request_ok(request);
 }

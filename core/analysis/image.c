@@ -132,9 +132,10 @@ static void draw_strip(struct request *request, void *context, int worker, int64
       .mixtures = ARENA_NEW(request->arena, struct mixture, (size_t)along->stored_cell_count),
       .extremes = {.min = INFINITY, .max = -INFINITY}};
   struct scanner scanner = {.work = "drawing", .threads = 1, .visit = mix_chunk, .context = &pass};
-  request_set_part(request, (size_t)strip, (size_t)across->stored_cell_count);
+  struct progress_part outer_part = request->part;
+  request_set_inner_part(request, outer_part, (size_t)strip, (size_t)across->stored_cell_count);
   scan_run(request, order_create(request, view, NULL), &scanner);
-  request_set_part(request, 0, 1);
+  request->part = outer_part;
   struct cell *cells = &image->picture->cells[strip * across->cell_step];
   for (int64_t i = 0; i < along->cell_count; i++) {
     int64_t stored = MIN(i, along->stored_cell_count - 1);

@@ -100,8 +100,8 @@ bool request_keep_going(struct request *request, const char *work, double fracti
   }
   if (now >= request->next_progress) {
     request->next_progress = now + PROGRESS_SECONDS;
-    if (request->share > 0)
-      fraction_done = request->done_before + request->share * fraction_done;
+    if (request->part.share > 0)
+      fraction_done = request->part.done_before + request->part.share * fraction_done;
     char line[128];
     snprintf(line, sizeof line, "%s: %.0f%% (Ctrl-C stops)", work, 100 * fraction_done);
     request_show(request, line);

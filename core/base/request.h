@@ -8,6 +8,10 @@
 #include "base/notes.h"
 #include "tensorloupe.h"
 
+struct progress_part {
+  double done_before, share; /* a share of 0 stands for the whole */
+};
+
 struct request {
   /* Where work allocates: `results`, or the scratch arena inside a WITH_SCRATCH block. */
   struct arena *arena;
@@ -24,9 +28,9 @@ struct request {
 
   const struct tl_host *user; /* hears of progress, and may interrupt; null for nobody */
   double next_poll, next_progress;
-  double done_before, share; /* see request_set_part; a share of 0 stands for the whole */
+  struct progress_part part; /* see request_set_part */
 
-  struct read_cache *read_cache;    /* memory/space.c's; null until the first read */
+  struct read_cache *read_cache;    /* memory/read_cache.h's; null until the first read */
   struct request_cleanup *cleanups; /* see request_on_end */
 };
 
@@ -63,10 +67,17 @@ void request_show(struct request *request, const char *line);
  * user having interrupted. After a second it reports progress, as `WORK: 40%`. */
 bool request_keep_going(struct request *request, const char *work, double fraction_done);
 
-/* Has the work that follows report its progress as that of part `number`, of `count` equal ones. */
+/* Has the work that follows report its progress as that of part `number`, of `count` equal ones
+ * within `outer`. Work that has itself been given a part passes that, and puts it back. */
+static inline void request_set_inner_part(struct request *request, struct progress_part outer,
+                                          size_t number, size_t count) {
+  request->part.share = (outer.share > 0 ? outer.share : 1) / (double)count;
+  request->part.done_before = outer.done_before + (double)number * request->part.share;
+}
+
+/* The same within the whole of the request. */
 static inline void request_set_part(struct request *request, size_t number, size_t count) {
-  request->done_before = (double)number / (double)count;
-  request->share = 1 / (double)count;
+  request_set_inner_part(request, (struct progress_part){0}, number, count);
 }
 
 /* From this statement to the end of the enclosing block, `request->arena` is a scratch arena, which

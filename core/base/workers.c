@@ -69,8 +69,7 @@ static void begin_own_request(struct worker *worker, const struct request *paren
   worker->request.from_disk = parent->from_disk;
   worker->request.next_poll = parent->next_poll;
   worker->request.next_progress = parent->next_progress;
-  worker->request.done_before = parent->done_before;
-  worker->request.share = parent->share;
+  worker->request.part = parent->part;
 }
 
 static void hand_back(const struct request *own, struct request *parent) {

@@ -48,7 +48,7 @@ static bool run(struct invocation *invocation) {
 static const char *stop(struct invocation *invocation, const struct trace *trace,
                         const struct verdict *verdict, int *actions) {
   struct program *program = invocation->program;
-  struct regions regions = space_list_regions(program->memory, invocation->request);
+  struct regions regions = program_regions(program);
   struct whereabouts whereabouts;
   if (!whereabouts_read(program, &regions, &whereabouts))
     return NULL;

@@ -3,16 +3,12 @@
 #include "command/summing.h"
 #include "diagnosis/nonfinite.h"
 #include "render/forms/listing.h"
+#include "search/largest.h"
 #include "search/rows.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct row {
-  const struct census_entry *entry;
-  const struct nonfinite_count *nonfinite; /* counted only for --nonfinite */
-};
 
 struct unchecked {
   const struct census_entry *entry;
@@ -29,10 +25,11 @@ struct listing {
   bool wants_nonfinite, wants_damaged;
   int threads;
 
-  struct row *rows; /* of the tensors that match */
+  const struct census_entry **rows; /* the tensors that match */
   size_t count;
   size_t shown;
-  struct array unchecked; /* by --nonfinite */
+  struct address_map nonfinite; /* the counts of each that --nonfinite has let through */
+  struct array unchecked;       /* by --nonfinite */
 };
 
 /* `cuda` stands for every `cuda:N`. */
@@ -43,19 +40,18 @@ static bool is_on(const char *device, const char *wanted) {
   return device[length] == '\0' || device[length] == ':';
 }
 
-/* Fills in the row's counts. */
-static bool holds_nonfinite(struct listing *listing, struct row *row) {
-  struct nonfinite_count count = nonfinite_count(&listing->census, row->entry, listing->threads);
+static bool holds_nonfinite(struct listing *listing, const struct census_entry *entry) {
+  struct nonfinite_count count = nonfinite_count(&listing->census, entry, listing->threads);
   if (nonfinite_any(&count)) {
     struct nonfinite_count *kept = ARENA_NEW(listing->request->arena, struct nonfinite_count, 1);
     *kept = count;
-    row->nonfinite = kept;
+    address_map_put_pointer(&listing->nonfinite, entry->address, kept);
     return true;
   }
   if (count.why_unchecked)
     array_append(&listing->unchecked,
                  &(struct unchecked){
-                     .entry = row->entry, .why = count.why_unchecked, .remedy = count.remedy},
+                     .entry = entry, .why = count.why_unchecked, .remedy = count.remedy},
                  1);
   return false;
 }
@@ -66,16 +62,16 @@ static bool has_wanted_name(const struct listing *listing, const struct census_e
   return name && fnmatch(listing->pattern, name, 0) == 0;
 }
 
-static bool matches(struct listing *listing, struct row *row) {
-  if (listing->dtype && row->entry->dtype != listing->dtype)
-    return false;
-  if (listing->device && !is_on(row->entry->device, listing->device))
-    return false;
-  if (listing->wants_damaged && !row->entry->has_problem)
-    return false;
-  if (listing->pattern && !has_wanted_name(listing, row->entry))
-    return false;
-  return !listing->wants_nonfinite || holds_nonfinite(listing, row);
+static bool is_of_wanted_sort(const struct listing *listing, const struct census_entry *entry) {
+  return (!listing->dtype || entry->dtype == listing->dtype) &&
+         (!listing->device || is_on(entry->device, listing->device)) &&
+         (!listing->wants_damaged || entry->has_problem);
+}
+
+static bool matches(struct listing *listing, const struct census_entry *entry) {
+  return is_of_wanted_sort(listing, entry) &&
+         (!listing->pattern || has_wanted_name(listing, entry)) &&
+         (!listing->wants_nonfinite || holds_nonfinite(listing, entry));
 }
 
 /* Replaces the user's spelling with the one that the tensors have. */
@@ -96,39 +92,61 @@ static bool resolve_device(struct listing *listing) {
                         listing->device);
 }
 
+static size_t limit_of(const struct invocation *invocation) {
+  bool has_limit = command_has(invocation, OPTION(LIMIT)) || !command_has(invocation, OPTION(JSON));
+  return has_limit ? (size_t)invocation->options.numbers[OPTION_LIMIT] : SIZE_MAX;
+}
+
+static bool comes_after(const void *last_shown, const struct census_entry *entry) {
+  return largest_compare_storages(last_shown, entry) < 0;
+}
+
+/* Where names decide nothing, only the first rows need them. A damaged tensor is named wherever it
+ * comes, and one with no bytes may turn out to be a fake, which is not shown. */
+static void spare_names(struct listing *listing, size_t limit) {
+  struct census *census = &listing->census;
+  if (listing->pattern || listing->device || listing->wants_nonfinite || limit == 0 || limit >= census->count)
+    return;
+  WITH_SCRATCH(listing->request);
+  const struct census_entry **sure =
+      ARENA_NEW(listing->request->arena, const struct census_entry *, census->count);
+  size_t count = 0;
+  for (const struct census_entry *each = census->entries; each < census->entries + census->count;
+       each++) {
+    if (each->has_problem)
+      return;
+    if (each->storage.bytes > 0 && !each->is_fake && is_of_wanted_sort(listing, each))
+      sure[count++] = each;
+  }
+  if (count < limit)
+    return;
+  largest_sort(sure, count, limit);
+  census->needs_no_name = comes_after;
+  census->needs_no_name_context = sure[limit - 1];
+}
+
 static bool choose_rows(struct listing *listing) {
   struct request *request = listing->request;
   const struct census *census = &listing->census;
-  listing->rows = ARENA_NEW(request->arena, struct row, census->count);
+  bool is_slow = listing->pattern || listing->wants_nonfinite;
+  listing->rows = ARENA_NEW(request->arena, const struct census_entry *, census->count);
   for (size_t i = 0; i < census->count; i++) {
-    if (!request_keep_going(request, "checking tensors", (double)i / (double)census->count))
+    if (is_slow && !request_keep_going(request, "checking tensors", (double)i / (double)census->count))
       break;
-    struct row row = {.entry = &census->entries[i]};
-    if (matches(listing, &row))
-      listing->rows[listing->count++] = row;
+    if (matches(listing, &census->entries[i]))
+      listing->rows[listing->count++] = &census->entries[i];
   }
   return request_ok(request);
 }
 
-/* The largest first. Tensors that share a storage stay together, with the views last. */
-static int by_size(const void *left, const void *right) {
-  const struct census_entry *a = ((const struct row *)left)->entry;
-  const struct census_entry *b = ((const struct row *)right)->entry;
-  if (a->storage.bytes != b->storage.bytes)
-    return COMPARE(b->storage.bytes, a->storage.bytes);
-  if (a->storage.object != b->storage.object)
-    return COMPARE(a->storage.object, b->storage.object);
-  return census_compare_claims(a, b);
-}
-
 static bool describe_row(const void *context, size_t number, struct result *record) {
   const struct listing *listing = context;
-  const struct row *row = &listing->rows[number];
+  const struct census_entry *entry = listing->rows[number];
   if (!request_keep_going(listing->request, "listing", (double)number / (double)listing->shown))
     return false;
-  rows_describe_entry(record, &listing->census, row->entry);
-  if (row->nonfinite)
-    nonfinite_describe(record, row->nonfinite);
+  rows_describe_entry(record, &listing->census, entry);
+  if (listing->wants_nonfinite)
+    nonfinite_describe(record, address_map_get_pointer(&listing->nonfinite, entry->address));
   return true;
 }
 
@@ -166,23 +184,23 @@ static void describe_all_unchecked(struct result *result, struct listing *listin
 /* The damaged tensor is the one that the user is looking for, however small it is. */
 static void describe_hidden_damage(struct result *details, const struct listing *listing) {
   enum { NAMED_LIMIT = 5 };
+  struct array damaged = array_create(listing->request->arena, sizeof(struct census_entry *));
+  for (size_t i = listing->shown; i < listing->count; i++)
+    if (listing->rows[i]->has_problem)
+      array_append(&damaged, (const void *)&listing->rows[i], 1);
+  const struct census_entry **entries = (const struct census_entry **)damaged.items;
+  largest_sort(entries, damaged.count, NAMED_LIMIT);
   struct result *named = result_add_list(details, "hidden_damaged");
-  int64_t count = 0;
-  for (size_t i = listing->shown; i < listing->count; i++) {
-    if (!listing->rows[i].entry->has_problem)
-      continue;
-    if (count < NAMED_LIMIT)
-      rows_describe_entry(result_add_record(named, NULL), &listing->census, listing->rows[i].entry);
-    count++;
-  }
-  result_add_integer(details, "hidden_damaged_count", count);
+  for (size_t i = 0; i < MIN(damaged.count, NAMED_LIMIT); i++)
+    rows_describe_entry(result_add_record(named, NULL), &listing->census, entries[i]);
+  result_add_integer(details, "hidden_damaged_count", (int64_t)damaged.count);
 }
 
 /* Takes the compiler's fakes out of the rows, and returns how many there were. */
 static size_t fold_fakes(struct listing *listing) {
   size_t kept = 0;
   for (size_t i = 0; i < listing->count; i++)
-    if (!names_is_fake(listing->census.names, listing->rows[i].entry))
+    if (!names_is_fake(listing->census.names, listing->rows[i]))
       listing->rows[kept++] = listing->rows[i];
   size_t folded = listing->count - kept;
   listing->count = kept;
@@ -193,18 +211,13 @@ static void describe_listing(struct invocation *invocation, struct listing *list
   struct result *result = invocation->result;
   bool is_json = command_has(invocation, OPTION(JSON));
   bool is_grouped = command_has(invocation, OPTION(GROUP));
-  bool has_limit = command_has(invocation, OPTION(LIMIT)) || !is_json;
-  size_t limit = has_limit ? (size_t)invocation->options.numbers[OPTION_LIMIT] : SIZE_MAX;
+  size_t limit = limit_of(invocation);
   if (!is_json && !listing->pattern && !listing->wants_damaged)
     result_add_unsigned(result_details(result), "fakes", fold_fakes(listing));
-  const struct census_entry **entries =
-      ARENA_NEW(listing->request->arena, const struct census_entry *, listing->count);
-  for (size_t i = 0; i < listing->count; i++)
-    entries[i] = listing->rows[i].entry;
 
   listing->shown = is_grouped ? 0 : MIN(listing->count, limit);
   if (is_grouped)
-    summing_describe_groups(result, &listing->census, entries, listing->count,
+    summing_describe_groups(result, &listing->census, listing->rows, listing->count,
                             (enum group_by)invocation->options.numbers[OPTION_GROUP], limit);
   else
     result_add_rows(result, "tensors",
@@ -212,8 +225,8 @@ static void describe_listing(struct invocation *invocation, struct listing *list
                                         .count = listing->shown,
                                         .make = describe_row,
                                         .context = listing});
-  summing_describe_totals(result, entries, listing->count);
-  qsort(listing->rows, listing->count, sizeof *listing->rows, by_size);
+  summing_describe_totals(listing->request, result, listing->rows, listing->count);
+  largest_sort(listing->rows, listing->count, listing->shown);
   if (listing->wants_nonfinite)
     describe_all_unchecked(result, listing);
   describe_hidden_damage(result_details(result), listing);
@@ -230,6 +243,7 @@ static bool run(struct invocation *invocation) {
                               .dtype = dtype ? dtype_spelled(dtype) : NULL,
                               .wants_nonfinite = command_has(invocation, OPTION(NONFINITE)),
                               .wants_damaged = command_has(invocation, OPTION(DAMAGED)),
+                              .nonfinite = address_map_create(request->arena),
                               .unchecked = array_create(request->arena, sizeof(struct unchecked)),
                               .threads = command_threads(invocation)};
   if (dtype && !listing->dtype)
@@ -238,7 +252,11 @@ static bool run(struct invocation *invocation) {
     listing->pattern = naming_read_pattern(request->arena, invocation->arguments);
   if (listing->pattern && command_has(invocation, OPTION(NO_NAMES)))
     return request_refuse(request, "a PATTERN is matched with names, so leave out --no-names");
-  if (!naming_require_census(invocation, &listing->census) || !resolve_device(listing) ||
+  if (!naming_search(invocation, &listing->census))
+    return false;
+  if (!command_has(invocation, OPTION(GROUP)))
+    spare_names(listing, limit_of(invocation));
+  if (!naming_require_names(invocation, &listing->census) || !resolve_device(listing) ||
       !choose_rows(listing))
     return false;
   describe_listing(invocation, listing);
@@ -249,7 +267,7 @@ const struct command list_command = {
     .name = "list",
     .arguments = "[PATTERN]",
     .summary = "List every live tensor with its name or holder, largest storage first",
-    .details = "It reads all of the program's writable memory. Each address and name is an EXPR. "
+    .details = "It searches the program's own memory, but for tensors' data. Each address and name is an EXPR. "
                "PATTERN is a part\n"
                "of a name, or with * or ? the whole of one. Totals cover every match, and count "
                "shared storage\n"

@@ -10,18 +10,29 @@ static struct name_judge judge_of(const struct invocation *invocation) {
   return (struct name_judge){.is_free = is_free, .context = &invocation->scope};
 }
 
-bool naming_take_census(struct invocation *invocation, struct census *census) {
-  return census_take(invocation->program, FAMILIES, command_threads(invocation), census) &&
-         (command_has(invocation, OPTION(NO_NAMES)) ||
-          names_find(census, judge_of(invocation), NULL, 0));
+static bool add_names(struct invocation *invocation, struct census *census) {
+  return command_has(invocation, OPTION(NO_NAMES)) ||
+         names_find(census, judge_of(invocation), NULL, 0);
 }
 
-bool naming_require_census(struct invocation *invocation, struct census *census) {
-  if (!naming_take_census(invocation, census))
+bool naming_search(struct invocation *invocation, struct census *census) {
+  return census_take(invocation->program, FAMILIES, command_threads(invocation), census);
+}
+
+bool naming_take_census(struct invocation *invocation, struct census *census) {
+  return naming_search(invocation, census) && add_names(invocation, census);
+}
+
+bool naming_require_names(struct invocation *invocation, struct census *census) {
+  if (!add_names(invocation, census))
     return false;
   if (census->count == 0 && census->why_unsearched)
     return request_refuse(invocation->request, "%s", census->why_unsearched);
   return true;
+}
+
+bool naming_require_census(struct invocation *invocation, struct census *census) {
+  return naming_search(invocation, census) && naming_require_names(invocation, census);
 }
 
 bool naming_gather_census(struct invocation *invocation, const struct tensor_identity *wanted,

@@ -11,6 +11,10 @@ bool naming_take_census(struct invocation *invocation, struct census *census);
  */
 bool naming_require_census(struct invocation *invocation, struct census *census);
 
+/* Its two steps. */
+bool naming_search(struct invocation *invocation, struct census *census);
+bool naming_require_names(struct invocation *invocation, struct census *census);
+
 /* Makes a census of the `wanted` tensors that are live, and of those that Python and autograd lead
  * to, and names them. Memory is not searched. */
 bool naming_gather_census(struct invocation *invocation, const struct tensor_identity *wanted,

@@ -328,7 +328,7 @@ static void describe_memory(struct report_facts *facts) {
     if (!names_is_fake(census->names, &census->entries[i]))
       entries[count++] = &census->entries[i];
   summing_describe_groups(record, census, entries, count, GROUP_BY_HOLDER, ROW_LIMIT);
-  summing_describe_totals(record, entries, count);
+  summing_describe_totals(facts->invocation->request, record, entries, count);
 }
 
 /* ---- The whole */
@@ -350,7 +350,7 @@ static bool take_census(struct report_facts *facts) {
     return true;
   facts->census = census_create(program, FAMILIES);
   attempt = attempt_begin(program->request);
-  facts->census.regions = space_list_regions(program->memory, program->request);
+  facts->census.regions = program_regions(program);
   attempt_end(attempt, ERRORS_OF_ANY_KIND);
   return false;
 }

@@ -145,7 +145,7 @@ static bool read_stack(struct invocation *invocation, struct stack *stack) {
   struct program *program = invocation->program;
   if (!program_require_stopped(program))
     return false;
-  struct regions regions = space_list_regions(program->memory, request);
+  struct regions regions = program_regions(program);
   stack->frames = frames_list(program, &regions);
   if (!request_ok(request))
     return false;

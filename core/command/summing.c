@@ -7,8 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool is_same_device(const char *left, const char *right) {
+  return left == right || string_equals(left, right);
+}
+
 static int compare_places(const struct census_entry *a, const struct census_entry *b) {
-  if (!string_equals(a->device, b->device))
+  if (!is_same_device(a->device, b->device))
     return strverscmp(a->device, b->device);
   return COMPARE(a->storage.start, b->storage.start);
 }
@@ -20,7 +24,7 @@ struct byte_counter {
 };
 
 static uint64_t count_new_bytes(struct byte_counter *counter, const struct census_entry *entry) {
-  if (!string_equals(counter->device, entry->device))
+  if (!is_same_device(counter->device, entry->device))
     *counter = (struct byte_counter){.device = entry->device};
   uint64_t start = MAX(entry->storage.start, counter->counted_until);
   counter->counted_until = MAX(entry->storage.start + entry->storage.bytes, start);
@@ -32,9 +36,35 @@ static int by_place(const void *left, const void *right) {
                         *(const struct census_entry *const *)right);
 }
 
-void summing_describe_totals(struct result *result, const struct census_entry **entries,
-                             size_t count) {
-  qsort((void *)entries, count, sizeof(struct census_entry *), by_place);
+/* Data is allocated along with its tensor, so entries come nearly in order of place. Both of each
+ * pair that does not are set aside, and only those are sorted and merged back in. */
+static void sort_by_place(struct request *request, const struct census_entry **entries,
+                          size_t count) {
+  WITH_SCRATCH(request);
+  const struct census_entry **aside = ARENA_NEW(request->arena, const struct census_entry *, count);
+  size_t kept = 0;
+  size_t aside_count = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (kept == 0 || compare_places(entries[kept - 1], entries[i]) <= 0) {
+      entries[kept++] = entries[i];
+    } else {
+      aside[aside_count++] = entries[--kept];
+      aside[aside_count++] = entries[i];
+    }
+  }
+  qsort((void *)aside, aside_count, sizeof(struct census_entry *), by_place);
+  while (aside_count > 0) {
+    size_t last = kept + aside_count - 1;
+    if (kept > 0 && compare_places(entries[kept - 1], aside[aside_count - 1]) > 0)
+      entries[last] = entries[--kept];
+    else
+      entries[last] = aside[--aside_count];
+  }
+}
+
+void summing_describe_totals(struct request *request, struct result *result,
+                             const struct census_entry **entries, size_t count) {
+  sort_by_place(request, entries, count);
   result_add_unsigned(result, "count", count);
   result_add_null(result, "total_bytes"); /* keeps its place, ahead of the devices */
   struct result *devices = result_add_record(result, "devices");
@@ -43,7 +73,7 @@ void summing_describe_totals(struct result *result, const struct census_entry **
   for (size_t first = 0, end = 0; first < count; first = end) {
     const char *name = entries[first]->device;
     uint64_t bytes = 0;
-    while (end < count && string_equals(entries[end]->device, name))
+    while (end < count && is_same_device(entries[end]->device, name))
       bytes += count_new_bytes(&counter, entries[end++]);
     struct result *device = result_add_record(devices, name);
     result_add_unsigned(device, "count", end - first);

@@ -123,6 +123,7 @@ struct gpu_dump *gpu_exchange_dump(struct program *program, struct gpu_dump *dum
   struct gpu_dump *earlier = program->named_gpu_dump;
   program->named_gpu_dump = dump;
   *program_request_memo(program, &MEMO_KEY) = NULL;
+  program_doubt_stop(program); /* other tensors can be read now, and so found to be damaged */
   return earlier;
 }
 

@@ -176,6 +176,10 @@ struct tl_host {
    * has, or taking one that it has not, does nothing. It may be called during tl_catch_hit. */
   void (*change_catch)(struct tl_call *, uint32_t trace, const uint64_t *addresses, uint32_t count,
                        int32_t are_wanted);
+  /* Gives a number that changes whenever a live program has run or its memory has been written.
+   * Fails if that cannot be vouched for, as when any thread is running. What is learnt from memory
+   * is kept for as long as the number stays the same. */
+  void (*identify_stop)(struct tl_call *, uint64_t *number);
 };
 
 struct tl_session;

@@ -2,9 +2,12 @@
  * is the same information as JSON, which is how it is stored; docs/design.md gives the format. */
 #pragma once
 
+#include "base/numbers.h"
 #include "base/json.h"
 #include "layout/schema.h"
 #include "program/values.h"
+
+#include <string.h>
 
 enum { LAYOUT_FORMAT = 1 };
 
@@ -54,6 +57,13 @@ bool layout_field_in(struct program *program, struct type *type, const char *pat
 /* Reads `field` of the object at `object` as an unsigned number. Of a field wider than a word, such
  * as a smart pointer, reads the first word. A failed read sets the request's error and gives 0. */
 uint64_t layout_field_read(struct program *program, struct layout_field field, uint64_t object);
+
+/* The same for a copy of the object, which has a word to spare after the field. */
+static inline uint64_t layout_field_extract(struct layout_field field, const unsigned char *object) {
+  uint64_t word;
+  memcpy(&word, object + field.bit_offset / 8, sizeof word);
+  return low_bits(word >> field.bit_offset % 8, field.bit_size);
+}
 
 /* The same for an object in any space. Its type is not used. */
 uint64_t layout_field_read_value(struct program *program, struct layout_field field,

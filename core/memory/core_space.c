@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "memory/core_doubts.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 struct core_space {
@@ -188,16 +189,21 @@ static struct regions list_regions(struct space *space, struct request *request)
 }
 
 /* The kernel leaves a hole in the file for pages that were never written. */
-static uint64_t written_pages(struct space *space, uint64_t address) {
+static struct address_range next_written(struct space *space, struct request *request,
+                                         struct address_range range, uint64_t most_bytes) {
+  (void)request;
+  (void)most_bytes;
   const struct core_file *core = core_of(space);
-  const struct core_segment *segment = core_file_segment(core, address);
+  const struct core_segment *segment = core_file_segment(core, range.start);
   if (!segment)
-    return UINT64_MAX;
-  uint64_t offset = segment->offset + (address - segment->address);
+    return range;
+  uint64_t offset = segment->offset + (range.start - segment->address);
   off_t next_data = lseek(core->descriptor, (off_t)offset, SEEK_DATA);
-  bool is_hole = next_data > 0 &&
-                 (uint64_t)next_data - offset >= (uint64_t)PAGES_AT_ONCE * SMALLEST_PAGE_BYTES;
-  return is_hole ? 0 : UINT64_MAX;
+  if (next_data < 0 && errno != ENXIO)
+    return range;
+  uint64_t hole = next_data < 0 ? UINT64_MAX : (uint64_t)next_data - offset;
+  range.start += MIN(hole - hole % SMALLEST_PAGE_BYTES, range.end - range.start);
+  return range;
 }
 
 static const char *find_doubt(struct space *space, struct request *request,
@@ -212,7 +218,7 @@ struct space *core_space_create(struct arena *arena, const struct core_file *cor
       .recover = read_around_gaps,
       .is_host_memory = is_host_memory,
       .list_regions = list_regions,
-      .written_pages = written_pages,
+      .next_written = next_written,
       .find_doubt = find_doubt,
   };
   struct core_space *self = ARENA_NEW(arena, struct core_space, 1);

@@ -1,12 +1,11 @@
 #include "memory/process_space.h"
 
-#include "base/cleanup.h"
+#include "memory/pagemap.h"
 #include "memory/proc.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 struct process_space {
   struct space space;
@@ -55,31 +54,13 @@ static struct regions list_regions(struct space *space, struct request *request)
   return (struct regions){.items = ranges.items, .count = ranges.count};
 }
 
-static bool page_was_written(uint64_t pagemap_entry) {
-  const uint64_t of_a_file = UINT64_C(1) << 61;
-  const uint64_t swapped = UINT64_C(1) << 62;
-  const uint64_t present = UINT64_C(1) << 63;
-  return (pagemap_entry & (present | swapped)) && !(pagemap_entry & of_a_file);
-}
-
 /* Reading a page that was never touched would make the kernel map it. */
-static uint64_t written_pages(struct space *space, uint64_t address) {
-  uint64_t page_bytes = (uint64_t)getpagesize();
-  uint64_t first_entry = address / page_bytes;
-  uint64_t entries[PAGES_AT_ONCE];
-  char path[64];
-  snprintf(path, sizeof path, "/proc/%d/pagemap", pid_of(space));
-  AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (pread(file, entries, sizeof entries, (off_t)(first_entry * sizeof *entries)) !=
-      sizeof entries)
-    return UINT64_MAX;
-  uint64_t written = 0;
-  for (uint64_t page = 0; page < PAGES_AT_ONCE; page++) {
-    uint64_t entry = (address + page * SMALLEST_PAGE_BYTES) / page_bytes - first_entry;
-    if (page_was_written(entries[entry]))
-      written |= UINT64_C(1) << page;
-  }
-  return written;
+static struct address_range next_written(struct space *space, struct request *request,
+                                         struct address_range range, uint64_t most_bytes) {
+  struct address_range found;
+  if (pagemap_ask(pid_of(space), range, most_bytes, &found))
+    return found;
+  return pagemap_read(request, pid_of(space), range, most_bytes);
 }
 
 struct space *process_space_create(struct arena *arena, int pid, struct space *writer) {
@@ -88,7 +69,7 @@ struct space *process_space_create(struct arena *arena, int pid, struct space *w
       .write = write_process,
       .is_host_memory = is_host_memory,
       .list_regions = list_regions,
-      .written_pages = written_pages,
+      .next_written = next_written,
   };
   struct process_space *self = ARENA_NEW(arena, struct process_space, 1);
   self->space = (struct space){.operations = &OPERATIONS,

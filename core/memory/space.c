@@ -2,53 +2,36 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "memory/read_cache.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
-/* Each read is a system call or a round trip to the debugger, so neighbouring fields share one. */
-struct cache_line {
-  const struct space *space; /* null while the line is empty */
-  uint64_t start;
-  char bytes[CACHE_LINE_BYTES];
-};
-
-enum { CACHE_LINE_COUNT = 256 };
-
-struct read_cache {
-  struct cache_line lines[CACHE_LINE_COUNT];
-};
-
-/* The byte at `address` and the rest of its line, or null if the space lacks any of the line. */
-static const char *find_in_cache(struct space *space, struct request *request, uint64_t address) {
-  if (!request->read_cache)
-    request->read_cache = ARENA_NEW(&request->results, struct read_cache, 1);
-  uint64_t start = address - address % CACHE_LINE_BYTES;
-  struct cache_line *line =
-      &request->read_cache->lines[start / CACHE_LINE_BYTES % CACHE_LINE_COUNT];
-  if (line->space != space || line->start != start) {
-    size_t count = space->operations->read(space, request, start, line->bytes, sizeof line->bytes);
-    line->space = count == sizeof line->bytes ? space : NULL;
-    line->start = start;
+/* For at most a line's worth, which may lie in two. */
+static bool read_through_cache(struct space *space, struct request *request, uint64_t address,
+                               char *buffer, size_t size) {
+  while (size > 0) {
+    const char *cached = read_cache_find(space, request, address);
+    if (!cached)
+      return false;
+    size_t count = MIN(size, CACHE_LINE_BYTES - address % CACHE_LINE_BYTES);
+    memcpy(buffer, cached, count);
+    address += count;
+    buffer += count;
+    size -= count;
   }
-  return line->space ? line->bytes + (address - start) : NULL;
-}
-
-static void empty_cache(struct request *request) {
-  for (int i = 0; request->read_cache && i < CACHE_LINE_COUNT; i++)
-    request->read_cache->lines[i].space = NULL;
+  return true;
 }
 
 static bool read_all(struct space *space, struct request *request, enum read_purpose purpose,
                      uint64_t address, void *buffer, size_t size) {
   const struct space_operations *operations = space->operations;
   bool is_within_line = address % CACHE_LINE_BYTES + size <= CACHE_LINE_BYTES;
-  if (space->is_program_memory && is_within_line) {
-    const char *cached = find_in_cache(space, request, address);
-    if (cached) {
-      memcpy(buffer, cached, size);
+  bool is_small_object = purpose == READ_OBJECT && space->is_direct && size <= CACHE_LINE_BYTES;
+  if (space->is_program_memory && (is_within_line || is_small_object)) {
+    if (read_through_cache(space, request, address, buffer, size))
       return true;
-    }
   } else if (operations->read(space, request, address, buffer, size) == size) {
     return true;
   }
@@ -74,6 +57,15 @@ bool space_read(struct space *space, struct request *request, enum read_purpose 
 uint64_t space_read_unsigned(struct space *space, struct request *request, uint64_t address,
                              size_t size) {
   uint64_t value = 0;
+  /* This is most of all reading, so the usual case is spared the calls. */
+  if (space->is_program_memory && request_ok(request) && size > 0 &&
+      address % CACHE_LINE_BYTES + sizeof value <= CACHE_LINE_BYTES) {
+    const char *cached = read_cache_find(space, request, address);
+    if (cached) {
+      memcpy(&value, cached, sizeof value);
+      return low_bits(value, CHAR_BIT * (unsigned)MIN(size, sizeof value));
+    }
+  }
   space_read(space, request, READ_OBJECT, address, &value, MIN(size, sizeof value));
   return value;
 }
@@ -109,7 +101,7 @@ bool space_write(struct space *space, struct request *request, uint64_t address,
                  size_t size) {
   if (!space_require_writable(space, request))
     return false;
-  empty_cache(request);
+  read_cache_empty(request);
   if (!space->operations->write(space, request, address, bytes, size))
     return request_refuse(request, "the memory at 0x%" PRIx64 " cannot be written", address);
   return true;
@@ -130,10 +122,12 @@ struct regions space_list_regions(struct space *space, struct request *request) 
   return (struct regions){0};
 }
 
-uint64_t space_written_pages(struct space *space, uint64_t address) {
-  if (!space->operations->written_pages)
-    return UINT64_MAX;
-  return space->operations->written_pages(space, address);
+struct address_range space_next_written(struct space *space, struct request *request,
+                                        struct address_range range, uint64_t most_bytes) {
+  if (space->operations->next_written)
+    range = space->operations->next_written(space, request, range, most_bytes);
+  range.end = range.start + MIN(range.end - range.start, most_bytes);
+  return range;
 }
 
 const char *space_find_doubt(struct space *space, struct request *request,

@@ -15,7 +15,6 @@ enum read_purpose {
 };
 
 enum {
-  PAGES_AT_ONCE = 64,      /* space_written_pages answers for so many of SMALLEST_PAGE_BYTES */
   CACHE_LINE_BYTES = 1024, /* a small read of a program's memory is widened to this */
   NULL_LIMIT = 1 << 20,    /* an address below this is an offset from a null pointer */
 };
@@ -38,7 +37,8 @@ struct space_operations {
                 size_t size);
   bool (*is_host_memory)(struct space *space, struct request *request, uint64_t address);
   struct regions (*list_regions)(struct space *space, struct request *request);
-  uint64_t (*written_pages)(struct space *space, uint64_t address);
+  struct address_range (*next_written)(struct space *space, struct request *request,
+                                       struct address_range range, uint64_t most_bytes);
   const char *(*find_doubt)(struct space *space, struct request *request,
                             struct address_range range);
 };
@@ -91,9 +91,12 @@ bool space_is_host_memory(struct space *space, struct request *request, uint64_t
  * an error if there is none, or if the space cannot tell. */
 struct regions space_list_regions(struct space *space, struct request *request);
 
-/* A bit for each of the PAGES_AT_ONCE from `address` on, which is clear if that page was never
- * written and so is not worth reading. All are set where that is not known. */
-uint64_t space_written_pages(struct space *space, uint64_t address);
+/* Pages that were never written are not worth reading. Given a range within one region, this returns
+ * its first part that may have been, of at most `most_bytes`. Nothing before that part was. It is
+ * empty if there is none, or if the looking has paused there, but it never ends where the range
+ * starts. Where nothing is known, it is the start of the range. */
+struct address_range space_next_written(struct space *space, struct request *request,
+                                        struct address_range range, uint64_t most_bytes);
 
 /* Returns why the bytes that `range` reads as may not be the program's, in the request's arena; or
  * null, as it always is for a space that vouches for all that it gives. Sets no error. Only the

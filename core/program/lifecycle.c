@@ -18,6 +18,7 @@ void program_init(struct program *program, const struct tl_host *host, jmp_buf *
 
 void program_lend(struct program *program, jmp_buf *out_of_memory) {
   program->lasting.out_of_memory = out_of_memory;
+  program->stop.arena.out_of_memory = out_of_memory;
   if (program->named_gpu_dump)
     program->named_gpu_dump->arena.out_of_memory = out_of_memory;
 }
@@ -26,6 +27,7 @@ static void forget_process(struct program *program) {
   core_file_close(program->core);
   gpu_dump_close(program->found_gpu_dump);
   arena_clear(&program->lasting);
+  arena_clear(&program->stop.arena);
   *program = (struct program){.request = program->request,
                               .host = program->host,
                               .is_frozen = program->is_frozen,
@@ -99,6 +101,7 @@ void program_join_request(struct program *program, struct request *request) {
   program->request = request;
   program->types = NULL;
   program->request_memos = NULL;
+  program->stop.is_confirmed = false;
   if (program->modules_may_grow)
     program->modules_are_current = false;
 

@@ -2,6 +2,8 @@
 
 #include "base/host.h"
 
+#include <string.h>
+
 struct memo {
   struct memo *next;
   const void *key;
@@ -37,6 +39,54 @@ struct address_map *program_memo_map(struct program *program, const void *key) {
     *memo = map;
   }
   return *memo;
+}
+
+static struct stop *current_stop(struct program *program) {
+  struct stop *stop = &program->stop;
+  if (stop->is_confirmed)
+    return stop;
+  struct tl_call call;
+  uint64_t number = 0;
+  bool is_numbered =
+      program->core || program->is_frozen ||
+      HOST_CALL(&program->host, &program->request->error, &call, identify_stop, &number);
+  if (!is_numbered || !stop->is_numbered || number != stop->number) {
+    arena_clear(&stop->arena);
+    *stop = (struct stop){.number = number, .is_numbered = is_numbered};
+  }
+  stop->arena.out_of_memory = program->lasting.out_of_memory;
+  stop->is_confirmed = true;
+  return stop;
+}
+
+struct arena *program_stop_arena(struct program *program) {
+  return &current_stop(program)->arena;
+}
+
+void **program_stop_memo(struct program *program, const void *key) {
+  struct stop *stop = current_stop(program);
+  return find_memo(&stop->memos, &stop->arena, key);
+}
+
+void program_doubt_stop(struct program *program) {
+  program->stop.is_numbered = false;
+}
+
+struct regions program_regions(struct program *program) {
+  static const char MEMO_KEY;
+  void **memo = program_stop_memo(program, &MEMO_KEY);
+  if (*memo)
+    return *(struct regions *)*memo;
+  struct regions regions = space_list_regions(program->memory, program->request);
+  if (!request_ok(program->request))
+    return regions;
+  struct arena *arena = program_stop_arena(program);
+  struct regions *kept = ARENA_NEW(arena, struct regions, 1);
+  *kept = regions;
+  kept->items = memcpy(ARENA_NEW(arena, struct address_range, regions.count), regions.items,
+                       regions.count * sizeof *regions.items);
+  *memo = kept;
+  return *kept;
 }
 
 void **program_request_memo(struct program *program, const void *key) {

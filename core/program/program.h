@@ -8,6 +8,15 @@
 #include "memory/space.h"
 #include "program/module.h"
 
+/* What is known of the program as it stands at one moment. */
+struct stop {
+  struct arena arena;
+  struct memo *memos;
+  uint64_t number;   /* the host's */
+  bool is_numbered;  /* if not, nothing here outlasts the request */
+  bool is_confirmed; /* during this request */
+};
+
 struct program {
   /* The request that is looking at it now. A function that takes a program allocates in this
    * request's arena, and reports failure as this request's error. */
@@ -36,15 +45,11 @@ struct program {
   bool modules_may_grow; /* unnoticed by the host, so they are listed again for each request */
   struct class_info *classes;
   struct memo *memos;
+  struct stop stop;
 };
 
 /* Fails, saying why, unless there is a stopped process or a core. */
 bool program_require_stopped(struct program *program);
-
-/* Whether its memory stays as it is from one request to the next. */
-static inline bool program_is_frozen(const struct program *program) {
-  return program->core || program->is_frozen;
-}
 
 /* A slot for something that is worked out once for each process, and allocated in `lasting`. `key`
  * is any address that is the caller's own. The slot starts out null. */
@@ -53,8 +58,19 @@ void **program_memo(struct program *program, const void *key);
 /* A map that lasts as long, and starts out empty. */
 struct address_map *program_memo_map(struct program *program, const void *key);
 
-/* A slot for something that holds only until the program runs again. It is worked out once for
- * each request, and allocated in that request's `results`. */
+/* A slot for something that holds until the program runs or is written to, and that depends on no
+ * choice of thread or frame. It is allocated in program_stop_arena. It lasts for the request, and
+ * for later ones if the host can tell that nothing has changed. */
+void **program_stop_memo(struct program *program, const void *key);
+struct arena *program_stop_arena(struct program *program);
+
+/* Makes the next request start with none of those. */
+void program_doubt_stop(struct program *program);
+
+/* Returns what space_list_regions does, and lasts as those do. */
+struct regions program_regions(struct program *program);
+
+/* A slot for something that is worked out once for each request, and allocated in its `results`. */
 void **program_request_memo(struct program *program, const void *key);
 
 /* Makes the next request learn about the process afresh. */

@@ -21,8 +21,9 @@ bool python_read(struct python *python, uint64_t address, void *buffer, size_t s
 }
 
 uint64_t python_read_word(struct python *python, uint64_t address) {
-  uint64_t word;
-  python_read(python, address, &word, sizeof word);
+  struct attempt attempt = attempt_begin(python->request);
+  uint64_t word = memory_word(python->program, address);
+  end_reading(python, attempt);
   return word;
 }
 

@@ -35,10 +35,10 @@ static bool add_variable(void *context, uint64_t name, uint64_t value) {
   return collecting->variables.count < VARIABLE_LIMIT;
 }
 
-static struct collecting start_collecting(struct python *python) {
+static struct collecting start_collecting(struct python *python, struct arena *arena) {
   return (struct collecting){
       .python = python,
-      .variables = array_create(&python->request->results, sizeof(struct python_variable))};
+      .variables = array_create(arena, sizeof(struct python_variable))};
 }
 
 static struct python_variables collected(const struct collecting *collecting) {
@@ -47,7 +47,7 @@ static struct python_variables collected(const struct collecting *collecting) {
 }
 
 struct python_variables python_variables_in(struct python *python, uint64_t dict) {
-  struct collecting collecting = start_collecting(python);
+  struct collecting collecting = start_collecting(python, &python->request->results);
   if (python_kind_of(python, dict) == PYTHON_DICT)
     python_each_item(python, dict, add_variable, &collecting);
   return collected(&collecting);
@@ -79,10 +79,10 @@ static uint64_t add_slots(struct collecting *collecting, uint64_t slot, uint64_t
   return slot;
 }
 
-static struct python_variables read_variables(struct python *python, uint64_t frame,
+static struct python_variables read_variables(struct python *python, struct arena *arena, uint64_t frame,
                                               uint64_t code) {
   enum { HAS_FAST_LOCALS = 1 };
-  struct collecting collecting = start_collecting(python);
+  struct collecting collecting = start_collecting(python, arena);
   uint64_t slot = add_slots(&collecting, python_address(python, frame, F_FRAME_LOCALS),
                             python_read_field(python, code, F_CODE_LOCAL_NAMES),
                             python_read_field(python, code, F_CODE_LOCAL_KINDS), false);
@@ -116,11 +116,11 @@ static bool has_begun(struct python *python, uint64_t frame, uint64_t code, int6
          offset >= python_read_signed(python, code, F_CODE_FIRST_TRACEABLE) * INSTRUCTION_BYTES;
 }
 
-static const char *lasting_text(struct python *python, uint64_t string) {
-  return arena_format(&python->request->results, "%s", python_printable(python, string));
+static const char *lasting_text(struct python *python, struct arena *arena, uint64_t string) {
+  return arena_format(arena, "%s", python_printable(python, string));
 }
 
-bool python_read_frame(struct python *python, uint64_t address, struct python_frame *frame) {
+bool python_read_frame(struct python *python, struct arena *arena, uint64_t address, struct python_frame *frame) {
   WITH_SCRATCH(python->request);
   uint64_t code = untagged(python, python_read_field(python, address, F_FRAME_CODE));
   if (python_is_entry_frame(python, address) || python_kind_of(python, code) != PYTHON_CODE)
@@ -131,11 +131,11 @@ bool python_read_frame(struct python *python, uint64_t address, struct python_fr
   *frame = (struct python_frame){
       .address = address,
       .code = code,
-      .function = lasting_text(python, python_read_field(python, code, F_CODE_NAME)),
-      .file = lasting_text(python, python_read_field(python, code, F_CODE_FILE)),
+      .function = lasting_text(python, arena, python_read_field(python, code, F_CODE_NAME)),
+      .file = lasting_text(python, arena, python_read_field(python, code, F_CODE_FILE)),
       .line = python_line_at(python, code, offset),
       .globals = python_read_field(python, address, F_FRAME_GLOBALS),
-      .variables = read_variables(python, address, code)};
+      .variables = read_variables(python, arena, address, code)};
   frame->is_module_level = python_read_field(python, address, F_FRAME_NAMESPACE) == frame->globals;
   frame->is_library = python_is_library_file(python, frame->file);
   return true;

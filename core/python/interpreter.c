@@ -139,13 +139,11 @@ static bool start_reading(struct python *python) {
 
 static struct python_cache *cache_for(struct program *program) {
   static const char MEMO_KEY;
-  bool cannot_change = program_is_frozen(program);
-  void **memo =
-      cannot_change ? program_memo(program, &MEMO_KEY) : program_request_memo(program, &MEMO_KEY);
+  void **memo = program_stop_memo(program, &MEMO_KEY);
   struct python_cache *cache = *memo;
   if (cache && !cache->is_in_doubt)
     return cache;
-  struct arena *arena = cannot_change ? &program->lasting : &program->request->results;
+  struct arena *arena = program_stop_arena(program);
   cache = ARENA_NEW(arena, struct python_cache, 1);
   *cache = (struct python_cache){.arena = arena,
                                  .types = address_map_create(arena),

@@ -43,6 +43,14 @@ bool python_object_at(struct program *program, uint64_t address, struct python_o
   return false;
 }
 
+bool python_object_has_type(struct space *memory, struct request *request, uint64_t address,
+                            uint64_t type) {
+  for (size_t i = 0; i < COUNT_OF(HEAD_SIZES) && type; i++)
+    if (space_read_unsigned(memory, request, address + HEAD_SIZES[i] - WORD, WORD) == type)
+      return true;
+  return false;
+}
+
 static const char *whole_name(struct program *program, uint64_t type, uint64_t head) {
   return memory_string(program, memory_word(program, type + head + WORD), NAME_LIMIT);
 }

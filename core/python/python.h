@@ -17,6 +17,7 @@ struct python_cache {
   struct address_map types;         /* python/types.c's */
   struct address_map texts;         /* python/strings.c's */
   struct address_map class_answers; /* python/attributes.c's */
+  const struct python_threads *threads; /* python/threads.c's, with none selected; may be null */
 };
 
 /* It lasts for one request. */

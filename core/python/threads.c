@@ -11,6 +11,7 @@ enum { THREAD_LIMIT = 8192, HANDLER_LIMIT = 1024, FRAMES_IN_ALL_LIMIT = 1 << 16 
 
 struct reading {
   struct python *python;
+  struct arena *arena;     /* for what is read */
   struct address_map seen; /* threads, and the frames that they are running */
   size_t frames_left;
 };
@@ -47,7 +48,7 @@ static uint64_t next_c_frame(struct python *python, uint64_t c_frame, uint64_t n
 static void read_running_frames(struct reading *reading, uint64_t state,
                                 struct python_thread *thread) {
   struct python *python = reading->python;
-  struct array frames = array_create(&python->request->results, sizeof(struct python_frame));
+  struct array frames = array_create(reading->arena, sizeof(struct python_frame));
   uint64_t c_frame = python_read_field(python, state, F_THREAD_C_FRAME);
   uint64_t address = python_has(python, F_THREAD_FRAME)
                          ? python_read_field(python, state, F_THREAD_FRAME)
@@ -56,7 +57,7 @@ static void read_running_frames(struct reading *reading, uint64_t state,
   size_t placed = 0; /* how many of the frames have had their entry frame */
   while (address_map_mark(&reading->seen, address) && take_room(reading, &frames)) {
     struct python_frame frame;
-    if (python_read_frame(python, address, &frame)) {
+    if (python_read_frame(python, reading->arena, address, &frame)) {
       frame.native_address = c_frame;
       array_append(&frames, &frame, 1);
     } else if (!python_has(python, F_THREAD_C_FRAME) && python_is_entry_frame(python, address)) {
@@ -74,7 +75,7 @@ static void read_running_frames(struct reading *reading, uint64_t state,
 
 static struct python_frames read_traceback(struct reading *reading, uint64_t traceback) {
   struct python *python = reading->python;
-  struct array frames = array_create(&python->request->results, sizeof(struct python_frame));
+  struct array frames = array_create(reading->arena, sizeof(struct python_frame));
   struct address_map seen = address_map_create(python->request->arena);
   while (python_kind_of(python, traceback) == PYTHON_TRACEBACK &&
          address_map_mark(&seen, traceback) && take_room(reading, &frames)) {
@@ -84,7 +85,7 @@ static struct python_frames read_traceback(struct reading *reading, uint64_t tra
                            : object;
     struct python_frame frame;
     if (python_kind_of(python, object) == PYTHON_FRAME &&
-        python_read_frame(python, address, &frame)) {
+        python_read_frame(python, reading->arena, address, &frame)) {
       frame.line = python_line_at(python, frame.code,
                                   python_read_signed(python, traceback, F_TRACEBACK_INSTRUCTION));
       array_append(&frames, &frame, 1);
@@ -123,7 +124,7 @@ static struct python_exception find_exception(struct reading *reading, uint64_t 
 
 static struct array read_threads(struct reading *reading) {
   struct python *python = reading->python;
-  struct array threads = array_create(&python->request->results, sizeof(struct python_thread));
+  struct array threads = array_create(reading->arena, sizeof(struct python_thread));
   uint64_t interpreter = python_read_field(python, python->runtime, F_RUNTIME_INTERPRETERS);
   for (int i = 0; i < INTERPRETER_LIMIT && interpreter; i++) {
     uint64_t state = python_read_field(python, interpreter, F_INTERPRETER_THREADS);
@@ -158,7 +159,7 @@ static const struct python_thread *find_selected(struct python *python,
                                                  const struct python_threads *threads) {
   struct program *program = python->program;
   struct attempt attempt = attempt_begin(python->request);
-  struct regions regions = space_list_regions(program->memory, python->request);
+  struct regions regions = program_regions(program);
   const struct python_thread *found =
       find_on_stack(threads, frames_stack_in_use(program, &regions, false));
   if (!found)
@@ -167,28 +168,40 @@ static const struct python_thread *find_selected(struct python *python,
   return found;
 }
 
+static const struct python_threads *read_all_threads(struct python *python) {
+  WITH_SCRATCH(python->request);
+  struct reading reading = {.python = python,
+                            .arena = python->cache->arena,
+                            .seen = address_map_create(python->request->arena),
+                            .frames_left = FRAMES_IN_ALL_LIMIT};
+  struct array all = read_threads(&reading);
+  struct python_threads *threads = ARENA_NEW(reading.arena, struct python_threads, 1);
+  threads->items = all.items;
+  threads->count = all.count;
+  threads->uncaught = read_exception(&reading, python_dict_get(python, python->sys, "last_value"),
+                                     EXCEPTION_UNCAUGHT);
+  return threads;
+}
+
 const struct python_threads *python_threads_of(struct python *python) {
   static const char MEMO_KEY;
   void **memo = program_request_memo(python->program, &MEMO_KEY);
   if (*memo)
     return *memo;
+  const struct python_threads *all =
+      python->cache->threads ? python->cache->threads : read_all_threads(python);
+  if (request_ok(python->request))
+    python->cache->threads = all;
   WITH_SCRATCH(python->request);
-  struct reading reading = {.python = python,
-                            .seen = address_map_create(python->request->arena),
-                            .frames_left = FRAMES_IN_ALL_LIMIT};
-  struct array all = read_threads(&reading);
   struct python_threads *threads = ARENA_NEW(&python->request->results, struct python_threads, 1);
-  threads->items = all.items;
-  threads->count = all.count;
+  *threads = *all;
   threads->selected = find_selected(python, threads);
-  threads->uncaught = read_exception(&reading, python_dict_get(python, python->sys, "last_value"),
-                                     EXCEPTION_UNCAUGHT);
   *memo = threads;
   return threads;
 }
 
 struct python_frames python_traceback_of(struct python *python, uint64_t exception) {
-  struct reading reading = {.python = python, .frames_left = PYTHON_FRAME_LIMIT};
+  struct reading reading = {.python = python, .arena = &python->request->results, .frames_left = PYTHON_FRAME_LIMIT};
   return read_exception(&reading, exception, EXCEPTION_HANDLED).frames;
 }
 
@@ -200,7 +213,7 @@ struct python_frames python_frame_of_generator(struct python *python, uint64_t g
   struct python_frame *frame = ARENA_NEW(&python->request->results, struct python_frame, 1);
   bool has_frame =
       python_read_signed(python, generator, F_GENERATOR_STATE) < first_finished_state &&
-      python_read_frame(python, address, frame);
+      python_read_frame(python, &python->request->results, address, frame);
   return (struct python_frames){.items = frame, .count = has_frame ? 1 : 0};
 }
 

@@ -20,7 +20,7 @@ struct census_entry {
   bool is_senseless; /* its object could not be read as a tensor, which is then its problem */
 };
 
-/* It lives in the request's arena. */
+/* It lasts as long as the request's arena. The entries may be shared with other requests. */
 struct census {
   struct program *program;
   const struct family *const *families; /* ends with null */
@@ -30,8 +30,14 @@ struct census {
   const char *why_incomplete; /* why tensors may have been missed; null if nothing was in the way */
   const char *why_unsearched; /* why there was no family to search for; null if there was */
   uint64_t memo;              /* see `read_roles` in adapters/family.h */
+  const char *last_device;    /* of the entry that was read last */
+  bool lacks_parts;           /* of some tensor, which could not be read */
   bool was_searched;          /* if not, it has only the tensors that have been added */
   bool wants_every_name;      /* so long containers are opened even without a search */
+  /* Whether nobody will ask for this entry's name, or for that of a tensor which shares its storage.
+   * That saves time among very many, and changes no other name. It may be null. */
+  bool (*needs_no_name)(const void *context, const struct census_entry *entry);
+  const void *needs_no_name_context;
   struct names *names;        /* see search/names.h; null until they have been found */
 };
 
@@ -39,18 +45,14 @@ struct census {
 struct census census_create(struct program *program, const struct family *const *families);
 
 /* Searches for the tensors of each of `families` that the program has loaded, and fails if it has
- * none and no Python. What is freed is left out, and what is damaged has a problem. `threads` is as
- * sweep_run takes it. */
+ * none and no Python. What is freed is left out, and what is damaged has a problem. `threads` is the
+ * most to use, or 0 for one on each processor. A second search at the same stop reads nothing. */
 bool census_take(struct program *program, const struct family *const *families, int threads,
                  struct census *census);
 
 /* Makes the census incomplete if its `regions` have lost any bytes, or so many could not be read.
  */
 void census_note_lost_memory(struct census *census, uint64_t unread_bytes);
-
-/* Given an entry's address and family, fills in the rest, and returns whether that is a live
- * tensor. The only error is an interrupt. */
-bool census_read_entry(struct census *census, struct census_entry *entry);
 
 /* Adds copies of entries that it does not have. Pointers to its earlier entries stay readable, but
  * are no longer into `entries`. */

@@ -8,6 +8,7 @@
 #include "python/numbers.h"
 #include "python/strings.h"
 #include "python/threads.h"
+#include "search/entries.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,8 +23,6 @@ enum {
   NODE_LIMIT = 300000,
   KEY_TUPLE_LIMIT = 16,
 };
-
-static const uint64_t NOT_IN_CENSUS = UINT64_MAX;
 
 /* ---- Nodes */
 
@@ -101,6 +100,10 @@ bool heap_is_untied(const struct heap *heap, uint64_t address) {
   return !node || node->tie.kind == TIE_NONE;
 }
 
+bool heap_entry_is_untied(const struct heap *heap, size_t place) {
+  return !heap->is_passed_over[place] && heap_is_untied(heap, heap->census->entries[place].address);
+}
+
 static struct heap_node *add_entry(struct heap *heap, const struct census_entry *entry) {
   struct heap_node *node = heap_find(heap, entry->address);
   if (node)
@@ -122,7 +125,7 @@ struct heap_node *heap_add_tensor(struct heap *heap, struct tensor_identity tens
     return add_entry(heap, known);
   struct census_entry *entry = ARENA_NEW(heap->nodes.arena, struct census_entry, 1);
   *entry = (struct census_entry){.address = tensor.object, .family = tensor.family};
-  if (!census_read_entry(heap->census, entry))
+  if (!entries_read_one(heap->census, entry))
     return NULL;
   array_append(&heap->met, entry, 1);
   return add_entry(heap, entry);
@@ -131,16 +134,19 @@ struct heap_node *heap_add_tensor(struct heap *heap, struct tensor_identity tens
 /* A tensor of the census says which Python object is its own. If that object agrees, there is no
  * need to work out what it is. */
 static const struct census_entry *find_in_census(struct heap *heap, uint64_t object) {
-  uint64_t place = address_map_get(&heap->expected, object);
-  if (place == 0 || place == NOT_IN_CENSUS)
+  const struct census_entry *entry = python_index_find(&heap->index, object);
+  if (!entry)
     return NULL;
-  const struct census_entry *entry = &heap->census->entries[place - 1];
   struct program *program = heap->census->program;
   bool agrees = false;
   struct attempt attempt = attempt_begin(program->request);
   for (int word = 0; word < heap->census->families[entry->family]->holder_words && !agrees; word++)
     agrees = memory_word(program, object + (uint64_t)word * sizeof object) == entry->address;
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && agrees ? entry : NULL;
+}
+
+static bool is_expected(const struct heap *heap, uint64_t object) {
+  return python_index_find(&heap->index, object) || address_map_get(&heap->expected, object);
 }
 
 /* Null for an object that leads nowhere. */
@@ -185,6 +191,11 @@ struct opening {
   uint64_t scalars_in_a_row;
 };
 
+static void note_fruit(struct heap_node *holder) {
+  for (struct heap_node *node = holder; node && !node->is_fruitful; node = node->finder)
+    node->is_fruitful = true;
+}
+
 /* `step.target` may be null. */
 static void add_step(struct opening *opening, struct step step) {
   struct heap_node *target = step.target;
@@ -194,10 +205,8 @@ static void add_step(struct opening *opening, struct step step) {
   if (target->finder || target == opening->node)
     return;
   target->finder = opening->node;
-  if (!target->tensor || target->tensor->is_fake)
-    return;
-  for (struct heap_node *node = opening->node; node && !node->is_fruitful; node = node->finder)
-    node->is_fruitful = true;
+  if (target->tensor && !target->tensor->is_fake)
+    note_fruit(opening->node);
 }
 
 static bool is_special_name(const char *name) {
@@ -234,7 +243,7 @@ static bool is_literal(struct python *python, uint64_t key, bool may_be_tuple) {
 
 static void add_dict_step(struct opening *opening, uint64_t key, struct heap_node *target) {
   struct heap *heap = opening->heap;
-  if (!target && !address_map_get(&heap->expected, key))
+  if (!target && !is_expected(heap, key))
     return;
   if (is_literal(heap->python, key, true)) {
     add_step(opening, (struct step){.kind = STEP_KEY, .target = target, .key = key});
@@ -254,14 +263,42 @@ static bool is_in_sample(const struct opening *opening, uint64_t position) {
          (opening->kind == PYTHON_DICT || opening->scalars_in_a_row < SCALARS_IN_A_ROW);
 }
 
-static bool add_item(void *context, uint64_t key, uint64_t value) {
-  struct opening *opening = context;
+static bool stop_at_once(void *context, const char *name, uint64_t value) {
+  (void)context;
+  (void)name;
+  (void)value;
+  return false;
+}
+
+static bool leads_nowhere(struct heap *heap, const struct census_entry *entry) {
+  return !entry->gradient && !entry->node && !entry->has_parts && !entry->is_parameter &&
+         !entry->is_fake &&
+         python_each_attribute(heap->python, entry->python_object, stop_at_once, NULL);
+}
+
+/* A long container's tensor gets no node if it needs no name and can have no part in another's. */
+static bool pass_over(struct opening *opening, uint64_t key, uint64_t value) {
   struct heap *heap = opening->heap;
-  uint64_t position = opening->position++;
-  if (!is_in_sample(opening, position) && !address_map_get(&heap->expected, value)) {
-    opening->node->is_sampled = true;
-    return true;
+  const struct census *census = heap->census;
+  if (!census->needs_no_name || opening->length <= SAMPLE || (key && is_expected(heap, key)))
+    return false;
+  const struct census_entry *entry = find_in_census(heap, value);
+  if (!entry || !census->needs_no_name(census->needs_no_name_context, entry) ||
+      !leads_nowhere(heap, entry) || (key && !is_literal(heap->python, key, true)))
+    return false;
+  bool *is_passed_over = &heap->is_passed_over[entry - census->entries];
+  if (!*is_passed_over) {
+    heap->tensor_count++;
+    note_fruit(opening->node);
   }
+  *is_passed_over = true;
+  opening->scalars_in_a_row = 0;
+  return true;
+}
+
+static void add_step_to_item(struct opening *opening, uint64_t position, uint64_t key,
+                             uint64_t value) {
+  struct heap *heap = opening->heap;
   struct heap_node *target = node_of(heap, value);
   opening->scalars_in_a_row = target ? 0 : opening->scalars_in_a_row + 1;
   const char *field =
@@ -276,6 +313,18 @@ static bool add_item(void *context, uint64_t key, uint64_t value) {
     add_step(opening, (struct step){.kind = opening->kind == PYTHON_SET ? STEP_ITEM : STEP_POSITION,
                                     .target = target,
                                     .position = position});
+}
+
+static bool add_item(void *context, uint64_t key, uint64_t value) {
+  struct opening *opening = context;
+  struct heap *heap = opening->heap;
+  uint64_t position = opening->position++;
+  if (!pass_over(opening, key, value)) {
+    if (is_in_sample(opening, position) || is_expected(heap, value))
+      add_step_to_item(opening, position, key, value);
+    else
+      opening->node->is_sampled = true;
+  }
   return position % SAMPLE != SAMPLE - 1 ||
          request_keep_going(heap->python->request, "naming",
                             (double)position / (double)opening->length);
@@ -432,8 +481,7 @@ void heap_explore(struct heap *heap, struct python_scopes scopes, uint64_t longe
 }
 
 void heap_expect(struct heap *heap, uint64_t python_object) {
-  if (!address_map_get(&heap->expected, python_object))
-    address_map_put(&heap->expected, python_object, NOT_IN_CENSUS);
+  address_map_mark(&heap->expected, python_object);
 }
 
 struct heap *heap_create(struct census *census) {
@@ -449,8 +497,9 @@ struct heap *heap_create(struct census *census) {
                         .expected = address_map_create(arena),
                         .treatments = address_map_create(arena),
                         .users_modules = address_map_create(arena)};
-  for (size_t i = 0; i < census->count && heap->python; i++)
-    address_map_put(&heap->expected, census->entries[i].python_object, i + 1);
+  heap->is_passed_over = ARENA_NEW(arena, bool, census->count);
+  if (heap->python)
+    heap->index = python_index_create(arena, census);
   return heap;
 }
 

@@ -8,7 +8,7 @@
 #include "adapters/models.h"
 #include "adapters/objects.h"
 #include "python/scopes.h"
-#include "search/census.h"
+#include "search/python_index.h"
 
 enum step_kind {
   STEP_ATTRIBUTE, /* `.name` */
@@ -106,7 +106,9 @@ struct heap {
 
   /* The walk's own. */
   struct address_map by_address;    /* of a Python object, or of a tensor's own object */
-  struct address_map expected;      /* Python tensors, each with 1 + its place in any census */
+  struct python_index index;        /* of the census's Python tensors */
+  struct address_map expected;      /* the others that are looked for */
+  bool *is_passed_over;             /* for each of the census's entries; see `needs_no_name` */
   struct address_map treatments;    /* of each class */
   struct address_map users_modules; /* the hashes of their names */
   size_t opened, tensor_count;
@@ -128,6 +130,9 @@ struct heap_node *heap_find(const struct heap *heap, uint64_t address);
 
 /* Whether what is at `address` has no node, or one with no tie. */
 bool heap_is_untied(const struct heap *heap, uint64_t address);
+
+/* The same for the census's entry number `place`, but one that the walk has passed over is not. */
+bool heap_entry_is_untied(const struct heap *heap, size_t place);
 
 /* Returns a tensor's node, which is made if need be. Null unless the tensor is live. */
 struct heap_node *heap_add_tensor(struct heap *heap, struct tensor_identity tensor);

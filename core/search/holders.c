@@ -147,14 +147,13 @@ static size_t tie_dependants(struct graph_walk *walk, size_t first) {
 /* Those of the census, and those that have been met since. */
 static struct array list_untied(const struct heap *heap) {
   struct array untied = array_create(request_of(heap)->arena, sizeof(struct census_entry));
-  for (size_t i = 0; i < heap->census->count + heap->met.count; i++) {
-    const struct census_entry *entry =
-        i < heap->census->count
-            ? &heap->census->entries[i]
-            : (const struct census_entry *)heap->met.items + (i - heap->census->count);
-    if (heap_is_untied(heap, entry->address))
-      array_append(&untied, entry, 1);
-  }
+  for (size_t i = 0; i < heap->census->count; i++)
+    if (heap_entry_is_untied(heap, i))
+      array_append(&untied, &heap->census->entries[i], 1);
+  const struct census_entry *met = heap->met.items;
+  for (size_t i = 0; i < heap->met.count; i++)
+    if (heap_is_untied(heap, met[i].address))
+      array_append(&untied, &met[i], 1);
   return untied;
 }
 

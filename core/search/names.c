@@ -17,7 +17,7 @@ static bool has_strays(const struct heap *heap, const struct tensor_identity *wa
                        size_t count) {
   for (size_t i = 0; i < heap->census->count; i++) {
     const struct census_entry *entry = &heap->census->entries[i];
-    if (entry->python_object && entry->storage.bytes > 0 && heap_is_untied(heap, entry->address))
+    if (entry->python_object && entry->storage.bytes > 0 && heap_entry_is_untied(heap, i))
       return true;
   }
   for (size_t i = 0; i < count; i++)

@@ -1,149 +1,251 @@
+/* The sweep goes in rounds. Threads probe the stretches that are due, and the data of what they have
+ * found is then cut out of those that remain, which gives new ends to probe. When no end is left,
+ * the stretches are halved, or once they are short, read further. */
 #include "search/sweep.h"
 
 #include "base/numbers.h"
 #include "base/workers.h"
+#include "search/probe.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-  BLOCK_BYTES = PAGES_AT_ONCE * SMALLEST_PAGE_BYTES,
-  ALIGNMENT = 16,           /* of any object of 16 bytes or more, under every allocator */
-  LOWEST_ADDRESS = 1 << 16, /* Linux maps nothing below this */
+  SHORTEST_HALVED = 16 << 20, /* a disk gives shorter pieces than this slowly */
+  LONGEST_UNSHARED = 4 << 20,
+  /* Finding one tensor after another takes a round each, so it must not hold up the rest. */
+  ROUNDS_BETWEEN_WIDENINGS = 256,
 };
 
-/* What one worker has of its own. */
 struct share {
-  unsigned char *buffer;
-  struct arena arena;
-  struct array found;
-  uint64_t unread_bytes;
+  struct arena arena; /* it grows on the worker's thread, so it cannot be the request's */
+  struct prober prober;
 };
 
 struct sweep {
-  struct space *memory;
-  const struct regions *regions;
-  const struct object_filter *filter;
-  uint64_t impossible_bits; /* no aligned pointer has any of them */
-  int64_t *first_blocks;    /* the number of each region's first block */
+  struct program *program;
+  const struct sweep_plan *plan;
   struct share *shares;
+  int share_count;
+  struct array stretches; /* what is left, in order */
+  struct array spare;     /* room for the next round's */
+  struct array due;       /* pointers into `stretches` */
+  uint64_t whole_bytes;
+  struct progress_part outer_part;
 };
 
-/* Searches at most one block. */
-static void search_run(struct request *request, const struct sweep *sweep, struct share *share,
-                       uint64_t start, size_t size) {
-  const struct object_filter *filter = sweep->filter;
-  const uint64_t impossible_bits = sweep->impossible_bits;
-  unsigned char *bytes = share->buffer;
-  size_t count = space_read_some(sweep->memory, request, start, bytes, size);
-  share->unread_bytes += size - count;
-  for (size_t at = 0; at + ALIGNMENT <= count; at += ALIGNMENT) {
-    uint64_t vtable;
-    memcpy(&vtable, bytes + at, sizeof vtable);
-    if ((vtable & impossible_bits) || vtable < LOWEST_ADDRESS)
-      continue;
-    if (at + filter->object_size > count) { /* the object reaches past what was read */
-      size_t lacking = at + filter->object_size - count;
-      if (space_read_some(sweep->memory, request, start + count, bytes + count, lacking) < lacking)
-        return;
-    }
-    if (filter->is_plausible(filter->context, bytes + at))
-      array_append(&share->found, &(uint64_t){start + at}, 1);
-  }
+static bool is_empty(struct address_range range) {
+  return range.start >= range.end;
 }
 
-static size_t region_of_block(const struct sweep *sweep, int64_t block) {
-  size_t low = 0;
-  size_t high = sweep->regions->count;
-  while (high - low > 1) {
-    size_t middle = (low + high) / 2;
-    if (sweep->first_blocks[middle] <= block)
-      low = middle;
-    else
-      high = middle;
-  }
-  return low;
+static struct stretch fresh_stretch(struct address_range range) {
+  return (struct stretch){
+      .range = range, .patience = PROBE_BYTES, .start_is_due = true, .end_is_due = true};
 }
 
-static void search_block(struct request *request, void *context, int worker, int64_t block) {
+/* ---- Probing */
+
+static void probe_one(struct request *request, void *context, int worker, int64_t task) {
   const struct sweep *sweep = context;
   struct share *share = &sweep->shares[worker];
   share->arena.out_of_memory = request->results.out_of_memory; /* it must jump within this thread */
-  size_t region = region_of_block(sweep, block);
-  const struct address_range *range = &sweep->regions->items[region];
-  uint64_t start = range->start + (uint64_t)(block - sweep->first_blocks[region]) * BLOCK_BYTES;
-  uint64_t size = MIN(range->end - start, BLOCK_BYTES);
-  uint64_t written = space_written_pages(sweep->memory, start);
+  probe_stretch(request, &share->prober, ((struct stretch **)sweep->due.items)[task]);
+}
 
-  uint64_t page = 0;
-  while (page * SMALLEST_PAGE_BYTES < size) {
-    uint64_t unwritten = page; /* the first such page from here on */
-    while (unwritten < PAGES_AT_ONCE && (written >> unwritten & 1))
-      unwritten++;
-    uint64_t run_start = page * SMALLEST_PAGE_BYTES;
-    uint64_t run_end = MIN(unwritten * SMALLEST_PAGE_BYTES, size);
-    if (run_end > run_start)
-      search_run(request, sweep, share, start + run_start, run_end - run_start);
-    page = unwritten + 1;
+/* Returns false if none was due. */
+static bool probe_all(struct sweep *sweep) {
+  struct request *request = sweep->program->request;
+  struct stretch *stretches = sweep->stretches.items;
+  uint64_t bytes_left = 0;
+  sweep->due.count = 0;
+  for (struct stretch *each = stretches; each < stretches + sweep->stretches.count; each++) {
+    bytes_left += each->range.end - each->range.start;
+    if (each->start_is_due || each->end_is_due)
+      array_append(&sweep->due, (const void *)&each, 1);
+  }
+  struct job job = {.work = "looking for tensors",
+                    .total = (int64_t)sweep->due.count,
+                    .run = probe_one,
+                    .context = sweep};
+  if (job.total == 0)
+    return false;
+  request_set_inner_part(request, sweep->outer_part, sweep->whole_bytes - bytes_left, sweep->whole_bytes);
+  workers_run(request, &job, MIN(workers_count(sweep->plan->threads, job.total), sweep->share_count),
+              0, job.total);
+  return true;
+}
+
+/* ---- Cutting out data */
+
+/* The pages at its ends are shared with its neighbours. */
+static struct address_range inner_pages(struct address_range data) {
+  enum { PAGE = SMALLEST_PAGE_BYTES };
+  if (is_empty(data) || data.end - data.start < (uint64_t)PROBE_BYTES)
+    return (struct address_range){0};
+  return (struct address_range){.start = data.start - data.start % PAGE + PAGE,
+                                .end = data.end - 1 - (data.end - 1) % PAGE};
+}
+
+/* Returns the new ranges, in order of their starts. */
+static struct array learn_data(struct sweep *sweep) {
+  const struct sweep_plan *plan = sweep->plan;
+  struct array data = array_create(sweep->program->request->arena, sizeof(struct address_range));
+  for (int i = 0; i < sweep->share_count; i++) {
+    struct array *large = &sweep->shares[i].prober.large;
+    for (size_t n = 0; n < large->count && plan->data_of; n++) {
+      struct address_range range =
+          inner_pages(plan->data_of(plan->context, ((uint64_t *)large->items)[n]));
+      regions_append(&data, range.start, range.end);
+    }
+    large->count = 0;
+  }
+  qsort(data.items, data.count, data.item_size, compare_words);
+  return data;
+}
+
+static void keep_stretch(struct sweep *sweep, struct stretch stretch) {
+  if (!is_empty(stretch.range))
+    array_append(&sweep->spare, &stretch, 1);
+}
+
+static void keep_halves(struct sweep *sweep, struct stretch stretch) {
+  uint64_t half = (stretch.range.end - stretch.range.start) / 2;
+  struct stretch first = stretch;
+  struct stretch second = stretch;
+  first.range.end = second.range.start = stretch.range.start + half - half % SMALLEST_PAGE_BYTES;
+  first.end_is_due = second.start_is_due = true;
+  keep_stretch(sweep, first);
+  keep_stretch(sweep, second);
+}
+
+/* One that still has objects is halved, so that more threads can take part. */
+static void keep_for_next_round(struct sweep *sweep, struct stretch stretch, bool widens) {
+  if (is_empty(stretch.range))
+    return;
+  uint64_t bytes = stretch.range.end - stretch.range.start;
+  bool has_objects = stretch.start_is_due || stretch.end_is_due;
+  if (has_objects ? bytes > LONGEST_UNSHARED : widens && bytes > SHORTEST_HALVED) {
+    keep_halves(sweep, stretch);
+    return;
+  }
+  if (widens && !has_objects) {
+    stretch.patience = MIN(2 * stretch.patience, SHORTEST_HALVED);
+    stretch.start_is_due = true;
+  }
+  keep_stretch(sweep, stretch);
+}
+
+/* `data` is at the first range that may reach into the stretch. */
+static void keep_around_data(struct sweep *sweep, struct stretch stretch,
+                             const struct address_range *data, const struct address_range *end) {
+  for (; data < end && data->start < stretch.range.end; data++) {
+    if (data->end <= stretch.range.start)
+      continue;
+    struct stretch before = stretch;
+    before.range.end = MAX(data->start, stretch.range.start);
+    before.end_is_due = true;
+    keep_stretch(sweep, before);
+    stretch.range.start = MIN(data->end, stretch.range.end);
+    stretch.start_is_due = true;
+    stretch.patience = PROBE_BYTES;
+  }
+  keep_stretch(sweep, stretch);
+}
+
+static void plan_next_round(struct sweep *sweep, bool widens) {
+  WITH_SCRATCH(sweep->program->request);
+  struct array learnt = learn_data(sweep);
+  const struct address_range *data = learnt.items;
+  const struct address_range *end = data + learnt.count;
+  const struct stretch *stretches = sweep->stretches.items;
+  sweep->spare.count = 0;
+  for (const struct stretch *each = stretches; each < stretches + sweep->stretches.count; each++) {
+    while (data < end && data->end <= each->range.start)
+      data++;
+    if (data < end && data->start < each->range.end)
+      keep_around_data(sweep, *each, data, end);
+    else
+      keep_for_next_round(sweep, *each, widens);
+  }
+  struct array used = sweep->stretches;
+  sweep->stretches = sweep->spare;
+  sweep->spare = used;
+}
+
+static void run_rounds(struct sweep *sweep) {
+  struct request *request = sweep->program->request;
+  for (int round = 1; sweep->stretches.count > 0 && request_ok(request); round++) {
+    bool any_was_due = probe_all(sweep);
+    plan_next_round(sweep, !any_was_due || round % ROUNDS_BETWEEN_WIDENINGS == 0);
   }
 }
 
-/* Fills in `first_blocks`, and returns how many blocks there are. */
-static int64_t number_blocks(struct sweep *sweep) {
-  int64_t total = 0;
-  for (size_t i = 0; i < sweep->regions->count; i++) {
-    uint64_t size = sweep->regions->items[i].end - sweep->regions->items[i].start;
-    sweep->first_blocks[i] = total;
-    total += (int64_t)((size + BLOCK_BYTES - 1) / BLOCK_BYTES);
-  }
-  return total;
-}
+/* ---- The whole */
 
 static void clear_arena(void *arena) {
   arena_clear(arena);
 }
 
-/* A share's arena grows on its worker's thread, so it cannot be the request's. */
-static struct share *create_shares(struct request *request, int count, size_t object_size) {
-  struct share *shares = ARENA_NEW(&request->results, struct share, (size_t)count);
-  for (struct share *share = shares; share < shares + count; share++) {
+static void create_shares(struct sweep *sweep) {
+  struct program *program = sweep->program;
+  struct request *request = program->request;
+  sweep->share_count =
+      program->memory->is_direct ? workers_count(sweep->plan->threads, INT64_MAX) : 1;
+  sweep->shares = ARENA_NEW(&request->results, struct share, (size_t)sweep->share_count);
+  for (struct share *share = sweep->shares; share < sweep->shares + sweep->share_count; share++) {
     share->arena.out_of_memory = request->results.out_of_memory;
     request_on_end(request, clear_arena, &share->arena);
-    share->buffer = arena_alloc(&share->arena, BLOCK_BYTES + object_size, 1);
-    share->found = array_create(&share->arena, sizeof(uint64_t));
+    share->prober = prober_create(program, sweep->plan->regions, sweep->plan->filter, &share->arena);
   }
-  return shares;
 }
 
-static struct candidates collect_shares(struct arena *arena, struct share *shares, int count) {
-  struct array found = array_create(arena, sizeof(uint64_t));
-  uint64_t unread_bytes = 0;
-  for (struct share *share = shares; share < shares + count; share++) {
-    array_append(&found, share->found.items, share->found.count);
-    unread_bytes += share->unread_bytes;
-    arena_clear(&share->arena);
+struct shared_run {
+  struct found_run run; /* it comes first, for compare_words */
+  const struct prober *prober;
+};
+
+static struct candidates collect_shares(struct sweep *sweep, struct arena *arena) {
+  struct candidates all = {0};
+  struct array runs = array_create(sweep->program->request->arena, sizeof(struct shared_run));
+  for (int i = 0; i < sweep->share_count; i++) {
+    const struct prober *prober = &sweep->shares[i].prober;
+    for (size_t n = 0; n < prober->runs.count; n++)
+      array_append(&runs,
+                   &(struct shared_run){.run = ((const struct found_run *)prober->runs.items)[n],
+                                        .prober = prober},
+                   1);
+    all.count += prober->found.count;
+    all.unread_bytes += prober->unread_bytes;
   }
-  qsort(found.items, found.count, found.item_size, compare_words);
-  return (struct candidates){
-      .addresses = found.items, .count = found.count, .unread_bytes = unread_bytes};
+  qsort(runs.items, runs.count, runs.item_size, compare_words);
+  uint64_t *next = all.addresses = ARENA_NEW(arena, uint64_t, all.count);
+  for (size_t n = 0; n < runs.count; n++) {
+    const struct shared_run *each = (const struct shared_run *)runs.items + n;
+    next = mempcpy(next, (const uint64_t *)each->prober->found.items + each->run.first,
+                   each->run.count * sizeof *next);
+  }
+  for (int i = 0; i < sweep->share_count; i++)
+    arena_clear(&sweep->shares[i].arena);
+  return all;
 }
 
-struct candidates sweep_run(struct program *program, const struct regions *regions,
-                            const struct object_filter *filter, int threads) {
+struct candidates sweep_run(struct program *program, const struct sweep_plan *plan,
+                            struct arena *arena) {
   struct request *request = program->request;
-  uint64_t possible_bits =
-      low_bits(UINT64_MAX, program->architecture->address_bits) & ~(sizeof(uint64_t) - 1);
-  struct sweep sweep = {.memory = program->memory,
-                        .regions = regions,
-                        .filter = filter,
-                        .impossible_bits = ~possible_bits,
-                        .first_blocks = ARENA_NEW(request->arena, int64_t, regions->count)};
-  struct job job = {.work = "looking for tensors",
-                    .total = number_blocks(&sweep),
-                    .run = search_block,
-                    .context = &sweep};
-  int count = program->memory->is_direct ? workers_count(threads, job.total) : 1;
-  sweep.shares = create_shares(request, count, filter->object_size);
-  workers_run(request, &job, count, 0, job.total);
-  return collect_shares(request->arena, sweep.shares, count);
+  WITH_SCRATCH(request);
+  struct sweep sweep = {.program = program,
+                        .plan = plan,
+.outer_part = request->part,
+                        .stretches = array_create(request->arena, sizeof(struct stretch)),
+                        .spare = array_create(request->arena, sizeof(struct stretch)),
+                        .due = array_create(request->arena, sizeof(struct stretch *))};
+  for (size_t i = 0; i < plan->regions->count; i++) {
+    struct stretch stretch = fresh_stretch(plan->regions->items[i]);
+    array_append(&sweep.stretches, &stretch, 1);
+    sweep.whole_bytes += stretch.range.end - stretch.range.start;
+  }
+  create_shares(&sweep);
+  run_rounds(&sweep);
+  request->part = sweep.outer_part;
+  return collect_shares(&sweep, arena);
 }

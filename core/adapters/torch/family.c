@@ -6,6 +6,7 @@
 #include "adapters/torch/names.h"
 #include "adapters/torch/nodes.h"
 #include "adapters/torch/operators.h"
+#include "adapters/torch/plain.h"
 #include "adapters/torch/saved.h"
 #include "adapters/torch/storage.h"
 #include "base/attempt.h"
@@ -28,17 +29,23 @@ struct bound {
 
 enum { BOUND_COUNT = 5 };
 
+struct impl_filter {
+  struct bound bounds[BOUND_COUNT];
+  struct layout_field count;
+};
+
 static bool is_within_bounds(const void *context, const unsigned char *object) {
-  const struct bound *bounds = context;
+  const struct bound *bounds = ((const struct impl_filter *)context)->bounds;
   for (int i = 0; i < BOUND_COUNT; i++) {
-    struct layout_field field = bounds[i].field;
-    uint64_t word;
-    memcpy(&word, object + field.bit_offset / 8, sizeof word);
-    uint64_t value = low_bits(word >> field.bit_offset % 8, field.bit_size);
+    uint64_t value = layout_field_extract(bounds[i].field, object);
     if (value < bounds[i].least || value > bounds[i].most)
       return false;
   }
   return true;
+}
+
+static bool is_as_large_as(const void *context, const unsigned char *object, uint64_t count) {
+  return layout_field_extract(((const struct impl_filter *)context)->count, object) >= count;
 }
 
 static bool recognise(struct program *program, struct object_filter *filter,
@@ -59,11 +66,19 @@ static bool recognise(struct program *program, struct object_filter *filter,
       {.field = torch_field(program, F_IMPL_DTYPE), .least = 0, .most = dtype_count},
       {.field = torch_field(program, F_IMPL_KEYS), .least = 1, .most = UINT64_MAX},
   };
+  struct impl_filter *fields = ARENA_NEW(request->arena, struct impl_filter, 1);
+  memcpy(fields->bounds, bounds, sizeof bounds);
+  fields->count = torch_field(program, F_IMPL_NUMEL);
   *filter = (struct object_filter){
+      .object_size = fields->count.bit_offset / 8 + sizeof(uint64_t),
       .is_plausible = is_within_bounds,
-      .context =
-          memcpy(ARENA_NEW(request->arena, struct bound, BOUND_COUNT), bounds, sizeof bounds),
+      .is_as_large_as = is_as_large_as,
+      .context = fields,
   };
+  struct layout_field has_device = bounds[0].field;
+  filter->sign.offset = has_device.bit_offset / 8;
+  filter->sign.mask = (unsigned char)(low_bits(UINT8_MAX, has_device.bit_size) << has_device.bit_offset % 8);
+  filter->sign.value = (unsigned char)(1U << has_device.bit_offset % 8);
   for (int i = 0; i < BOUND_COUNT; i++)
     filter->object_size =
         MAX(filter->object_size, bounds[i].field.bit_offset / 8 + sizeof(uint64_t));
@@ -199,6 +214,9 @@ const struct family torch_family = {
     .has_live_holder = has_live_holder,
     .read = torch_tensor_read,
     .read_storage = read_storage,
+    .read_plain = torch_read_plain,
+    .bare_reader_of = torch_bare_reader_of,
+    .storage_is_own = torch_storage_is_own,
     .count_storage_references = count_storage_references,
     .read_roles = read_roles,
     .gradient_of = gradient_of,

@@ -36,13 +36,10 @@ struct sequence torch_vector(struct program *program, uint64_t vector, uint64_t 
 }
 
 uint32_t torch_require_live(struct program *program, uint64_t object, const char *what) {
-  /* From 2.10 on, the upper half holds the weak count, under a flag in the top bit. */
   uint64_t counts = torch_read(program, object, F_REFCOUNT);
-  uint32_t strong = (uint32_t)counts;
-  uint32_t weak = (uint32_t)(counts >> 32) & INT32_MAX;
-  if (strong == 0 || strong >= REFERENCE_LIMIT || weak >= REFERENCE_LIMIT)
+  if (!torch_counts_are_live(counts))
     torch_invalid(program, "the %s at 0x%" PRIx64 " has been freed", what, object);
-  return strong;
+  return (uint32_t)counts;
 }
 
 bool torch_is_undefined(struct program *program, uint64_t impl) {

@@ -43,6 +43,13 @@ struct sequence torch_vector_value(struct program *program, struct value vector,
 /* A reference count beyond this is a pointer or an allocator's key, left by freeing. */
 enum { REFERENCE_LIMIT = 1 << 27 };
 
+/* For what F_REFCOUNT holds. From 2.10 on, its upper half is the weak count, under a flag. */
+static inline bool torch_counts_are_live(uint64_t counts) {
+  uint32_t strong = (uint32_t)counts;
+  uint32_t weak = (uint32_t)(counts >> 32) & INT32_MAX;
+  return strong > 0 && strong < REFERENCE_LIMIT && weak < REFERENCE_LIMIT;
+}
+
 /* Returns the reference count of the intrusive_ptr_target at `object`. If no live object could have
  * that count, sets the request's error to say that the `what` ("tensor", say) has been freed. */
 uint32_t torch_require_live(struct program *program, uint64_t object, const char *what);

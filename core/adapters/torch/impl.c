@@ -46,17 +46,21 @@ static bool set_rank(struct torch_impl *impl, uint64_t rank) {
   return request_ok(impl->program->request);
 }
 
+/* The array ends its struct. Its own size will not do: LLDB misreads gcc's description of it. */
+size_t torch_inline_dims_bytes(struct program *program) {
+  struct layout_field dims = torch_field(program, F_IMPL_DIMS);
+  uint32_t inline_bits =
+      dims.bit_offset + dims.bit_size - torch_field(program, F_IMPL_INLINE_DIMS).bit_offset;
+  return inline_bits / 8 / 2;
+}
+
 static void read_sizes_and_strides(struct torch_impl *impl) {
   struct program *program = impl->program;
   if (!set_rank(impl, torch_read(program, impl->address, F_IMPL_RANK)))
     return;
   /* Sizes, then strides: in the two halves of an array inside, or one after the other outside. */
   size_t bytes = (size_t)impl->tensor->rank * sizeof(int64_t);
-  /* The array ends its struct. Its own size will not do: LLDB misreads gcc's description of it. */
-  struct layout_field dims = torch_field(program, F_IMPL_DIMS);
-  uint32_t inline_bits =
-      dims.bit_offset + dims.bit_size - torch_field(program, F_IMPL_INLINE_DIMS).bit_offset;
-  size_t half = inline_bits / 8 / 2;
+  size_t half = torch_inline_dims_bytes(program);
   uint64_t sizes = bytes <= half ? torch_address(program, impl->address, F_IMPL_INLINE_DIMS)
                                  : torch_read(program, impl->address, F_IMPL_OUTSIDE_DIMS);
   memory_read(program, sizes, impl->tensor->sizes, bytes);

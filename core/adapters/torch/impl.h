@@ -29,6 +29,9 @@ struct tensor *torch_child(const struct torch_impl *parent, uint64_t impl);
  * cannot be read, neither can the parent's, so the parent gets its reason unless it has one. */
 struct tensor *torch_dense_child(const struct torch_impl *parent, enum torch_field field);
 
+/* Returns the room for sizes that a TensorImpl has inside it. As much for strides follows. */
+size_t torch_inline_dims_bytes(struct program *program);
+
 /* Whether there is a TensorImpl at `address`. Any address may be tried: one that holds none gives
  * false without setting an error. */
 bool torch_is_impl(struct program *program, uint64_t address);

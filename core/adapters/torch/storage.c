@@ -93,6 +93,14 @@ static void read_ownership(struct program *program, uint64_t storage, struct ten
     tensor->why_read_only = "its storage is copy-on-write, so other tensors would change too";
 }
 
+/* The allocator's context is the very pointer that it will free. */
+bool torch_storage_is_own(struct program *program, uint64_t storage) {
+  uint64_t data = torch_read(program, storage, F_STORAGE_DATA);
+  uint64_t context[2];
+  memory_read(program, torch_address(program, storage, F_STORAGE_CONTEXT), context, sizeof context);
+  return data && (context[0] == data || context[1] == data);
+}
+
 void torch_require_storage(struct program *program, uint64_t storage) {
   rtti_require(program, storage, "c10::StorageImpl");
   torch_require_live(program, storage, "storage");

@@ -8,6 +8,9 @@
  * reference count, so its class is checked too. */
 void torch_require_storage(struct program *program, uint64_t storage);
 
+/* Whether an allocator made the storage's bytes for it, rather than its having been given them. */
+bool torch_storage_is_own(struct program *program, uint64_t storage);
+
 /* Returns the size in bytes of the storage of the TensorImpl at `impl`; 0 if it has none, or the
  * size is symbolic. */
 int64_t torch_storage_bytes(struct program *program, uint64_t impl);
