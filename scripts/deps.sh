@@ -11,6 +11,7 @@ need() {
     "$@" >/dev/null 2>&1 || missing="$missing $package"
 }
 has() { command -v "$1"; }
+has_library() { ls /usr/lib*/"$1" || ls /usr/lib/*/"$1"; }
 has_header() { echo "#include <$1>" | ${CC:-cc} -E -I/usr/include/libdwarf-0 -I/usr/include/libdwarf-2 -I/usr/include/libdwarf -; }
 
 # The first Python that has the module, which is not imported because that takes seconds.
@@ -79,7 +80,9 @@ for group in "$@"; do
         need libdlpack-dev has_header dlpack/dlpack.h
         need libopencv-core-dev has_header opencv4/opencv2/core/version.hpp
         need python3-dev sh -c 'ls /usr/include/python3*/Python.h'
-        need libjemalloc2 sh -c 'ls /usr/lib*/libjemalloc.so.2 || ls /usr/lib/*/libjemalloc.so.2'
+        need libjemalloc2 has_library libjemalloc.so.2
+        need libtcmalloc-minimal4 has_library libtcmalloc_minimal.so.4
+        need libmimalloc-dev has_library libmimalloc.so
         need libc6-dbg has_symbols_of_libc
         need locales test -e /usr/share/i18n/locales/de_DE
         need python3-pip python_with pip

@@ -73,16 +73,30 @@ static void search_buffer(struct prober *prober, uint64_t start, size_t end) {
       add_candidate(prober, start + at, bytes + at);
 }
 
+/* A debugger gives nothing of a range unless it has it all. */
+static size_t read_by_pages(struct request *request, struct prober *prober,
+                            struct address_range block) {
+  size_t count = 0;
+  while (block.start + count < block.end) {
+    size_t wanted = MIN(block.end - block.start - count, SMALLEST_PAGE_BYTES);
+    if (space_read_some(prober->memory, request, block.start + count, prober->buffer + count,
+                        wanted) < wanted)
+      break;
+    count += wanted;
+  }
+  return count;
+}
+
 /* Searches at most one block, and returns whether it seems to hold objects. */
 static bool search_block(struct request *request, struct prober *prober,
                          struct address_range block) {
   size_t size = block.end - block.start;
   size_t object_size = prober->filter->object_size;
-  /* An object may reach past the block. If that cannot be read, some spaces give nothing. */
+  /* An object may reach past the block. */
   size_t count =
       space_read_some(prober->memory, request, block.start, prober->buffer, size + object_size);
   if (count == 0)
-    count = space_read_some(prober->memory, request, block.start, prober->buffer, size);
+    count = read_by_pages(request, prober, block);
   prober->unread_bytes += size - MIN(count, size);
   struct found_run run = {.start = block.start, .first = prober->found.count};
   if (count >= object_size)

@@ -27,7 +27,7 @@ static bool recognise_toy(struct program *looked_at, struct object_filter *filte
                           const char **why_absent) {
   static const uint64_t VTABLE = TOY_VTABLE;
   (void)looked_at, (void)why_absent;
-  *filter = (struct object_filter){sizeof(struct toy), has_vtable, &VTABLE};
+  *filter = (struct object_filter){.object_size = sizeof(struct toy), .is_plausible = has_vtable, .context = &VTABLE};
   return true;
 }
 
@@ -35,7 +35,7 @@ static bool recognise_other(struct program *looked_at, struct object_filter *fil
                             const char **why_absent) {
   static const uint64_t VTABLE = OTHER_VTABLE;
   (void)looked_at, (void)why_absent;
-  *filter = (struct object_filter){sizeof(struct toy), has_vtable, &VTABLE};
+  *filter = (struct object_filter){.object_size = sizeof(struct toy), .is_plausible = has_vtable, .context = &VTABLE};
   return true;
 }
 
@@ -207,7 +207,50 @@ START_TEST(a_program_with_no_framework_says_why) {
 }
 END_TEST
 
+static uint64_t stop_number;
+
+static void identify_stop(struct tl_call *call, uint64_t *number) {
+  *number = stop_number;
+  call->status = stop_number ? TL_OK : TL_FAILED;
+}
+
+static size_t count_in_next_request(void) {
+  next_request();
+  fake.bytes_read = 0;
+  return take_census().count;
+}
+
+START_TEST(a_search_is_kept_only_while_the_host_vouches_for_the_stop) {
+  test_program->host.identify_stop = identify_stop;
+  stop_number = 1;
+  put_toy((struct toy){.count = 3});
+  ck_assert_uint_eq(count_in_next_request(), 1);
+  ck_assert_uint_eq(count_in_next_request(), 1);
+  ck_assert_uint_eq(fake.bytes_read, 0);
+  for (size_t count = 2; count <= 4; count++) {
+    put_toy((struct toy){.count = 4});
+    stop_number = count == 2 ? 2 : 0;
+    ck_assert_uint_eq(count_in_next_request(), count);
+  }
+}
+END_TEST
+
+START_TEST(an_interrupted_search_is_not_kept) {
+  static const struct family *const ONLY_TOY[] = {&TOY, NULL};
+  test_program->host.identify_stop = identify_stop;
+  stop_number = 1;
+  put_toy((struct toy){.count = 3});
+  struct census census;
+  fake.interrupt = true;
+  ck_assert(!census_take(test_program, ONLY_TOY, 0, &census));
+  fake.interrupt = false;
+  ck_assert_uint_eq(count_in_next_request(), 1);
+}
+END_TEST
+
 void add_census_tests(TCase *tests) {
+  tcase_add_test(tests, a_search_is_kept_only_while_the_host_vouches_for_the_stop);
+  tcase_add_test(tests, an_interrupted_search_is_not_kept);
   tcase_add_test(tests, what_is_freed_or_wild_is_left_out_without_complaint);
   tcase_add_test(tests, a_shared_storage_is_named_by_its_best_claimant);
   tcase_add_test(tests, a_user_that_its_storage_does_not_count_is_stale);
