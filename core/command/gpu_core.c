@@ -5,13 +5,14 @@
 #include "base/attempt.h"
 #include "gpu/gpu.h"
 #include "search/census.h"
+#include "command/naming.h"
 
 /* Returns how many CUDA tensors with storage the program has, if the dump has none of them; and
  * otherwise 0. */
 static size_t count_if_all_are_missing(struct invocation *invocation, const struct gpu_dump *dump) {
   struct census census;
   struct attempt attempt = attempt_begin(invocation->request);
-  census_take(invocation->program, FAMILIES, command_threads(invocation), &census);
+  naming_search(invocation, &census);
   if (!attempt_end(attempt, ERRORS_OF_ANY_KIND))
     return 0;
   size_t count = 0;

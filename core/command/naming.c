@@ -16,7 +16,9 @@ static bool add_names(struct invocation *invocation, struct census *census) {
 }
 
 bool naming_search(struct invocation *invocation, struct census *census) {
-  return census_take(invocation->program, FAMILIES, command_threads(invocation), census);
+  struct search_means means = {.threads = command_threads(invocation),
+                               .guess = names_list_large_tensors};
+  return census_take(invocation->program, FAMILIES, means, census);
 }
 
 bool naming_take_census(struct invocation *invocation, struct census *census) {

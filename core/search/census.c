@@ -26,7 +26,13 @@ void census_note_lost_memory(struct census *census, uint64_t unread_bytes) {
 struct family_search {
   struct census *census;
   uint8_t family;
+  struct search_means means;
 };
+
+static struct array guess(void *context) {
+  const struct family_search *search = context;
+  return search->means.guess(search->census->program);
+}
 
 /* Passing over memory that is not data would lose tensors. So the tensor must be sound, its storage
  * its own, and its shape and its storage must agree on the size. */
@@ -48,16 +54,17 @@ static struct address_range data_of(void *context, uint64_t candidate) {
 
 /* Memory is swept only once at a stop, for however many commands and threads. */
 static struct candidates find_candidates(struct census *census, uint8_t family,
-                                         const struct object_filter *filter, int threads) {
+                                         const struct object_filter *filter, struct search_means means) {
   struct program *program = census->program;
   void **memo = program_stop_memo(program, census->families[family]);
   if (*memo)
     return *(struct candidates *)*memo;
   struct sweep_plan plan = {.regions = &census->regions,
                             .filter = filter,
-                            .threads = threads,
+                            .threads = means.threads,
+.guess = means.guess ? guess : NULL,
                             .data_of = data_of,
-                            .context = &(struct family_search){.census = census, .family = family}};
+                            .context = &(struct family_search){.census = census, .family = family, .means = means}};
   struct candidates *found = ARENA_NEW(program_stop_arena(program), struct candidates, 1);
   *found = sweep_run(program, &plan, program_stop_arena(program));
   if (request_ok(program->request))
@@ -198,7 +205,7 @@ static void keep_entries(const struct census *census) {
   *kept_entries_of(program) = kept;
 }
 
-bool census_take(struct program *program, const struct family *const *families, int threads,
+bool census_take(struct program *program, const struct family *const *families, struct search_means means,
                  struct census *census) {
   struct request *request = program->request;
   *census = census_create(program, families);
@@ -216,10 +223,10 @@ bool census_take(struct program *program, const struct family *const *families, 
     struct object_filter filter;
     if (!families[family]->recognise || !families[family]->recognise(program, &filter, &why_absent))
       continue;
-    struct candidates candidates = find_candidates(census, family, &filter, threads);
+    struct candidates candidates = find_candidates(census, family, &filter, means);
     census_note_lost_memory(census, candidates.unread_bytes);
     if (!is_known)
-      add_family(census, family, candidates, threads, kept ? request->arena : program_stop_arena(program));
+      add_family(census, family, candidates, means.threads, kept ? request->arena : program_stop_arena(program));
     present++;
   }
   if ((present == 0 && !python_of(program)) || !request_ok(request))

@@ -75,6 +75,22 @@ bool names_find(struct census *census, struct name_judge judge,
   return request_ok(request);
 }
 
+struct array names_list_large_tensors(struct program *program) {
+  enum { LARGE_BYTES = 64 << 10 };
+  struct array addresses = array_create(program->request->arena, sizeof(uint64_t));
+  struct python *python = python_of(program);
+  if (!python)
+    return addresses;
+  struct census census = census_create(program, FAMILIES);
+  struct heap *heap = heap_create(&census);
+  heap_explore(heap, python_scopes_of(python), LONGEST_OPENED_UNSEARCHED);
+  const struct census_entry *met = heap->met.items;
+  for (size_t i = 0; i < heap->met.count; i++)
+    if (met[i].storage.bytes >= LARGE_BYTES)
+      array_append(&addresses, &met[i].address, 1);
+  return addresses;
+}
+
 /* ---- Putting them into words */
 
 static struct label label_of(struct names *names, const struct heap_node *node, int depth);

@@ -44,21 +44,21 @@ static uint64_t word_at(const unsigned char *bytes) {
   return word;
 }
 
-/* Objects point to each other, and numbers seldom point anywhere. Small ones do in a program that is
- * not position-independent, which at worst has the sweep read more. */
+/* Objects point to each other. Numbers may seem to as well, where a heap lies at low addresses, but
+ * only a few of them. This takes a sample, at steps that fall on each word of an object in turn. */
 static bool has_pointers(const struct prober *prober, size_t count) {
-  enum { WORDS_TRIED = 64, POINTERS_NEEDED = 4 };
-  int tried = 0;
+  enum { WORDS_TRIED = 128, POINTERS_NEEDED = 4, OTHERS_FOR_A_POINTER = 3 };
+  size_t step = (count / sizeof(uint64_t) / WORDS_TRIED | 1) * sizeof(uint64_t);
   int pointers = 0;
-  for (size_t at = 0; at + ALIGNMENT <= count && tried < WORDS_TRIED; at += ALIGNMENT) {
+  int others = 0;
+  for (size_t at = 0; at + sizeof(uint64_t) <= count; at += step) {
     uint64_t word = word_at(prober->buffer + at);
-    if (!may_be_pointer(word, prober->impossible_bits))
-      continue;
-    tried++;
-    if (regions_find(prober->regions, word) && ++pointers == POINTERS_NEEDED)
-      return true;
+    if (may_be_pointer(word, prober->impossible_bits) && regions_find(prober->regions, word))
+      pointers++;
+    else if (word >= LOWEST_ADDRESS)
+      others++;
   }
-  return false;
+  return pointers >= POINTERS_NEEDED && pointers * OTHERS_FOR_A_POINTER >= others;
 }
 
 /* The buffer has what is at `start`. This looks at the objects that start before `end` in it. */

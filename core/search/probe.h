@@ -5,7 +5,7 @@
 
 #include "adapters/family.h"
 
-enum { PROBE_BYTES = 16 << 10 };
+enum { PROBE_BYTES = 8 << 10 };
 
 struct stretch {
   struct address_range range;

@@ -4,7 +4,9 @@
 #include "search/sweep.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "base/workers.h"
+#include "memory/core_file.h"
 #include "search/probe.h"
 
 #include <stdlib.h>
@@ -13,6 +15,8 @@
 enum {
   SHORTEST_HALVED = 16 << 20, /* a disk gives shorter pieces than this slowly */
   LONGEST_UNSHARED = 4 << 20,
+  WORTH_A_GUESS = 256 << 20,
+  LARGEST_PAGE_BYTES = 64 << 10,
   /* Finding one tensor after another takes a round each, so it must not hold up the rest. */
   ROUNDS_BETWEEN_WIDENINGS = 256,
 };
@@ -30,7 +34,8 @@ struct sweep {
   struct array stretches; /* what is left, in order */
   struct array spare;     /* room for the next round's */
   struct array due;       /* pointers into `stretches` */
-  uint64_t whole_bytes;
+  uint64_t whole_bytes, bytes_left;
+  bool has_guessed;
   struct progress_part outer_part;
 };
 
@@ -56,10 +61,10 @@ static void probe_one(struct request *request, void *context, int worker, int64_
 static bool probe_all(struct sweep *sweep) {
   struct request *request = sweep->program->request;
   struct stretch *stretches = sweep->stretches.items;
-  uint64_t bytes_left = 0;
+  sweep->bytes_left = 0;
   sweep->due.count = 0;
   for (struct stretch *each = stretches; each < stretches + sweep->stretches.count; each++) {
-    bytes_left += each->range.end - each->range.start;
+    sweep->bytes_left += each->range.end - each->range.start;
     if (each->start_is_due || each->end_is_due)
       array_append(&sweep->due, (const void *)&each, 1);
   }
@@ -69,7 +74,7 @@ static bool probe_all(struct sweep *sweep) {
                     .context = sweep};
   if (job.total == 0)
     return false;
-  request_set_inner_part(request, sweep->outer_part, sweep->whole_bytes - bytes_left, sweep->whole_bytes);
+  request_set_inner_part(request, sweep->outer_part, sweep->whole_bytes - sweep->bytes_left, sweep->whole_bytes);
   workers_run(request, &job, MIN(workers_count(sweep->plan->threads, job.total), sweep->share_count),
               0, job.total);
   return true;
@@ -101,6 +106,20 @@ static struct array learn_data(struct sweep *sweep) {
   }
   qsort(data.items, data.count, data.item_size, compare_words);
   return data;
+}
+
+/* Returns an empty range at each place to look, in order. Cutting that out gives two ends there. */
+static struct array guess_places(struct sweep *sweep) {
+  struct array guesses = sweep->plan->guess(sweep->plan->context);
+  struct array places = array_create(sweep->program->request->arena, sizeof(struct address_range));
+  qsort(guesses.items, guesses.count, guesses.item_size, compare_words);
+  for (size_t i = 0; i < guesses.count; i++) {
+    uint64_t address = ((const uint64_t *)guesses.items)[i];
+    uint64_t page = address - address % SMALLEST_PAGE_BYTES;
+    array_append(&places, &(struct address_range){.start = page, .end = page}, 1);
+  }
+  sweep->has_guessed = true;
+  return places;
 }
 
 static void keep_stretch(struct sweep *sweep, struct stretch stretch) {
@@ -152,11 +171,9 @@ static void keep_around_data(struct sweep *sweep, struct stretch stretch,
   keep_stretch(sweep, stretch);
 }
 
-static void plan_next_round(struct sweep *sweep, bool widens) {
-  WITH_SCRATCH(sweep->program->request);
-  struct array learnt = learn_data(sweep);
-  const struct address_range *data = learnt.items;
-  const struct address_range *end = data + learnt.count;
+static void plan_next_round(struct sweep *sweep, struct array cuts, bool widens) {
+  const struct address_range *data = cuts.items;
+  const struct address_range *end = data + cuts.count;
   const struct stretch *stretches = sweep->stretches.items;
   sweep->spare.count = 0;
   for (const struct stretch *each = stretches; each < stretches + sweep->stretches.count; each++) {
@@ -175,8 +192,13 @@ static void plan_next_round(struct sweep *sweep, bool widens) {
 static void run_rounds(struct sweep *sweep) {
   struct request *request = sweep->program->request;
   for (int round = 1; sweep->stretches.count > 0 && request_ok(request); round++) {
-    bool any_was_due = probe_all(sweep);
-    plan_next_round(sweep, !any_was_due || round % ROUNDS_BETWEEN_WIDENINGS == 0);
+    WITH_SCRATCH(request);
+    bool widens = !probe_all(sweep) || round % ROUNDS_BETWEEN_WIDENINGS == 0;
+    plan_next_round(sweep, learn_data(sweep), false);
+    if (widens && sweep->plan->guess && !sweep->has_guessed && sweep->bytes_left > WORTH_A_GUESS)
+      plan_next_round(sweep, guess_places(sweep), false);
+    else if (widens)
+      plan_next_round(sweep, array_create(request->arena, sizeof(struct address_range)), true);
   }
 }
 
@@ -229,6 +251,20 @@ static struct candidates collect_shares(struct sweep *sweep, struct arena *arena
   return all;
 }
 
+/* A core has all of a library's initialised data if any of it was written, which for CUDA's is
+ * hundreds of megabytes. Its last page also has the start of the variables that begin as zeros. */
+static struct address_range without_library_data(const struct program *program,
+                                                 struct address_range region) {
+  const struct core_mapping *mapping =
+      program->core ? core_file_mapping(program->core, region.start) : NULL;
+  if (!mapping || mapping->size < LARGEST_PAGE_BYTES ||
+      !(string_ends_with(mapping->path, ".so") || strstr(basename(mapping->path), ".so.")))
+    return region;
+  uint64_t last_page = mapping->address + mapping->size - LARGEST_PAGE_BYTES;
+  region.start = MIN(MAX(last_page, region.start), region.end);
+  return region;
+}
+
 struct candidates sweep_run(struct program *program, const struct sweep_plan *plan,
                             struct arena *arena) {
   struct request *request = program->request;
@@ -240,7 +276,7 @@ struct candidates sweep_run(struct program *program, const struct sweep_plan *pl
                         .spare = array_create(request->arena, sizeof(struct stretch)),
                         .due = array_create(request->arena, sizeof(struct stretch *))};
   for (size_t i = 0; i < plan->regions->count; i++) {
-    struct stretch stretch = fresh_stretch(plan->regions->items[i]);
+    struct stretch stretch = fresh_stretch(without_library_data(program, plan->regions->items[i]));
     array_append(&sweep.stretches, &stretch, 1);
     sweep.whole_bytes += stretch.range.end - stretch.range.start;
   }

@@ -2,7 +2,8 @@
  *
  * Most of that memory is usually the objects' data, which need not be read once its object has been
  * found. So the sweep goes first where there seem to be objects, and puts off the rest. That decides
- * only the order: each byte is either read in the end, or was never written, or is known data. */
+ * only the order: each byte is either read in the end, or was never written, or is known
+ * data. A library's initialised data counts as that too, since no allocator gives it out. */
 #pragma once
 
 #include "adapters/family.h"
@@ -14,6 +15,9 @@ struct sweep_plan {
   /* Given a candidate that is large, returns memory that is sure to be its data, or an empty range.
    * It runs on the calling thread, and may be null. */
   struct address_range (*data_of)(void *context, uint64_t candidate);
+  /* Returns addresses where objects are likely to be, in the request's arena. It is asked at most
+   * once, if much memory is left and there is no sign of where to look. It may be null. */
+  struct array (*guess)(void *context);
   void *context;
 };
 

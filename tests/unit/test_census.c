@@ -105,7 +105,7 @@ static uint64_t put_toy(struct toy toy) {
 static struct census take_census(void) {
   static const struct family *const ONLY_TOY[] = {&TOY, NULL};
   struct census census;
-  ck_assert_msg(census_take(test_program, ONLY_TOY, 0, &census), "%s", request->error.message);
+  ck_assert_msg(census_take(test_program, ONLY_TOY, (struct search_means){0}, &census), "%s", request->error.message);
   return census;
 }
 
@@ -191,7 +191,7 @@ START_TEST(several_families_merge_in_order_of_address) {
     put_toy((struct toy){.vtable = i % 2 ? TOY_VTABLE : OTHER_VTABLE, .count = i});
   struct census census;
   const struct family *const families[] = {&TOY, &ABSENT, &other, NULL};
-  ck_assert(census_take(test_program, families, 0, &census));
+  ck_assert(census_take(test_program, families, (struct search_means){0}, &census));
   ck_assert_uint_eq(census.count, 6);
   for (int64_t i = 0; i < 6; i++) {
     ck_assert_int_eq(census.entries[i].count, i);
@@ -202,7 +202,7 @@ END_TEST
 
 START_TEST(a_program_with_no_framework_says_why) {
   struct census census;
-  ck_assert(!census_take(test_program, (const struct family *const[]){&ABSENT, NULL}, 0, &census));
+  ck_assert(!census_take(test_program, (const struct family *const[]){&ABSENT, NULL}, (struct search_means){0}, &census));
   ck_assert_str_eq(request->error.message, "it is not loaded");
 }
 END_TEST
@@ -242,7 +242,7 @@ START_TEST(an_interrupted_search_is_not_kept) {
   put_toy((struct toy){.count = 3});
   struct census census;
   fake.interrupt = true;
-  ck_assert(!census_take(test_program, ONLY_TOY, 0, &census));
+  ck_assert(!census_take(test_program, ONLY_TOY, (struct search_means){0}, &census));
   fake.interrupt = false;
   ck_assert_uint_eq(count_in_next_request(), 1);
 }
