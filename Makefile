@@ -180,22 +180,19 @@ fuzz:
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/fuzz/fuzzer $(BUILD)/nvrtc
 	PYTHONPATH=tests/debugger python3 tests/fuzz/fuzz.py --python="$$(scripts/deps.sh --python)" $(FUZZ)
 
+BENCHMARK := PYTHONPATH=tests/debugger python3 tests/benchmark
+NEWEST_PYTHON := --python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"
+RECENT_LLDB := --lldb="$$(scripts/deps.sh --lldb)"
 bench:
-	@scripts/deps.sh build demo test
+	@scripts/deps.sh build demo test matrix
 	@$(MAKE) -s -j$(JOBS) all
-	PYTHONPATH=tests/debugger python3 tests/benchmark/bench.py \
-		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
-	PYTHONPATH=tests/debugger python3 tests/benchmark/post_mortem.py \
-		--python="$$(scripts/deps.sh --python)"
-	PYTHONPATH=tests/debugger python3 tests/benchmark/gpu_dump.py
-	@scripts/deps.sh matrix
-	PYTHONPATH=tests/debugger python3 tests/benchmark/names.py \
-		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"
-	PYTHONPATH=tests/debugger python3 tests/benchmark/ranks.py \
-		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)"
-	PYTHONPATH=tests/debugger python3 tests/benchmark/catching.py \
-		--python="$$("$$(scripts/deps.sh --pytest)" scripts/matrix.py --python-for-benchmark)" \
-		--lldb="$$(scripts/deps.sh --lldb)"
+	$(BENCHMARK)/scans.py $(NEWEST_PYTHON) $(RECENT_LLDB)
+	$(BENCHMARK)/search.py $(NEWEST_PYTHON) $(RECENT_LLDB)
+	$(BENCHMARK)/bench.py --python="$$(scripts/deps.sh --python)" $(RECENT_LLDB)
+	$(BENCHMARK)/gpu_dump.py
+	$(BENCHMARK)/names.py $(NEWEST_PYTHON)
+	$(BENCHMARK)/ranks.py $(NEWEST_PYTHON)
+	$(BENCHMARK)/catching.py $(NEWEST_PYTHON) $(RECENT_LLDB)
 
 $(LINTERS)/ruff:
 	@scripts/deps.sh build lint

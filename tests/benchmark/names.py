@@ -43,12 +43,12 @@ def measure(peers, subject, pystack, py_spy):
         }
     )
     return {
-        ("list: seconds", ""): took["list"],
-        ("list: over --no-names", "< 1.2"): took["list"] / took["bare"],
-        ("stack: seconds", ""): took["stack"],
-        ("stack: over pystack", "<= 1"): took["stack"] / took["pystack"],
-        ("stack, all threads: over pystack", "<= 1"): took["threads"] / took["pystack"],
-        ("stack, all threads: over py-spy", ""): took["threads"] / took["py-spy"],
+        "list: seconds": took["list"],
+        "list: over --no-names": took["list"] / took["bare"],
+        "stack: seconds": took["stack"],
+        "stack: over pystack": took["stack"] / took["pystack"],
+        "stack, all threads: over pystack": took["threads"] / took["pystack"],
+        "stack, all threads: over py-spy": took["threads"] / took["py-spy"],
     }
 
 
@@ -71,10 +71,10 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             for where, column in measure_both(python, samples, folder).items():
                 columns[where + label] = column
-    print(f"| Measure | Goal | {' | '.join(columns)} |\n|{'---|' * (2 + len(columns))}")
+    print(f"| Measure | {' | '.join(columns)} |\n|{'---|' * (1 + len(columns))}")
     for row in columns["Live"]:
         figures = [f"{column[row]:.2f}".replace("nan", "fails") for column in columns.values()]
-        print(f"| {' | '.join([*row, *figures])} |")
+        print(f"| {' | '.join([row, *figures])} |")
 
 
 main()

@@ -16,16 +16,13 @@ from holding import hold
 SIDE = 1 << 14
 torch.set_num_threads(len(os.sched_getaffinity(0)))
 tensors = {
-    "float32": torch.randn(SIDE, SIDE),
     "2x3": torch.randn(2, 3),
     "30x30": torch.randn(30, 30),
     "64x512x512": torch.randn(64, 512, 512),
 }
-tensors["bfloat16"] = tensors["float32"].bfloat16().repeat(2, 1)
-tensors["float32 transposed"] = tensors["float32"].t()
-tensors["bfloat16 transposed"] = tensors["bfloat16"].t()
 if sys.argv[3] == "live":
-    tensors["10 GiB"] = tensors["float32"].repeat(10, 1)
+    tensors["1 GiB"] = torch.randn(SIDE, SIDE)
+    tensors["10 GiB"] = tensors["1 GiB"].repeat(10, 1)
 
 
 def seconds(work, repeats):
@@ -34,11 +31,7 @@ def seconds(work, repeats):
 
 facts = {name: {"expression": f"tensors[{i}]"} for i, name in enumerate(tensors)}
 for name, t in tensors.items():
-    if name in ("float32", "bfloat16"):
-        facts[name]["seconds"] = seconds(
-            lambda t=t: (t.min(), t.max(), t.mean(), t.std(), t.isnan().any()), 3
-        )
-    elif "x" in name:
+    if "x" in name:
         facts[name]["seconds"] = seconds(lambda t=t: repr(t), 51)
 Path(sys.argv[2], "facts.json").write_text(json.dumps(facts))
 hold(list(tensors.values()), signal.SIGABRT)
