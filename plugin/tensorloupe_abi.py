@@ -132,7 +132,12 @@ CATCH_SIGNATURES: dict[str, list[Any]] = {
 STOP_SIGNATURES: dict[str, list[Any]] = {"identify_stop": [POINTER(c_uint64)]}
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest)
-    for name, rest in {**SIGNATURES, **GPU_SIGNATURES, **CATCH_SIGNATURES, **STOP_SIGNATURES}.items()
+    for name, rest in {
+        **SIGNATURES,
+        **GPU_SIGNATURES,
+        **CATCH_SIGNATURES,
+        **STOP_SIGNATURES,
+    }.items()
 }
 
 

@@ -21,7 +21,7 @@ static void project(const struct row_counts *counts, int d, struct row_span rows
     add_span(spans, base, base + counts->stored[d]);
     return;
   }
-  int64_t inner = counts->shown[d + 1];
+  int64_t inner = MAX(counts->shown[d + 1], 1);
   int64_t step = counts->stored[d] == counts->stored[d + 1] ? 0 : counts->stored[d + 1];
   int64_t first = rows.first / inner;
   int64_t last = (rows.end - 1) / inner;

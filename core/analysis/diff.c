@@ -87,7 +87,8 @@ static int64_t locate(const struct diff_pass *pass, const struct decoded *decode
       continue;
     while (count > 1) {
       int64_t half = count / 2;
-      bool is_in_first = has_wanted(compare_part(pass, decoded, line.offset + first, half), largest);
+      bool is_in_first =
+          has_wanted(compare_part(pass, decoded, line.offset + first, half), largest);
       first += is_in_first ? 0 : half;
       count = is_in_first ? half : count - half;
     }
@@ -137,7 +138,8 @@ static long double length_of(long double real, long double imag) {
 }
 
 /* As in PyTorch, an infinity is close only to what equals it in both parts. */
-static struct difference compare_exactly(const struct decoded *decoded, size_t i, int64_t position, struct tolerance tolerance) {
+static struct difference compare_exactly(const struct decoded *decoded, size_t i, int64_t position,
+                                         struct tolerance tolerance) {
   struct exact_value left = exact_value_at(&decoded->chunk, 0, i);
   struct exact_value right = exact_value_at(&decoded->chunk, 1, i);
   long double distance;

@@ -13,8 +13,9 @@ struct difference {
   int64_t largest_at;     /* a position; means nothing if `count` is 0 */
 };
 
-/* Compares two dense tensors of one shape, whose dtypes may differ, and fills `difference`. Returns false, with the
- * request's error set, if a read fails or the user interrupts; a mismatch is not a failure. */
+/* Compares two dense tensors of one shape, whose dtypes may differ, and fills `difference`. Returns
+ * false, with the request's error set, if a read fails or the user interrupts; a mismatch is not a
+ * failure. */
 bool diff_run(struct request *request, const struct tensor *left, const struct tensor *right,
               struct tolerance tolerance, struct scan_means means, struct difference *difference);
 

@@ -12,8 +12,9 @@ enum picture_kind {
 };
 
 /* Reads all of a dense tensor into `picture`, with at most `most_across` by `most_down` cells,
- * which are in the request's arena. Dimensions of size 1 are ignored, and a broadcast one is read once. A heat map's cell keeps its
- * value of largest magnitude, and an image's keeps the mean. Returns false, with the request's
- * error set, if the tensor is empty, cannot be read, or has the wrong shape for PICTURE_RGB. */
+ * which are in the request's arena. Dimensions of size 1 are ignored, and a broadcast one is read
+ * once. A heat map's cell keeps its value of largest magnitude, and an image's keeps the mean.
+ * Returns false, with the request's error set, if the tensor is empty, cannot be read, or has the
+ * wrong shape for PICTURE_RGB. */
 bool downsample(struct request *request, const struct tensor *tensor, enum picture_kind kind,
                 int most_across, int most_down, struct scan_means means, struct picture *picture);

@@ -18,7 +18,7 @@ struct findings {
 };
 
 /* Counts the elements of a tensor of any form that pass `test`, and keeps the first `limit` of
- * them. A complex value is compared by its magnitude. Returns false, with the request's error set, if the tensor has no
- * values, a read fails or the user interrupts. */
+ * them. A complex value is compared by its magnitude. Returns false, with the request's error set,
+ * if the tensor has no values, a read fails or the user interrupts. */
 bool find_run(struct request *request, const struct tensor *tensor, struct element_test test,
               int64_t limit, struct scan_means means, struct findings *findings);

@@ -57,7 +57,8 @@ static struct run run_from(const struct heat_pass *pass, int64_t position) {
   struct run run = {.segment = bands_segment_of(&pass->bands, row),
                     .x = column / pass->columns_per_cell};
   if (pass->runs_across)
-    run.count = MIN(pass->columns_per_cell - column % pass->columns_per_cell, pass->columns - column);
+    run.count =
+        MIN(pass->columns_per_cell - column % pass->columns_per_cell, pass->columns - column);
   else
     run.count = (pass->bands.cuts[run.segment + 1] - row - 1) / (pass->step / pass->columns) + 1;
   return run;
@@ -111,10 +112,10 @@ struct stretch {
 static struct stretch stretch_from(const struct heat_pass *pass, int64_t position, int64_t along) {
   int64_t column = position % pass->columns;
   if (pass->line_length > 1 && !pass->runs_across)
-    return (struct stretch){
-        .origin = position - along * pass->step - column % pass->columns_per_cell,
-        .place = along,
-        .count = pass->line_length - along};
+    return (struct stretch){.origin =
+                                position - along * pass->step - column % pass->columns_per_cell,
+                            .place = along,
+                            .count = pass->line_length - along};
   struct run run = run_from(pass, position);
   const int64_t *cuts = pass->bands.cuts + run.segment;
   if (pass->line_length > 1)

@@ -15,7 +15,8 @@ int64_t hits_each(const struct chunk *chunk, const struct key_space *keys,
   while (lines_next(&lines, &line)) {
     for (int64_t first = 0; first < line_count_before(&line, limit); first += GROUP) {
       int64_t end = MIN(first + GROUP, line_count_before(&line, limit));
-      size_t left = keys_count(keys, set, bytes + (line.offset + first) * size, (size_t)(end - first));
+      size_t left =
+          keys_count(keys, set, bytes + (line.offset + first) * size, (size_t)(end - first));
       for (int64_t i = first; left > 0 && line.position + i * line.step < limit; i++) {
         if (!keys_contain(keys, set, keys_encode(keys, bytes + (line.offset + i) * size)))
           continue;

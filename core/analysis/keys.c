@@ -206,7 +206,8 @@ bool keys_contain(const struct key_space *keys, const struct key_set *set, int64
   return false;
 }
 
-struct key_folds keys_create_folds(const struct key_space *keys, struct arena *arena, size_t count) {
+struct key_folds keys_create_folds(const struct key_space *keys, struct arena *arena,
+                                   size_t count) {
   enum { ARRAYS = 3, CACHE_LINE = 64 };
   size_t bytes = count * (size_t)keys->dtype->size;
   /* An odd number of cache lines keeps the three arrays from competing for the same ones. */

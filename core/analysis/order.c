@@ -59,7 +59,7 @@ static struct order *plan(struct request *request, const struct tensor *first,
   order->inputs[0] = tensor_copy(request, first);
   order->inputs[1] = second ? tensor_copy(request, second) : NULL;
   order->repeats = 1;
-  int64_t weights[RANK_LIMIT];
+  int64_t weights[RANK_LIMIT] = {0};
   row_major_weights(whole, weights);
   int sources[RANK_LIMIT];
   int rank = 0;
@@ -119,7 +119,8 @@ struct strips order_plan_strips(const struct tensor *first, const struct tensor 
 }
 
 struct order *order_create_strip(struct request *request, const struct tensor *first,
-                                 const struct tensor *second, struct strips strips, int64_t number) {
+                                 const struct tensor *second, struct strips strips,
+                                 int64_t number) {
   if (strips.count == 1)
     return order_create(request, first, second);
   int d = strips.dimension;
@@ -128,7 +129,7 @@ struct order *order_create_strip(struct request *request, const struct tensor *f
   for (int i = 0; i < INPUT_LIMIT; i++)
     tensor_narrow(parts[i], d, start, MIN(strips.width, first->sizes[d] - start));
   struct order *order = plan(request, parts[0], parts[1], first, false);
-  int64_t weights[RANK_LIMIT];
+  int64_t weights[RANK_LIMIT] = {0};
   row_major_weights(first, weights);
   order->stored.origin = start * weights[d];
   return order;

@@ -104,7 +104,8 @@ static void offer_widest_word(struct spread_worker *worker, const struct block *
 }
 
 /* Where every tensor has a NaN there are no bounds, so equal ones are put in their place. */
-static void offer_widest_real(const struct measuring *measuring, struct spread_worker *worker, const struct block *block) {
+static void offer_widest_real(const struct measuring *measuring, struct spread_worker *worker,
+                              const struct block *block) {
   const struct key_space *keys = &measuring->keys;
   size_t size = (size_t)keys->dtype->size;
   size_t count = (size_t)block->count;
@@ -141,7 +142,8 @@ static void offer_widest_real(const struct measuring *measuring, struct spread_w
   }
 }
 
-static void offer_widest(const struct measuring *measuring, struct spread_worker *worker, const struct block *block) {
+static void offer_widest(const struct measuring *measuring, struct spread_worker *worker,
+                         const struct block *block) {
   const struct dtype *dtype = measuring->dtype;
   if (dtype->kind == NUMBER_COMPLEX)
     offer_exact_widths(measuring, worker, block);
@@ -238,13 +240,13 @@ bool spread_measure(struct request *request, const struct tensor *const *tensors
     is_direct &= tensor_is_direct(tensors[i]);
   }
   const struct dtype *dtype = blocks_dtype(tensors[0]);
-  struct measuring measuring = {
-      .tensors = tensors,
-      .count = count,
-      .dtype = dtype,
-      .keys = keys_of(dtype_of_parts(dtype), kernels_chosen(means)),
-      .parts = dtype->kind == NUMBER_COMPLEX ? 2 : 1,
-      .partition = partition_create(tensors[0], block_bytes / dtype->size)};
+  struct measuring measuring = {.tensors = tensors,
+                                .count = count,
+                                .dtype = dtype,
+                                .keys = keys_of(dtype_of_parts(dtype), kernels_chosen(means)),
+                                .parts = dtype->kind == NUMBER_COMPLEX ? 2 : 1,
+                                .partition =
+                                    partition_create(tensors[0], block_bytes / dtype->size)};
   measuring.folding = (struct key_folding){.coding = measuring.keys.coding,
                                            .nans = measuring.keys.nans,
                                            .set_aside = measuring.keys.nans};

@@ -21,7 +21,7 @@ struct spread {
   size_t unread;          /* its place */
 };
 
-/* Compares `count` dense tensors that have one shape, and one dtype as blocks_dtype gives it. Returns false if the
- * request has an error. */
+/* Compares `count` dense tensors that have one shape, and one dtype as blocks_dtype gives it.
+ * Returns false if the request has an error. */
 bool spread_measure(struct request *request, const struct tensor *const *tensors, size_t count,
                     struct scan_means means, struct spread *spread);

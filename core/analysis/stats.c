@@ -144,8 +144,8 @@ static struct moments describe_values(const struct kernels *kernels, double *val
 
 /* For 64-bit integers that doubles would round. Their distances from the least are small whenever
  * the spread is. `values` is room for those, as describe_values needs it. */
-static void settle_large_integers(const struct kernels *kernels, const struct chunk *chunk, double *values,
-                                  struct moments *moments) {
+static void settle_large_integers(const struct kernels *kernels, const struct chunk *chunk,
+                                  double *values, struct moments *moments) {
   const uint64_t *words = chunk->bytes[0];
   /* Flipping the top bit orders signed words as unsigned ones. */
   uint64_t flip = chunk->dtypes[0]->kind == NUMBER_SIGNED ? UINT64_C(1) << 63 : 0;

@@ -24,11 +24,10 @@ enum { CHECKED_AT_ONCE = 64 }; /* vectors, which then stay in the nearest cache 
 #include "arch/key_width_loops.h" // NOLINT(readability-duplicate-include)
 
 #define KEY_KERNELS_OF(bits)                                                                       \
-  {.count_within = count_within_##bits,                                                            \
-   .count_above = count_above_##bits,                                                              \
-   .decode = decode_##bits,                                                                        \
-   .clear = clear_##bits,                                                                          \
-   .fold = fold_##bits,                                                                            \
-   .join = join_##bits}
+  {                                                                                                \
+    .count_within = count_within_##bits, .count_above = count_above_##bits,                        \
+    .decode = decode_##bits, .clear = clear_##bits, .fold = fold_##bits, .join = join_##bits       \
+  }
 
-#define KEY_KERNELS {KEY_KERNELS_OF(8), KEY_KERNELS_OF(16), KEY_KERNELS_OF(32), KEY_KERNELS_OF(64)}
+#define KEY_KERNELS                                                                                \
+  { KEY_KERNELS_OF(8), KEY_KERNELS_OF(16), KEY_KERNELS_OF(32), KEY_KERNELS_OF(64) }

@@ -62,7 +62,8 @@ TARGET static size_t FOR_WIDTH(count_within)(struct key_coding coding, const voi
   if (whole == count)
     return total;
   KEYS last = FOR_WIDTH(load_keys)(coding, bits + whole, count - whole);
-  return total + FOR_WIDTH(total)(-(UNSIGNED_KEYS)FOR_WIDTH(are_within)(last, range), count - whole);
+  return total +
+         FOR_WIDTH(total)(-(UNSIGNED_KEYS)FOR_WIDTH(are_within)(last, range), count - whole);
 }
 
 TARGET static void FOR_WIDTH(count_above)(struct key_coding coding, const void *bytes, size_t count,
@@ -89,7 +90,8 @@ TARGET static void FOR_WIDTH(count_above)(struct key_coding coding, const void *
     return;
   KEYS last = FOR_WIDTH(load_keys)(coding, bits + whole, count - whole);
   for (int i = 0; i < KEY_BOUND_COUNT; i++)
-    counts[i] += (int64_t)FOR_WIDTH(total)(-(UNSIGNED_KEYS)(last > bound_vectors[i]), count - whole);
+    counts[i] +=
+        (int64_t)FOR_WIDTH(total)(-(UNSIGNED_KEYS)(last > bound_vectors[i]), count - whole);
 }
 
 TARGET static void FOR_WIDTH(decode)(struct key_coding coding, void *keys, size_t count) {
@@ -137,7 +139,13 @@ KEY_INLINE bool FOR_WIDTH(has_any)(struct key_coding coding, const KEY *bits, si
 #pragma GCC unroll 4
   for (size_t done = 0; done < count; done += LANES)
     found |= FOR_WIDTH(are_within)(FOR_WIDTH(load_keys)(coding, bits + done, LANES), range);
-  return memcmp(&found, &(KEYS){0}, sizeof found) != 0;
+  uint64_t words[VECTOR_BYTES / sizeof(uint64_t)];
+  uint64_t any = 0;
+  memcpy(words, &found, sizeof words);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    any |= words[i];
+  return any != 0;
 }
 
 /* For whole vectors with nothing to set aside. Its loop over the lanes becomes two instructions. */
@@ -162,8 +170,9 @@ TARGET static void FOR_WIDTH(fold)(struct key_folds folds, size_t first, size_t 
     size_t some = MIN(count - count % LANES - done, CHECKED_AT_ONCE * LANES);
     if (FOR_WIDTH(has_any)(own.coding, bits + done, some, own.set_aside))
       break;
-    FOR_WIDTH(fold_plainly)((KEY *)folds.lows + first + done, (KEY *)folds.highs + first + done, some,
-                            bits + done, own.coding);
+    FOR_WIDTH(fold_plainly)
+    ((KEY *)folds.lows + first + done, (KEY *)folds.highs + first + done, some, bits + done,
+     own.coding);
     done += some;
   }
   for (; done + LANES <= count; done += LANES)

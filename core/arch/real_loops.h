@@ -99,4 +99,5 @@ TARGET static struct distances compare_reals(const double *left, const double *r
   return distances;
 }
 
-#define REAL_KERNELS {.fill = fill_reals, .compare = compare_reals}
+#define REAL_KERNELS                                                                               \
+  { .fill = fill_reals, .compare = compare_reals }

@@ -1,6 +1,7 @@
 /* Defines sum_vectors and widen_vectors, which are a sum_kernel and a widen_kernel. The including
  * file defines TARGET (the attribute), the types `floats` and `doubles`, V(name) for an intrinsic
- * of that width, and the functions load_narrow, load_int32, load_float32, widen_low and widen_high. */
+ * of that width, and the functions load_narrow, load_int32, load_float32, widen_low and widen_high.
+ */
 #include "base/numbers.h"
 
 #include <math.h>

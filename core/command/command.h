@@ -2,8 +2,9 @@
  * work and fills in a result. It writes no output: command_answer has render/ do that. */
 #pragma once
 
-#include "analysis/kernels.h"
 #include "adapters/state/state.h"
+#include "analysis/kernels.h"
+#include "base/string_map.h"
 #include "command/job.h"
 #include "command/options.h"
 #include "expr/subject.h"
@@ -31,6 +32,8 @@ struct invocation {
   text_form *form;       /* starts as the command's own */
   /* The same text for all threads that are in one place, if the answer is about that; or null. */
   const char *place;
+  /* The places that have had their answer, or null. A thread in one of them gets an empty one. */
+  const struct string_map *answered_places;
 };
 
 struct command {
@@ -57,6 +60,11 @@ extern const struct command print_command, shape_command, info_command, stats_co
 /* Whether any of these options was given on this line. */
 static inline bool command_has(const struct invocation *invocation, option_set options) {
   return (invocation->options.given & options) != 0;
+}
+
+static inline bool command_repeats_a_place(const struct invocation *invocation) {
+  return invocation->place && invocation->answered_places &&
+         string_map_get(invocation->answered_places, invocation->place);
 }
 
 static inline int command_threads(const struct invocation *invocation) {

@@ -3,9 +3,9 @@
 #include "adapters/frameworks.h"
 #include "adapters/raw.h"
 #include "base/attempt.h"
+#include "command/naming.h"
 #include "gpu/gpu.h"
 #include "search/census.h"
-#include "command/naming.h"
 
 /* Returns how many CUDA tensors with storage the program has, if the dump has none of them; and
  * otherwise 0. */

@@ -49,10 +49,9 @@ static bool holds_nonfinite(struct listing *listing, const struct census_entry *
     return true;
   }
   if (count.why_unchecked)
-    array_append(&listing->unchecked,
-                 &(struct unchecked){
-                     .entry = entry, .why = count.why_unchecked, .remedy = count.remedy},
-                 1);
+    array_append(
+        &listing->unchecked,
+        &(struct unchecked){.entry = entry, .why = count.why_unchecked, .remedy = count.remedy}, 1);
   return false;
 }
 
@@ -105,7 +104,8 @@ static bool comes_after(const void *last_shown, const struct census_entry *entry
  * comes, and one with no bytes may turn out to be a fake, which is not shown. */
 static void spare_names(struct listing *listing, size_t limit) {
   struct census *census = &listing->census;
-  if (listing->pattern || listing->device || listing->wants_nonfinite || limit == 0 || limit >= census->count)
+  if (listing->pattern || listing->device || listing->wants_nonfinite || limit == 0 ||
+      limit >= census->count)
     return;
   WITH_SCRATCH(listing->request);
   const struct census_entry **sure =
@@ -131,7 +131,8 @@ static bool choose_rows(struct listing *listing) {
   bool is_slow = listing->pattern || listing->wants_nonfinite;
   listing->rows = ARENA_NEW(request->arena, const struct census_entry *, census->count);
   for (size_t i = 0; i < census->count; i++) {
-    if (is_slow && !request_keep_going(request, "checking tensors", (double)i / (double)census->count))
+    if (is_slow &&
+        !request_keep_going(request, "checking tensors", (double)i / (double)census->count))
       break;
     if (matches(listing, &census->entries[i]))
       listing->rows[listing->count++] = &census->entries[i];
@@ -267,7 +268,8 @@ const struct command list_command = {
     .name = "list",
     .arguments = "[PATTERN]",
     .summary = "List every live tensor with its name or holder, largest storage first",
-    .details = "It searches the program's own memory, but for tensors' data. Each address and name is an EXPR. "
+    .details = "It searches the program's own memory, but for tensors' data. Each address and name "
+               "is an EXPR. "
                "PATTERN is a part\n"
                "of a name, or with * or ? the whole of one. Totals cover every match, and count "
                "shared storage\n"

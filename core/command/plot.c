@@ -13,7 +13,8 @@ static bool make_picture(struct invocation *invocation, const struct tensor *ten
   const int64_t *numbers = invocation->options.numbers;
   enum picture_kind kind = (enum picture_kind)numbers[OPTION_AS];
   if (is_for_file)
-    return downsample(invocation->request, tensor, kind, PNG_CELLS, PNG_CELLS, command_means(invocation), picture);
+    return downsample(invocation->request, tensor, kind, PNG_CELLS, PNG_CELLS,
+                      command_means(invocation), picture);
   int64_t columns = MAX(numbers[OPTION_LINEWIDTH] / TERMINAL_CELL_WIDTH, 1);
   return downsample(invocation->request, tensor, kind, (int)MIN(columns, TERMINAL_COLUMN_LIMIT),
                     TERMINAL_ROWS, command_means(invocation), picture);
@@ -49,8 +50,8 @@ const struct command plot_command = {
                "last dimension\n"
                "runs across and the others are stacked. A cell that holds any NaN or infinity is "
                "marked.",
-    .options = OPTION(OUT) | OPTION(FORCE) | OPTION(AS) | OPTION(COLOR) | OPTION(LINEWIDTH) | OPTION(THREADS) |
-               READING_OPTIONS,
+    .options = OPTION(OUT) | OPTION(FORCE) | OPTION(AS) | OPTION(COLOR) | OPTION(LINEWIDTH) |
+               OPTION(THREADS) | READING_OPTIONS,
     .run = run,
     .form = form_plot,
 };

@@ -140,22 +140,28 @@ static bool find_tensors(struct invocation *invocation, struct stack *stack,
   return request_ok(invocation->request);
 }
 
-static bool read_stack(struct invocation *invocation, struct stack *stack) {
+static const char *place_of(struct program *program, const struct frames *frames) {
+  if (frames->count <= 1)
+    return NULL;
+  struct text place = text_create(program->request->arena);
+  /* Threads that spin in one function are in one place, whichever instruction they are at. */
+  for (int level = 1; level < frames->count; level++)
+    text_format(&place, " %" PRIx64, frame_pc(program, &frames->items[level]));
+  python_stack_add_place(program, &place);
+  return place.data;
+}
+
+static bool read_stack(struct invocation *invocation, struct stack *stack,
+                       const struct regions *regions) {
   struct request *request = invocation->request;
   struct program *program = invocation->program;
-  if (!program_require_stopped(program))
-    return false;
-  struct regions regions = program_regions(program);
-  stack->frames = frames_list(program, &regions);
-  if (!request_ok(request))
-    return false;
   frames_name(program, &stack->frames);
   stack->current = whereabouts_find_call(program, &stack->frames);
   stack->owners = folding_find_owners(program, &stack->frames);
   stack->wait_level = folding_find_wait(&stack->frames, stack->owners);
   stack->wants_all = command_has(invocation, OPTION(ALL));
   stack->has_python = python_stack_exists(program);
-  if (!find_tensors(invocation, stack, &regions))
+  if (!find_tensors(invocation, stack, regions))
     return false;
   stack->references = references_find(&stack->census, &stack->frames);
   stack->mentions = ARENA_NEW(request->arena, struct mentions, stack->census.count);
@@ -167,20 +173,25 @@ static bool run(struct invocation *invocation) {
   struct program *program = invocation->program;
   struct result *result = invocation->result;
   struct stack *stack = ARENA_NEW(request->arena, struct stack, 1);
-  if (!read_stack(invocation, stack))
+  if (!program_require_stopped(program))
+    return false;
+  struct regions regions = program_regions(program);
+  stack->frames = frames_list(program, &regions);
+  if (!request_ok(request))
+    return false;
+  invocation->place = place_of(program, &stack->frames);
+  if (command_repeats_a_place(invocation))
+    return true;
+  if (!read_stack(invocation, stack, &regions))
     return false;
 
   stack->operators = result_add_list(result, "operators");
   stack->tensors = result_add_list(result, "tensors");
   struct result *frames = result_add_list(result, "frames");
-  struct text place = text_create(request->arena);
   for (int level = 0; level < stack->frames.count; level++) {
     describe_frame(stack, result_add_record(frames, NULL), level);
     if (stack->current.call && level == MAX(stack->current.level - 1, 0))
       add_operator(stack, stack->current.call->name);
-    /* Threads that spin in one function are in one place, whichever instruction they are at. */
-    if (level > 0)
-      text_format(&place, " %" PRIx64, frame_pc(program, &stack->frames.items[level]));
   }
   if (stack->current.call)
     arguments_describe(result_add_record(result, "call"), program, &stack->current,
@@ -191,9 +202,7 @@ static bool run(struct invocation *invocation) {
                                                .census = &stack->census,
                                                .native = &stack->frames,
                                                .mention = list_tensor,
-                                               .context = stack},
-                        &place);
-  invocation->place = stack->frames.count > 1 ? place.data : NULL;
+                                               .context = stack});
   result_add_text(result, "waiting_in",
                   stack->wait_level < 0 ? NULL : stack->frames.items[stack->wait_level].function);
   result_add_text(result, "note", STALE_NOTE);

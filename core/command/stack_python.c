@@ -174,7 +174,7 @@ bool python_stack_list_tensors(struct program *program, struct array *tensors) {
   return needs_names;
 }
 
-void python_stack_describe(const struct python_stack *stack, struct text *place) {
+void python_stack_describe(const struct python_stack *stack) {
   struct invocation *invocation = stack->invocation;
   struct result *result = invocation->result;
   struct describing describing = {.stack = stack,
@@ -195,13 +195,23 @@ void python_stack_describe(const struct python_stack *stack, struct text *place)
     level = level_of(stack, frame, level);
     result_add_integer(result_details(describe_frame(&describing, frames, frame, i == 0, true)),
                        "level", level);
-    text_format(place, " %s:%d", frame->file, frame->line);
   }
   const struct python_exception *exception = python_threads_exception(threads);
   if (exception)
     describe_exception(&describing, thread, exception, result);
-  if (result_get(result, "exception"))
-    text_format(place, " %s", result_text(result_get(result, "exception"), "type"));
   result_add_flag(result_details(result), "has_more_python", thread && thread->frames.is_cut);
   result_add_flag(result_details(result), "python_is_elsewhere", !thread && main_runs_python);
+}
+
+void python_stack_add_place(struct program *program, struct text *place) {
+  struct python *python = python_of(program);
+  if (!python)
+    return;
+  const struct python_threads *threads = python_threads_of(python);
+  const struct python_thread *thread = threads->selected;
+  for (size_t i = 0; thread && i < thread->frames.count; i++)
+    text_format(place, " %s:%d", thread->frames.items[i].file, thread->frames.items[i].line);
+  const struct python_exception *exception = python_threads_exception(threads);
+  if (exception)
+    text_format(place, " %s", python_type_of(python, exception->object)->name);
 }

@@ -23,9 +23,11 @@ bool python_stack_exists(struct program *program);
 bool python_stack_list_tensors(struct program *program, struct array *tensors);
 
 /* Adds `python` and `exception` to the result, for the selected thread. Each frame has the details
- * `level`, which is that of the native frame that runs it, and `is_folded`. Where each frame is,
- * is added to `place`. */
-void python_stack_describe(const struct python_stack *stack, struct text *place);
+ * `level`, which is that of the native frame that runs it, and `is_folded`. */
+void python_stack_describe(const struct python_stack *stack);
+
+/* Adds to `place` where each of those frames is, and the class of the exception. */
+void python_stack_add_place(struct program *program, struct text *place);
 
 /* Adds `exception` with its `type`, `message` and `state`, and returns that record. */
 struct result *python_stack_describe_exception(struct result *result, struct python *python,

@@ -14,8 +14,7 @@ static const char *label_of(struct arena *arena, const struct stats *stats,
 static bool add_bins(struct invocation *invocation, const struct tensor *tensor,
                      const struct stats *stats) {
   struct histogram histogram;
-  if (!histogram_compute(invocation->request, tensor, command_means(invocation), stats,
-                         &histogram))
+  if (!histogram_compute(invocation->request, tensor, command_means(invocation), stats, &histogram))
     return false;
   struct result *bins = result_add_list(result_details(invocation->result), "bins");
   for (int i = 0; i < histogram.bins; i++) {

@@ -9,8 +9,8 @@
 enum group_by { GROUP_BY_HOLDER, GROUP_BY_SHAPE, GROUP_BY_DTYPE, GROUP_BY_DEVICE };
 
 /* Adds `count`, `total_bytes` and `devices`. It reorders `entries`. */
-void summing_describe_totals(struct request *request, struct result *result, const struct census_entry **entries,
-                             size_t count);
+void summing_describe_totals(struct request *request, struct result *result,
+                             const struct census_entry **entries, size_t count);
 
 /* Adds `groups`, the largest first and at most `limit`, and `group_count`. A storage that several
  * groups share counts for the tensor with the best claim to it. */

@@ -62,5 +62,5 @@ const char *table_run(struct invocation *invocation, const char *line) {
   }
   if (!command->run(invocation) || !request_ok(request))
     return NULL;
-  return command_answer(invocation);
+  return command_repeats_a_place(invocation) ? "" : command_answer(invocation);
 }

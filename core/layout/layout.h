@@ -2,8 +2,8 @@
  * is the same information as JSON, which is how it is stored; docs/design.md gives the format. */
 #pragma once
 
-#include "base/numbers.h"
 #include "base/json.h"
+#include "base/numbers.h"
 #include "layout/schema.h"
 #include "program/values.h"
 
@@ -59,7 +59,8 @@ bool layout_field_in(struct program *program, struct type *type, const char *pat
 uint64_t layout_field_read(struct program *program, struct layout_field field, uint64_t object);
 
 /* The same for a copy of the object, which has a word to spare after the field. */
-static inline uint64_t layout_field_extract(struct layout_field field, const unsigned char *object) {
+static inline uint64_t layout_field_extract(struct layout_field field,
+                                            const unsigned char *object) {
   uint64_t word;
   memcpy(&word, object + field.bit_offset / 8, sizeof word);
   return low_bits(word >> field.bit_offset % 8, field.bit_size);

@@ -3,8 +3,8 @@
 enum {
   BLOCK_BYTES = 32 << 10,
   BLOCK_COUNT = 16,
-  WATCHED_COUNT = 61,       /* a prime, since the places of heaps differ by powers of two */
-  MISSES_FOR_A_BLOCK = 4,   /* which takes about as long to read as so many lines */
+  WATCHED_COUNT = 61,     /* a prime, since the places of heaps differ by powers of two */
+  MISSES_FOR_A_BLOCK = 4, /* which takes about as long to read as so many lines */
   LINES_OF_A_STREAM = 16,
   MISSES_BEFORE_BLOCKS = 256, /* a smaller request is spared their memory */
 };
@@ -78,8 +78,8 @@ static const char *find_in_blocks(struct space *space, struct request *request, 
     drop_lines_of(cache, blocks[slot].place);
     blocks[slot].place = place;
     blocks[slot].lines_used = 0;
-    blocks[slot].size =
-        space->operations->read(space, request, place.start, cache->blocks->bytes[slot], BLOCK_BYTES);
+    blocks[slot].size = space->operations->read(space, request, place.start,
+                                                cache->blocks->bytes[slot], BLOCK_BYTES);
   }
   blocks[slot].last_use = cache->misses;
   blocks[slot].lines_used++;

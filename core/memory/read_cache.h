@@ -30,8 +30,9 @@ static inline const char *read_cache_find(struct space *space, struct request *r
                                           uint64_t address) {
   uint64_t into = address % CACHE_LINE_BYTES;
   const struct cache_line *line =
-      request->read_cache ? &request->read_cache->lines[address / CACHE_LINE_BYTES % CACHE_LINE_COUNT]
-                          : NULL;
+      request->read_cache
+          ? &request->read_cache->lines[address / CACHE_LINE_BYTES % CACHE_LINE_COUNT]
+          : NULL;
   if (!line || line->space != space || line->start != address - into)
     line = read_cache_fill(space, request, address);
   return line->bytes ? line->bytes + into : NULL;

@@ -91,10 +91,10 @@ bool space_is_host_memory(struct space *space, struct request *request, uint64_t
  * an error if there is none, or if the space cannot tell. */
 struct regions space_list_regions(struct space *space, struct request *request);
 
-/* Pages that were never written are not worth reading. Given a range within one region, this returns
- * its first part that may have been, of at most `most_bytes`. Nothing before that part was. It is
- * empty if there is none, or if the looking has paused there, but it never ends where the range
- * starts. Where nothing is known, it is the start of the range. */
+/* Pages that were never written are not worth reading. Given a range within one region, this
+ * returns its first part that may have been, of at most `most_bytes`. Nothing before that part was.
+ * It is empty if there is none, or if the looking has paused there, but it never ends where the
+ * range starts. Where nothing is known, it is the start of the range. */
 struct address_range space_next_written(struct space *space, struct request *request,
                                         struct address_range range, uint64_t most_bytes);
 

@@ -36,9 +36,8 @@ static bool add_variable(void *context, uint64_t name, uint64_t value) {
 }
 
 static struct collecting start_collecting(struct python *python, struct arena *arena) {
-  return (struct collecting){
-      .python = python,
-      .variables = array_create(arena, sizeof(struct python_variable))};
+  return (struct collecting){.python = python,
+                             .variables = array_create(arena, sizeof(struct python_variable))};
 }
 
 static struct python_variables collected(const struct collecting *collecting) {
@@ -79,8 +78,8 @@ static uint64_t add_slots(struct collecting *collecting, uint64_t slot, uint64_t
   return slot;
 }
 
-static struct python_variables read_variables(struct python *python, struct arena *arena, uint64_t frame,
-                                              uint64_t code) {
+static struct python_variables read_variables(struct python *python, struct arena *arena,
+                                              uint64_t frame, uint64_t code) {
   enum { HAS_FAST_LOCALS = 1 };
   struct collecting collecting = start_collecting(python, arena);
   uint64_t slot = add_slots(&collecting, python_address(python, frame, F_FRAME_LOCALS),
@@ -120,7 +119,8 @@ static const char *lasting_text(struct python *python, struct arena *arena, uint
   return arena_format(arena, "%s", python_printable(python, string));
 }
 
-bool python_read_frame(struct python *python, struct arena *arena, uint64_t address, struct python_frame *frame) {
+bool python_read_frame(struct python *python, struct arena *arena, uint64_t address,
+                       struct python_frame *frame) {
   WITH_SCRATCH(python->request);
   uint64_t code = untagged(python, python_read_field(python, address, F_FRAME_CODE));
   if (python_is_entry_frame(python, address) || python_kind_of(python, code) != PYTHON_CODE)

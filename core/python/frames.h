@@ -30,7 +30,8 @@ struct python_frame {
 
 /* Reads the interpreter's frame at `address`. Returns false for one that is not a call of the
  * program's: the interpreter's own, one that is still being set up, or none at all. */
-bool python_read_frame(struct python *python, struct arena *arena, uint64_t address, struct python_frame *frame);
+bool python_read_frame(struct python *python, struct arena *arena, uint64_t address,
+                       struct python_frame *frame);
 
 /* Whether it is a frame that the interpreter keeps on the native stack, to mark where it was
  * entered. There are such from 3.12. */

@@ -27,7 +27,7 @@ const char *python_type_name(struct program *program, uint64_t type, uint64_t he
  * request's error and returns "". */
 const char *python_class_name(struct program *program, uint64_t object);
 
-/* Whether the object at `address` is of exactly the class at `type`, which may be 0 for none. It uses
- * no program, so any thread may ask. A read that fails sets the request's error. */
+/* Whether the object at `address` is of exactly the class at `type`, which may be 0 for none. It
+ * uses no program, so any thread may ask. A read that fails sets the request's error. */
 bool python_object_has_type(struct space *memory, struct request *request, uint64_t address,
                             uint64_t type);

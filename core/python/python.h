@@ -14,9 +14,9 @@
 struct python_cache {
   struct arena *arena;
   bool is_in_doubt; /* a read was interrupted or lacked memory, so the next request starts afresh */
-  struct address_map types;         /* python/types.c's */
-  struct address_map texts;         /* python/strings.c's */
-  struct address_map class_answers; /* python/attributes.c's */
+  struct address_map types;             /* python/types.c's */
+  struct address_map texts;             /* python/strings.c's */
+  struct address_map class_answers;     /* python/attributes.c's */
   const struct python_threads *threads; /* python/threads.c's, with none selected; may be null */
 };
 

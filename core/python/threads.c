@@ -201,7 +201,8 @@ const struct python_threads *python_threads_of(struct python *python) {
 }
 
 struct python_frames python_traceback_of(struct python *python, uint64_t exception) {
-  struct reading reading = {.python = python, .arena = &python->request->results, .frames_left = PYTHON_FRAME_LIMIT};
+  struct reading reading = {
+      .python = python, .arena = &python->request->results, .frames_left = PYTHON_FRAME_LIMIT};
   return read_exception(&reading, exception, EXCEPTION_HANDLED).frames;
 }
 

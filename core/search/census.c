@@ -54,17 +54,19 @@ static struct address_range data_of(void *context, uint64_t candidate) {
 
 /* Memory is swept only once at a stop, for however many commands and threads. */
 static struct candidates find_candidates(struct census *census, uint8_t family,
-                                         const struct object_filter *filter, struct search_means means) {
+                                         const struct object_filter *filter,
+                                         struct search_means means) {
   struct program *program = census->program;
   void **memo = program_stop_memo(program, census->families[family]);
   if (*memo)
     return *(struct candidates *)*memo;
-  struct sweep_plan plan = {.regions = &census->regions,
-                            .filter = filter,
-                            .threads = means.threads,
-.guess = means.guess ? guess : NULL,
-                            .data_of = data_of,
-                            .context = &(struct family_search){.census = census, .family = family, .means = means}};
+  struct sweep_plan plan = {
+      .regions = &census->regions,
+      .filter = filter,
+      .threads = means.threads,
+      .guess = means.guess ? guess : NULL,
+      .data_of = data_of,
+      .context = &(struct family_search){.census = census, .family = family, .means = means}};
   struct candidates *found = ARENA_NEW(program_stop_arena(program), struct candidates, 1);
   *found = sweep_run(program, &plan, program_stop_arena(program));
   if (request_ok(program->request))
@@ -198,15 +200,16 @@ static struct kept_entries **kept_entries_of(struct program *program) {
 static void keep_entries(const struct census *census) {
   struct program *program = census->program;
   struct kept_entries *kept = ARENA_NEW(program_stop_arena(program), struct kept_entries, 1);
-  *kept = (struct kept_entries){
-      .families = census->families, .count = census->count, .from_disk = program->request->from_disk};
+  *kept = (struct kept_entries){.families = census->families,
+                                .count = census->count,
+                                .from_disk = program->request->from_disk};
   if (request_ok(program->request) && !census->lacks_parts && census->count > 0)
     kept->entries = census->entries;
   *kept_entries_of(program) = kept;
 }
 
-bool census_take(struct program *program, const struct family *const *families, struct search_means means,
-                 struct census *census) {
+bool census_take(struct program *program, const struct family *const *families,
+                 struct search_means means, struct census *census) {
   struct request *request = program->request;
   *census = census_create(program, families);
   census->was_searched = true;
@@ -226,7 +229,8 @@ bool census_take(struct program *program, const struct family *const *families, 
     struct candidates candidates = find_candidates(census, family, &filter, means);
     census_note_lost_memory(census, candidates.unread_bytes);
     if (!is_known)
-      add_family(census, family, candidates, means.threads, kept ? request->arena : program_stop_arena(program));
+      add_family(census, family, candidates, means.threads,
+                 kept ? request->arena : program_stop_arena(program));
     present++;
   }
   if ((present == 0 && !python_of(program)) || !request_ok(request))

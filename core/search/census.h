@@ -34,11 +34,11 @@ struct census {
   bool lacks_parts;           /* of some tensor, which could not be read */
   bool was_searched;          /* if not, it has only the tensors that have been added */
   bool wants_every_name;      /* so long containers are opened even without a search */
-  /* Whether nobody will ask for this entry's name, or for that of a tensor which shares its storage.
-   * That saves time among very many, and changes no other name. It may be null. */
+  /* Whether nobody will ask for this entry's name, or for that of a tensor which shares its
+   * storage. That saves time among very many, and changes no other name. It may be null. */
   bool (*needs_no_name)(const void *context, const struct census_entry *entry);
   const void *needs_no_name_context;
-  struct names *names;        /* see search/names.h; null until they have been found */
+  struct names *names; /* see search/names.h; null until they have been found */
 };
 
 /* Starts a census with no tensors, and with no regions either. */
@@ -53,9 +53,10 @@ struct search_means {
 };
 
 /* Searches for the tensors of each of `families` that the program has loaded, and fails if it has
- * none and no Python. What is freed is left out, and what is damaged has a problem. A second search at the same stop reads nothing. */
-bool census_take(struct program *program, const struct family *const *families, struct search_means means,
-                 struct census *census);
+ * none and no Python. What is freed is left out, and what is damaged has a problem. A second search
+ * at the same stop reads nothing. */
+bool census_take(struct program *program, const struct family *const *families,
+                 struct search_means means, struct census *census);
 
 /* Makes the census incomplete if its `regions` have lost any bytes, or so many could not be read.
  */

@@ -170,7 +170,8 @@ static void read_bare_entries(struct request *request, void *context, int worker
   for (size_t i = first; i < MIN(first + TASK_CANDIDATES, wave->count); i++) {
     struct plain_tensor plain;
     uint64_t python_object;
-    if (!wave->reader.read(wave->reader.context, request, wave->addresses[i], &plain, &python_object))
+    if (!wave->reader.read(wave->reader.context, request, wave->addresses[i], &plain,
+                           &python_object))
       continue;
     fill_plain_entry(&wave->entries[i], &plain);
     wave->entries[i].python_object = python_object;

@@ -24,7 +24,7 @@ struct prober prober_create(struct program *program, const struct regions *regio
                          .buffer = arena_alloc(arena, BLOCK_BYTES + filter->object_size, 1),
                          .found = array_create(arena, sizeof(uint64_t)),
                          .runs = array_create(arena, sizeof(struct found_run)),
-.large = array_create(arena, sizeof(uint64_t))};
+                         .large = array_create(arena, sizeof(uint64_t))};
 }
 
 static void add_candidate(struct prober *prober, uint64_t address, const unsigned char *object) {

@@ -28,9 +28,9 @@ struct prober {
   uint64_t impossible_bits; /* no aligned pointer has any of them */
 
   unsigned char *buffer;
-  struct array found;  /* of addresses */
-  struct array runs;   /* of struct found_run */
-  struct array large;  /* those of them that may have data worth passing over */
+  struct array found; /* of addresses */
+  struct array runs;  /* of struct found_run */
+  struct array large; /* those of them that may have data worth passing over */
   uint64_t unread_bytes;
 };
 

@@ -1,6 +1,6 @@
-/* The sweep goes in rounds. Threads probe the stretches that are due, and the data of what they have
- * found is then cut out of those that remain, which gives new ends to probe. When no end is left,
- * the stretches are halved, or once they are short, read further. */
+/* The sweep goes in rounds. Threads probe the stretches that are due, and the data of what they
+ * have found is then cut out of those that remain, which gives new ends to probe. When no end is
+ * left, the stretches are halved, or once they are short, read further. */
 #include "search/sweep.h"
 
 #include "base/numbers.h"
@@ -74,9 +74,11 @@ static bool probe_all(struct sweep *sweep) {
                     .context = sweep};
   if (job.total == 0)
     return false;
-  request_set_inner_part(request, sweep->outer_part, sweep->whole_bytes - sweep->bytes_left, sweep->whole_bytes);
-  workers_run(request, &job, MIN(workers_count(sweep->plan->threads, job.total), sweep->share_count),
-              0, job.total);
+  request_set_inner_part(request, sweep->outer_part, sweep->whole_bytes - sweep->bytes_left,
+                         sweep->whole_bytes);
+  workers_run(request, &job,
+              MIN(workers_count(sweep->plan->threads, job.total), sweep->share_count), 0,
+              job.total);
   return true;
 }
 
@@ -217,7 +219,8 @@ static void create_shares(struct sweep *sweep) {
   for (struct share *share = sweep->shares; share < sweep->shares + sweep->share_count; share++) {
     share->arena.out_of_memory = request->results.out_of_memory;
     request_on_end(request, clear_arena, &share->arena);
-    share->prober = prober_create(program, sweep->plan->regions, sweep->plan->filter, &share->arena);
+    share->prober =
+        prober_create(program, sweep->plan->regions, sweep->plan->filter, &share->arena);
   }
 }
 
@@ -271,7 +274,7 @@ struct candidates sweep_run(struct program *program, const struct sweep_plan *pl
   WITH_SCRATCH(request);
   struct sweep sweep = {.program = program,
                         .plan = plan,
-.outer_part = request->part,
+                        .outer_part = request->part,
                         .stretches = array_create(request->arena, sizeof(struct stretch)),
                         .spare = array_create(request->arena, sizeof(struct stretch)),
                         .due = array_create(request->arena, sizeof(struct stretch *))};

@@ -1,8 +1,8 @@
 /* Looking through all of a program's own memory for polymorphic objects of some kind.
  *
  * Most of that memory is usually the objects' data, which need not be read once its object has been
- * found. So the sweep goes first where there seem to be objects, and puts off the rest. That decides
- * only the order: each byte is either read in the end, or was never written, or is known
+ * found. So the sweep goes first where there seem to be objects, and puts off the rest. That
+ * decides only the order: each byte is either read in the end, or was never written, or is known
  * data. A library's initialised data counts as that too, since no allocator gives it out. */
 #pragma once
 
@@ -27,8 +27,8 @@ struct candidates {
   uint64_t unread_bytes; /* of the regions, which the space did not give */
 };
 
-/* Finds each aligned place in the regions that starts with what could be a vtable pointer and passes
- * the filter. The result is in `arena`, and does not depend on the number of threads. The only
- * errors are an interrupt and running out of memory. */
+/* Finds each aligned place in the regions that starts with what could be a vtable pointer and
+ * passes the filter. The result is in `arena`, and does not depend on the number of threads. The
+ * only errors are an interrupt and running out of memory. */
 struct candidates sweep_run(struct program *program, const struct sweep_plan *plan,
                             struct arena *arena);

@@ -23,6 +23,7 @@ struct tl_session {
   struct trace *traces;
   const char *place;         /* see session_last_place */
   const char *shell_command; /* see session_set_shell_command */
+  const struct string_map *answered_places;
   bool is_one_of_several;
   jmp_buf out_of_memory;
   locale_t locale; /* the debugger's may write 1.5 as 1,5 */
@@ -90,6 +91,7 @@ static const char *handle_request(struct tl_session *session, request_handler *h
       .traces = &session->traces,
       .shell_command = session->shell_command,
       .is_one_of_several = session->is_one_of_several,
+      .answered_places = session->answered_places,
       .options = session->settings,
       .result = result_create(request->arena),
   };
@@ -174,6 +176,10 @@ void session_assume_frozen(struct tl_session *session) {
 
 void session_set_shell_command(struct tl_session *session, const char *command) {
   session->shell_command = command;
+}
+
+void session_skip_places(struct tl_session *session, const struct string_map *places) {
+  session->answered_places = places;
 }
 
 const char *session_last_place(const struct tl_session *session) {

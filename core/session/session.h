@@ -1,6 +1,7 @@
 /* What the executable, which has the core linked into it, may ask beyond the public interface. */
 #pragma once
 
+#include "base/string_map.h"
 #include "command/job.h"
 #include "tensorloupe.h"
 
@@ -15,6 +16,10 @@ void session_set_shell_command(struct tl_session *session, const char *command);
 /* Returns text that is the same for all threads that are in one place, if the last answer was about
  * where a thread is; or else null. It lasts as long as that answer. */
 const char *session_last_place(const struct tl_session *session);
+
+/* From now on, such an answer is empty if its place is among `places`, which is not copied and may
+ * be null. That spares the work of it. */
+void session_skip_places(struct tl_session *session, const struct string_map *places);
 
 /* Does what `tensor config gpu-core` does, for a path that needs no quoting. */
 enum tl_status session_use_gpu_dump(struct tl_session *session, const char *path,

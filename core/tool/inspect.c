@@ -13,20 +13,22 @@ struct thread_answer {
   struct text others;
 };
 
-/* JSON has an answer for every thread. */
-static void keep_answer(struct array *kept, struct thread_answer new, bool is_json) {
+/* `places` has 1 + the number of each place's answer. JSON has an answer for every thread, so there
+ * it stays empty. */
+static void keep_answer(struct array *kept, struct string_map *places, struct thread_answer new,
+                        bool is_json) {
   struct arena *arena = kept->arena;
-  for (size_t i = 0; i < kept->count && !is_json; i++) {
-    struct thread_answer *earlier = (struct thread_answer *)kept->items + i;
-    if (earlier->answer.status == new.answer.status && string_equals(earlier->place, new.place)) {
-      text_format(&earlier->others, "%s%d", earlier->others.length ? ", " : "", new.answer.thread);
-      return;
-    }
+  size_t known = new.place ? string_map_get(places, new.place) : 0;
+  if (known) {
+    struct text *others = &((struct thread_answer *)kept->items)[known - 1].others;
+    text_format(others, "%s%d", others->length ? ", " : "", new.answer.thread);
+    return;
   }
   new.answer.text = arena_format(arena, "%s", new.answer.text);
-  new.place = new.place ? arena_format(arena, "%s", new.place) : NULL;
   new.others = text_create(arena);
   array_append(kept, &new, 1);
+  if (new.place && !is_json)
+    string_map_put(places, arena_format(arena, "%s", new.place), kept->count);
 }
 
 static struct thread_answer ask(const struct subject *subject, const char *line) {
@@ -42,11 +44,14 @@ static void run_on_threads(struct answers *answers, struct subject *subject) {
   const struct inspection *asked = answers->asked;
   struct plain_host *host = &subject->host;
   struct array kept = array_create(answers->output.arena, sizeof(struct thread_answer));
+  struct string_map places = string_map_create(answers->output.arena);
+  session_skip_places(subject->session, &places);
   for (; !plain_host_interruption; host->thread = host->thread->next) {
-    keep_answer(&kept, ask(subject, asked->line.data), asked->is_json);
+    keep_answer(&kept, &places, ask(subject, asked->line.data), asked->is_json);
     if (asked->thread != ALL_THREADS || !host->thread || !host->thread->next)
       break;
   }
+  session_skip_places(subject->session, NULL);
   for (size_t i = 0; i < kept.count; i++) {
     struct thread_answer *each = (struct thread_answer *)kept.items + i;
     each->answer.others = each->others.data;

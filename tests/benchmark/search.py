@@ -34,7 +34,9 @@ class Cost(NamedTuple):
 
 def run_once(line):
     start = time.perf_counter()
-    child = subprocess.Popen(list(map(str, line)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    child = subprocess.Popen(
+        list(map(str, line)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     os.waitid(os.P_PID, child.pid, os.WEXITED | os.WNOWAIT)
     seconds = time.perf_counter() - start
     bytes_read = int(Path(f"/proc/{child.pid}/io").read_text().split()[1])
@@ -80,9 +82,17 @@ def measure_data(options):
             report(f"{work}, {name}", whole.seconds, f"Reads {share:.0%} of it")
             if library:
                 continue
-            report("The same with a tenth of the data", tenth, f"The whole takes {whole.seconds / tenth:.2f} times as long")
+            report(
+                "The same with a tenth of the data",
+                tenth,
+                f"The whole takes {whole.seconds / tenth:.2f} times as long",
+            )
             opening = run_once([options.gdb, "-nx", "-batch", options.python, core]).seconds
-            report("GDB, only opening the whole", opening, f"{opening / whole.seconds:.0f} times as long")
+            report(
+                "GDB, only opening the whole",
+                opening,
+                f"{opening / whole.seconds:.0f} times as long",
+            )
             evict(core)
             cold = run_once([TOOL, "core", core, "list"]).seconds
             evict(core)
@@ -92,7 +102,11 @@ def measure_data(options):
         tenth = cost(TOOL, "pid", process.pid, "list").seconds
     with waiting(crowd(options, "mebibytes", 10240)) as process:
         whole = cost(TOOL, "pid", process.pid, "list").seconds
-        report("`list`, a process with 10 GiB of tensors", whole, f"{whole / tenth:.2f} times as long as with 1 GiB")
+        report(
+            "`list`, a process with 10 GiB of tensors",
+            whole,
+            f"{whole / tenth:.2f} times as long as with 1 GiB",
+        )
         pauses = []
         for _ in range(REPEATS):
             ask(process, "watch")
@@ -117,7 +131,8 @@ def measure_million(options):
     with core_of(crowd(options, "tensors", 1_000_000, "die")) as core:
         costs["`list`, a core"] = cost(TOOL, "core", core, "list")
     for work, each in costs.items():
-        comparison = f"{peer / each.seconds:.1f} times the speed of `gc.get_objects()`, in {each.mebibytes:.0f} MiB"
+        speed = f"{peer / each.seconds:.1f} times the speed of `gc.get_objects()`"
+        comparison = f"{speed}, in {each.mebibytes:.0f} MiB"
         report(f"{work} with a million tensors", each.seconds, comparison)
 
 
@@ -126,7 +141,11 @@ def measure_untouched(options):
     for gibibytes in (1, 1024):
         with waiting(crowd(options, "untouched", gibibytes)) as process:
             seconds.append(cost(TOOL, "pid", process.pid, "list").seconds)
-    report("`list`, a process with 1 TiB untouched", seconds[1], f"{seconds[1] / seconds[0]:.2f} times as long as with 1 GiB")
+    report(
+        "`list`, a process with 1 TiB untouched",
+        seconds[1],
+        f"{seconds[1] / seconds[0]:.2f} times as long as with 1 GiB",
+    )
 
 
 def measure_threads(options):
@@ -134,7 +153,13 @@ def measure_threads(options):
         with waiting(crowd(options, kind, 100)) as process:
             one = cost(TOOL, "pid", process.pid, "stack").seconds
             every = cost(TOOL, "pid", process.pid, "stack", "--thread", "all").seconds
-        report(f"`stack --thread all`, 100 {words}", every, f"{every / one:.1f} times as long as for one")
+            as_json = cost(TOOL, "pid", process.pid, "stack", "--thread", "all", "--json").seconds
+        report(
+            f"`stack --thread all`, 100 {words}",
+            every,
+            f"{every / one:.1f} times as long as for one",
+        )
+        report("The same with `--json`", as_json, f"{as_json / one:.1f} times as long as for one")
 
 
 def measure_again(options):
@@ -142,14 +167,20 @@ def measure_again(options):
         executable = getattr(options, kind.name)
         with waiting(crowd(options, "mebibytes", 1024)) as process, kind(executable) as debugger:
             debugger.attach(process.pid)
-            debugger.python(f"globals().update(inside=__import__('runpy').run_path('{HERE}/inside.py'))")
+            debugger.python(
+                f"globals().update(inside=__import__('runpy').run_path('{HERE}/inside.py'))"
+            )
             data = debugger.json("tensor info held[0]")["data"]
             first, *later = (
                 debugger.python(f"inside['command_seconds'](execute, 'tensor {line}', 1)")
                 for line in ("list", "list", f"whose {data}", "stack")
             )
         for name, seconds in zip(("list", "whose", "stack"), later):
-            report(f"`{name}` after `list`, {kind.name.upper()}", seconds, f"{seconds / first:.2f} of the first's time")
+            report(
+                f"`{name}` after `list`, {kind.name.upper()}",
+                seconds,
+                f"{seconds / first:.2f} of the first's time",
+            )
 
 
 def main():
@@ -159,7 +190,13 @@ def main():
     parser.add_argument("--lldb", default="lldb")
     options = parser.parse_args()
     print("| Work | Seconds | Comparison |\n|---|---|---|")
-    for measure in (measure_threads, measure_again, measure_untouched, measure_million, measure_data):
+    for measure in (
+        measure_threads,
+        measure_again,
+        measure_untouched,
+        measure_million,
+        measure_data,
+    ):
         measure(options)
 
 

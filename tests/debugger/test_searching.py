@@ -35,7 +35,9 @@ def bytes_read_by(*arguments):
 
 @pytest.mark.parametrize("allocator", ALLOCATORS, ids=lambda name: name or "glibc")
 def test_data_is_not_read_and_no_tensor_is_lost(torch, tmp_path, allocator):
-    core = dump_core(["env", f"LD_PRELOAD={allocator}", *hoard(torch, tmp_path, 400, "die")], tmp_path)
+    core = dump_core(
+        ["env", f"LD_PRELOAD={allocator}", *hoard(torch, tmp_path, 400, "die")], tmp_path
+    )
     try:
         facts = json.loads((tmp_path / "hoard.json").read_text())
         assert allocator.encode() in subprocess.check_output(["head", "-c", "4000000", core])

@@ -130,8 +130,12 @@ static void walk_core(const struct tl_host *host) {
   program_init(&program, host, &unused);
   program_join_request(&program, &request);
   struct regions regions = space_list_regions(program.memory, &request);
-  sweep_run(&program, &regions,
-            &(struct object_filter){.object_size = 200, .is_plausible = is_anything}, 1);
+  sweep_run(&program,
+            &(struct sweep_plan){
+                .regions = &regions,
+                .filter = &(struct object_filter){.object_size = 200, .is_plausible = is_anything},
+                .threads = 1},
+            request.arena);
   struct frames frames = frames_list(&program, &regions);
   frames_name(&program, &frames);
   for (int i = 0; i < frames.count; i++)

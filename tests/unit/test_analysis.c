@@ -48,7 +48,8 @@ START_TEST(every_kernel_gives_the_portable_ones_bits) {
   for (int spoiled = 0; spoiled < 2; spoiled++) {
     const struct tensor *tensor = random_tensor(DTYPES[_i], 70007, spoiled);
     struct stats portable, other;
-    ck_assert(stats_compute(request, tensor, (struct scan_means){.kernels = &kernels_portable}, &portable));
+    ck_assert(stats_compute(request, tensor, (struct scan_means){.kernels = &kernels_portable},
+                            &portable));
     ck_assert_int_eq(portable.moments.finite + portable.moments.nan + portable.moments.inf, 70007);
     for (int k = 0; k < count; k++) {
       ck_assert(stats_compute(request, tensor, (struct scan_means){.kernels = kernels[k]}, &other));
@@ -63,13 +64,14 @@ START_TEST(the_number_of_threads_changes_nothing) {
   struct stats one, several;
   struct findings alone, together;
   ck_assert(stats_compute(request, tensor, on_threads(1), &one));
-  ck_assert(find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, on_threads(1), &alone));
+  ck_assert(find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, on_threads(1),
+                     &alone));
   ck_assert_int_eq(alone.matches->location.position, one.first_nan.position);
   for (int threads = 2; threads <= 11; threads += 3) {
     ck_assert(stats_compute(request, tensor, on_threads(threads), &several));
     assert_same(&one, &several);
-    ck_assert(
-        find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50, on_threads(threads), &together));
+    ck_assert(find_run(request, tensor, (struct element_test){.kind = TEST_NAN}, 50,
+                       on_threads(threads), &together));
     ck_assert_int_eq(together.count, one.moments.nan);
     ck_assert_int_eq(together.matches[49].location.position, alone.matches[49].location.position);
   }

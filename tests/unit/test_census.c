@@ -27,7 +27,8 @@ static bool recognise_toy(struct program *looked_at, struct object_filter *filte
                           const char **why_absent) {
   static const uint64_t VTABLE = TOY_VTABLE;
   (void)looked_at, (void)why_absent;
-  *filter = (struct object_filter){.object_size = sizeof(struct toy), .is_plausible = has_vtable, .context = &VTABLE};
+  *filter = (struct object_filter){
+      .object_size = sizeof(struct toy), .is_plausible = has_vtable, .context = &VTABLE};
   return true;
 }
 
@@ -35,7 +36,8 @@ static bool recognise_other(struct program *looked_at, struct object_filter *fil
                             const char **why_absent) {
   static const uint64_t VTABLE = OTHER_VTABLE;
   (void)looked_at, (void)why_absent;
-  *filter = (struct object_filter){.object_size = sizeof(struct toy), .is_plausible = has_vtable, .context = &VTABLE};
+  *filter = (struct object_filter){
+      .object_size = sizeof(struct toy), .is_plausible = has_vtable, .context = &VTABLE};
   return true;
 }
 
@@ -105,7 +107,8 @@ static uint64_t put_toy(struct toy toy) {
 static struct census take_census(void) {
   static const struct family *const ONLY_TOY[] = {&TOY, NULL};
   struct census census;
-  ck_assert_msg(census_take(test_program, ONLY_TOY, (struct search_means){0}, &census), "%s", request->error.message);
+  ck_assert_msg(census_take(test_program, ONLY_TOY, (struct search_means){0}, &census), "%s",
+                request->error.message);
   return census;
 }
 
@@ -139,7 +142,7 @@ START_TEST(a_shared_storage_is_named_by_its_best_claimant) {
   };
   struct census census = take_census();
   ck_assert_uint_eq(census.count, 4);
-  for (size_t i = 1; i < census.count; i++) {
+  for (size_t i = 1; i < sizeof worst_first / sizeof *worst_first; i++) {
     const struct census_entry *worse = census_find(&census, worst_first[i - 1]);
     const struct census_entry *better = census_find(&census, worst_first[i]);
     ck_assert_uint_eq(better->storage.object, storage);
@@ -202,7 +205,8 @@ END_TEST
 
 START_TEST(a_program_with_no_framework_says_why) {
   struct census census;
-  ck_assert(!census_take(test_program, (const struct family *const[]){&ABSENT, NULL}, (struct search_means){0}, &census));
+  ck_assert(!census_take(test_program, (const struct family *const[]){&ABSENT, NULL},
+                         (struct search_means){0}, &census));
   ck_assert_str_eq(request->error.message, "it is not loaded");
 }
 END_TEST

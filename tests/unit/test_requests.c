@@ -132,7 +132,8 @@ START_TEST(one_request_compares_the_tensors_of_two_programs) {
   theirs->space = other.memory;
 
   struct difference difference;
-  ck_assert(diff_run(request, ours, theirs, (struct tolerance){0}, (struct scan_means){0}, &difference));
+  ck_assert(
+      diff_run(request, ours, theirs, (struct tolerance){0}, (struct scan_means){0}, &difference));
   ck_assert_int_eq(difference.count, 6);
   ck_assert_int_eq(difference.mismatched, 1);
   ck_assert_int_eq(difference.first_mismatch, 4);

@@ -17,9 +17,11 @@
 #include <string.h>
 
 static const char *const DTYPES[] = {
-    "float32", "float64", "float16", "bfloat16", "int8", "uint8", "int16", "uint16", "int32",
-    "uint32", "int64", "uint64", "bool", "float8_e4m3fn", "float8_e5m2", "float8_e4m3fnuz",
-    "float8_e5m2fnuz", "float8_e8m0fnu", "float8_e5m3fnu", "float4_e2m1fn_x2", "bits16"};
+    "float32",         "float64",         "float16",        "bfloat16",       "int8",
+    "uint8",           "int16",           "uint16",         "int32",          "uint32",
+    "int64",           "uint64",          "bool",           "float8_e4m3fn",  "float8_e5m2",
+    "float8_e4m3fnuz", "float8_e5m2fnuz", "float8_e8m0fnu", "float8_e5m3fnu", "float4_e2m1fn_x2",
+    "bits16"};
 
 enum { ROUNDS = 12, MOST_RANK = 4 };
 
@@ -122,21 +124,24 @@ static bool passes(struct element_test test, long double value) {
 }
 
 START_TEST(keys_pass_the_tests_that_their_values_pass) {
-  static const long double BOUNDS[] = {0, -0.0L, 1, -1, 0.3L, 255, -1e30L, 1e30L, INFINITY, -INFINITY};
+  static const long double BOUNDS[] = {0,   -0.0L,  1,     -1,       0.3L,
+                                       255, -1e30L, 1e30L, INFINITY, -INFINITY};
   const struct dtype *dtype = dtype_named(DTYPES[_i]);
   struct key_space keys = keys_of(dtype, &kernels_portable);
   for (size_t i = 0; i < COUNT_OF(BOUNDS) * (TEST_ABOVE + 1); i++) {
     struct element_test test = {.kind = (enum test_kind)(i / COUNT_OF(BOUNDS)),
                                 .bound = BOUNDS[i % COUNT_OF(BOUNDS)]};
     struct key_set set = keys_passing(&keys, test);
-    /* The top bits go through all that they can be, above low bits that are all clear or all set. */
+    /* The top bits go through all that they can be, above low bits that are all clear or all set.
+     */
     int top_bits = dtype->size == 1 ? 8 : 12;
     unsigned shift = (unsigned)(8 * dtype->size - top_bits);
     for (uint64_t n = 0; n < UINT64_C(2) << top_bits; n++) {
       uint64_t bits = n / 2 << shift | (n % 2 ? low_bits(UINT64_MAX, shift) : 0);
       long double value = number_real(dtype->kind, dtype_decode(dtype, &bits));
       if (keys_contain(&keys, &set, keys_encode(&keys, &bits)) != passes(test, value))
-        ck_abort_msg("%s: test %d with %Lg is wrong for %Lg", dtype->name, test.kind, test.bound, value);
+        ck_abort_msg("%s: test %d with %Lg is wrong for %Lg", dtype->name, test.kind, test.bound,
+                     value);
     }
   }
 }
@@ -277,7 +282,8 @@ START_TEST(diff_agrees_with_a_plain_loop) {
       if (tolerance.equal_nan && isnan(lefts[i]) && isnan(rights[i]))
         distance = 0;
       long double allowed = 1 + fabsl(rights[i]) / 4;
-      if (distance != 0 && !(isfinite(distance) && distance <= (is_exact ? allowed : (double)allowed))) {
+      if (distance != 0 &&
+          !(isfinite(distance) && distance <= (is_exact ? allowed : (double)allowed))) {
         plain.mismatched++;
         plain.first_mismatch = i;
       }
@@ -417,8 +423,9 @@ START_TEST(a_heat_map_agrees_with_a_plain_loop) {
     struct picture picture;
     ck_assert(downsample(request, tensor, PICTURE_HEAT, 1 + (int)random_below(60),
                          1 + (int)random_below(60), means_of(round), &picture));
-    ck_assert_int_eq(
-        count_wrong_cells(&picture, values_of(tensor), tensor_count(tensor), shape.sizes[across], 1), 0);
+    ck_assert_int_eq(count_wrong_cells(&picture, values_of(tensor), tensor_count(tensor),
+                                       shape.sizes[across], 1),
+                     0);
   }
 }
 END_TEST
@@ -433,7 +440,8 @@ START_TEST(an_image_agrees_with_a_plain_loop) {
     ck_assert(downsample(request, tensor, PICTURE_RGB, 1 + (int)random_below(40),
                          1 + (int)random_below(40), means_of(round), &picture));
     ck_assert_int_eq(count_wrong_cells(&picture, values_of(tensor), tensor_count(tensor),
-                                       shape.sizes[1], shape.sizes[2]), 0);
+                                       shape.sizes[1], shape.sizes[2]),
+                     0);
   }
 }
 END_TEST
@@ -459,8 +467,8 @@ START_TEST(quantized_blocks_have_the_values_of_single_elements) {
     bytes[i] = (unsigned char)random_below(i % 2 ? 100 : 256); /* which leaves no scale a NaN */
   for (size_t round = 0; round < 4 * COUNT_OF(QUANTIZED); round++) {
     const struct dtype *dtype = dtype_named(QUANTIZED[round / 4]);
-    struct tensor *tensor = tensor_over(request, dtype, own_memory(), (uintptr_t)bytes, 2,
-                                        (int64_t[]){ROWS, COLUMNS});
+    struct tensor *tensor =
+        tensor_over(request, dtype, own_memory(), (uintptr_t)bytes, 2, (int64_t[]){ROWS, COLUMNS});
     struct quantization quantization = {.scale = 0.3, .zero_point = 5};
     if (round % 2) {
       quantization.scales = tensor_over(request, dtype_named("float64"), own_memory(),

@@ -18,7 +18,8 @@ static bool ends_as_the_object(const void *context, const unsigned char *object)
                 sizeof OBJECT - sizeof *OBJECT) == 0;
 }
 
-static const struct object_filter FILTER = {.object_size = sizeof OBJECT, .is_plausible = ends_as_the_object, .context = OBJECT};
+static const struct object_filter FILTER = {
+    .object_size = sizeof OBJECT, .is_plausible = ends_as_the_object, .context = OBJECT};
 static const int THREADS[] = {1, 2, 7};
 
 static struct candidates sweep(const struct regions *regions, int threads) {
@@ -81,8 +82,7 @@ START_TEST(the_workers_findings_come_in_order) {
   for (size_t i = 0; i < count; i++)
     memcpy(bytes + i * sizeof OBJECT, OBJECT, sizeof OBJECT);
   struct address_range range = {(uintptr_t)bytes, (uintptr_t)bytes + BLOCKS * BLOCK};
-  struct candidates candidates =
-      sweep(&(struct regions){.items = &range, .count = 1}, THREADS[_i]);
+  struct candidates candidates = sweep(&(struct regions){.items = &range, .count = 1}, THREADS[_i]);
   ck_assert_uint_eq(candidates.count, count);
   size_t misplaced = 0;
   for (size_t i = 0; i < count; i++)
@@ -138,11 +138,12 @@ static struct address_range data_before(void *context, uint64_t candidate) {
 
 START_TEST(known_data_is_passed_over) {
   char *bytes = map_blocks((size_t)PAIR_COUNT * PAIR_BYTES / BLOCK + 1);
-  struct address_range range = {(uintptr_t)bytes, (uintptr_t)bytes + (size_t)PAIR_COUNT * PAIR_BYTES};
+  struct address_range range = {(uintptr_t)bytes,
+                                (uintptr_t)bytes + (size_t)PAIR_COUNT * PAIR_BYTES};
   memset(bytes, 0xff, range.end - range.start);
   for (size_t i = 0; i < PAIR_COUNT; i++) {
     memcpy(bytes + i * PAIR_BYTES + DATA_BYTES, OBJECT, sizeof OBJECT);
-    memcpy(bytes + i * PAIR_BYTES + DATA_BYTES / 3 / 16 * 16, OBJECT, sizeof OBJECT); /* a decoy */
+    memcpy(bytes + i * PAIR_BYTES + DATA_BYTES / 2 + 3 * PAGE, OBJECT, sizeof OBJECT); /* a decoy */
   }
   struct object_filter filter = FILTER;
   filter.is_as_large_as = is_always_large;
@@ -189,7 +190,8 @@ static struct address_range first_written(struct address_range range, bool asks)
 START_TEST(written_pages_are_found_in_a_vast_mapping) {
   const uint64_t size = UINT64_C(40) << 30;
   const uint64_t page = (uint64_t)getpagesize();
-  char *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  char *bytes =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   ck_assert_ptr_ne(bytes, MAP_FAILED);
   /* This also keeps it from being joined to a neighbour. */
   ck_assert_int_eq(madvise(bytes, size, MADV_NOHUGEPAGE), 0);

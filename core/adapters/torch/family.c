@@ -77,7 +77,8 @@ static bool recognise(struct program *program, struct object_filter *filter,
   };
   struct layout_field has_device = bounds[0].field;
   filter->sign.offset = has_device.bit_offset / 8;
-  filter->sign.mask = (unsigned char)(low_bits(UINT8_MAX, has_device.bit_size) << has_device.bit_offset % 8);
+  filter->sign.mask =
+      (unsigned char)(low_bits(UINT8_MAX, has_device.bit_size) << has_device.bit_offset % 8);
   filter->sign.value = (unsigned char)(1U << has_device.bit_offset % 8);
   for (int i = 0; i < BOUND_COUNT; i++)
     filter->object_size =

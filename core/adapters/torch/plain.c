@@ -24,11 +24,10 @@ struct sort {
 
 /* The fields that are read of each object. */
 static const enum torch_field OF_IMPL[] = {
-    F_REFCOUNT,        F_IMPL_STORAGE,  F_IMPL_VERSION,      F_IMPL_AUTOGRAD,
-    F_IMPL_EXTRA,      F_IMPL_RANK,     F_IMPL_INLINE_DIMS,  F_IMPL_DIMS,
-    F_IMPL_OFFSET,     F_IMPL_NUMEL,    F_IMPL_DTYPE,        F_IMPL_KEYS,
-    F_IMPL_HAS_DEVICE, F_IMPL_DEVICE,   F_IMPL_CONTIGUOUS,   F_IMPL_SYMBOLIC,
-    F_IMPL_SHAPE_POLICY, F_IMPL_CUSTOM_DEVICE, F_IMPL_PYTHON};
+    F_REFCOUNT,      F_IMPL_STORAGE,      F_IMPL_VERSION,       F_IMPL_AUTOGRAD, F_IMPL_EXTRA,
+    F_IMPL_RANK,     F_IMPL_INLINE_DIMS,  F_IMPL_DIMS,          F_IMPL_OFFSET,   F_IMPL_NUMEL,
+    F_IMPL_DTYPE,    F_IMPL_KEYS,         F_IMPL_HAS_DEVICE,    F_IMPL_DEVICE,   F_IMPL_CONTIGUOUS,
+    F_IMPL_SYMBOLIC, F_IMPL_SHAPE_POLICY, F_IMPL_CUSTOM_DEVICE, F_IMPL_PYTHON};
 static const enum torch_field OF_STORAGE[] = {F_REFCOUNT, F_STORAGE_DATA, F_STORAGE_BYTES,
                                               F_STORAGE_DEVICE};
 static const enum torch_field OF_COUNTER[] = {F_REFCOUNT, F_VERSION_NUMBER};
@@ -61,7 +60,8 @@ static struct plain_reader *reader_of(struct program *program) {
   void **memo = program_request_memo(program, &MEMO_KEY);
   if (*memo)
     return *memo;
-  struct plain_reader *reader = *memo = ARENA_NEW(&program->request->results, struct plain_reader, 1);
+  struct plain_reader *reader = *memo =
+      ARENA_NEW(&program->request->results, struct plain_reader, 1);
   const struct layout *layout = build_of(program, &torch_framework)->layout;
   if (!layout)
     return reader;
@@ -139,7 +139,8 @@ static bool copy_parts(const struct plain_reader *reader, struct request *reques
       (!copies->traits.counter_class ||
        !torch_counts_are_live(layout_field_extract(reader->fields[F_REFCOUNT], copies->counter))))
     return false;
-  return torch_counts_are_live(of_storage(copies, F_REFCOUNT)) && of_storage(copies, F_STORAGE_DATA);
+  return torch_counts_are_live(of_storage(copies, F_REFCOUNT)) &&
+         of_storage(copies, F_STORAGE_DATA);
 }
 
 /* A tensor that fails here says nothing about the others of its sort, so none is made. */
@@ -161,7 +162,8 @@ static const struct sort *add_sort(struct program *program, struct plain_reader 
   return sort;
 }
 
-static const struct sort *find_sort(const struct plain_reader *reader, const struct traits *traits) {
+static const struct sort *find_sort(const struct plain_reader *reader,
+                                    const struct traits *traits) {
   for (const struct sort *sort = reader->sorts; sort < reader->sorts + reader->sort_count; sort++)
     if (sort->traits.keys == traits->keys && memcmp(&sort->traits, traits, sizeof *traits) == 0)
       return sort;
@@ -204,7 +206,8 @@ static bool has_sound_autograd(struct program *program, uint64_t impl) {
 }
 
 static bool finish(const struct plain_reader *reader, struct request *request,
-                   const struct copies *copies, const struct sort *sort, struct plain_tensor *plain) {
+                   const struct copies *copies, const struct sort *sort,
+                   struct plain_tensor *plain) {
   if (!sort || !sort->dtype || !has_sound_numbers(reader, request, copies, sort->dtype))
     return false;
   *plain = (struct plain_tensor){.dtype = sort->dtype,

@@ -75,11 +75,13 @@ INLINE void finish_16(enum kernel_input input, struct extremes_of_16 extremes, c
   uint16_t nearest_zero = least_unsigned(extremes.least_doubled) / 2;
   uint16_t most_positive = extreme_lane(extremes.most_signed, INT16_MAX);
   uint16_t most_negative = extreme_lane(extremes.most_unsigned, UINT16_MAX);
-  total->max = value_of_16(input, most_positive & SIGN_OF_16 ? nearest_zero | SIGN_OF_16 : most_positive);
+  total->max =
+      value_of_16(input, most_positive & SIGN_OF_16 ? nearest_zero | SIGN_OF_16 : most_positive);
   total->min = value_of_16(input, most_negative & SIGN_OF_16 ? most_negative : nearest_zero);
   if (nearest_zero == 0) /* the keys of the two zeros are -1 and 0 */
-    total->zeros = (int64_t)count_within_16((struct key_coding){.flip_if_negative = INT16_MAX},
-                                            bytes, count, (struct key_range){.first = -1, .count = 2});
+    total->zeros =
+        (int64_t)count_within_16((struct key_coding){.flip_if_negative = INT16_MAX}, bytes, count,
+                                 (struct key_range){.first = -1, .count = 2});
 }
 
 /* Floats become doubles sooner from memory than from a register, so they go through `staged`. A
@@ -97,7 +99,8 @@ INLINE struct sums run_16(enum kernel_input input, const uint16_t *elements, siz
       __m256i bits = _mm256_loadu_si256((const void *)(elements + done + at));
       extremes.most_signed = _mm256_max_epi16(extremes.most_signed, bits);
       extremes.most_unsigned = _mm256_max_epu16(extremes.most_unsigned, bits);
-      extremes.least_doubled = _mm256_min_epu16(extremes.least_doubled, _mm256_add_epi16(bits, bits));
+      extremes.least_doubled =
+          _mm256_min_epu16(extremes.least_doubled, _mm256_add_epi16(bits, bits));
       if (input == INPUT_BFLOAT16) {
         _mm256_store_si256((void *)(staged + at), _mm256_slli_epi32(bits, BITS_OF_16));
         _mm256_store_si256((void *)(staged + at + FLOATS), bits & _mm256_set1_epi32(~UINT16_MAX));
