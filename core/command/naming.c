@@ -1,5 +1,7 @@
 #include "command/naming.h"
 
+#include "search/taking.h"
+
 #include <string.h>
 
 static bool is_free(const void *scope, const char *name) {

@@ -59,13 +59,14 @@ static void drop_lines_of(struct read_cache *cache, struct place block) {
 }
 
 /* Returns the line's bytes within a block, or null if no block has them. */
-static const char *find_in_blocks(struct space *space, struct request *request, uint64_t start) {
+static const char *find_in_blocks(struct request *request, struct cache_source source,
+                                  uint64_t start) {
   struct read_cache *cache = request->read_cache;
   if (!cache->blocks)
     cache->blocks = ARENA_NEW(&request->results, struct cache_blocks, 1);
   struct cache_block *blocks = cache->blocks->blocks;
   uint64_t into = start % BLOCK_BYTES;
-  struct place place = {.space = space, .start = start - into};
+  struct place place = {.space = source.space, .start = start - into};
   size_t slot = 0;
   size_t oldest = 0;
   for (; slot < BLOCK_COUNT && !is_same(blocks[slot].place, place); slot++)
@@ -78,15 +79,15 @@ static const char *find_in_blocks(struct space *space, struct request *request, 
     drop_lines_of(cache, blocks[slot].place);
     blocks[slot].place = place;
     blocks[slot].lines_used = 0;
-    blocks[slot].size = space->operations->read(space, request, place.start,
-                                                cache->blocks->bytes[slot], BLOCK_BYTES);
+    blocks[slot].size =
+        source.read(source.space, request, place.start, cache->blocks->bytes[slot], BLOCK_BYTES);
   }
   blocks[slot].last_use = cache->misses;
   blocks[slot].lines_used++;
   return into + CACHE_LINE_BYTES <= blocks[slot].size ? cache->blocks->bytes[slot] + into : NULL;
 }
 
-const struct cache_line *read_cache_fill(struct space *space, struct request *request,
+const struct cache_line *read_cache_fill(struct request *request, struct cache_source source,
                                          uint64_t address) {
   if (!request->read_cache)
     request->read_cache = ARENA_NEW(&request->results, struct read_cache, 1);
@@ -94,13 +95,13 @@ const struct cache_line *read_cache_fill(struct space *space, struct request *re
   uint64_t start = address - address % CACHE_LINE_BYTES;
   struct cache_line *line = &cache->lines[line_number_of(start)];
   char *room = cache->rooms[line_number_of(start)];
-  bool uses_blocks = ++cache->misses > MISSES_BEFORE_BLOCKS && space->is_direct;
-  line->bytes = uses_blocks ? find_in_blocks(space, request, start) : NULL;
+  bool uses_blocks = ++cache->misses > MISSES_BEFORE_BLOCKS && source.is_direct;
+  line->bytes = uses_blocks ? find_in_blocks(request, source, start) : NULL;
   if (!line->bytes &&
-      space->operations->read(space, request, start, room, CACHE_LINE_BYTES) == CACHE_LINE_BYTES)
+      source.read(source.space, request, start, room, CACHE_LINE_BYTES) == CACHE_LINE_BYTES)
     line->bytes = room;
   /* A debugger may have failed for some other reason than that there is no such memory. */
-  line->space = line->bytes || space->is_direct ? space : NULL;
+  line->space = line->bytes || source.is_direct ? source.space : NULL;
   line->start = start;
   return line;
 }

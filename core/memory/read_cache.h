@@ -3,9 +3,19 @@
  * keeps a few larger blocks, which lines then point into. */
 #pragma once
 
-#include "memory/space.h"
+#include "base/request.h"
 
-enum { CACHE_LINE_COUNT = 256 };
+enum { CACHE_LINE_BYTES = 1024, CACHE_LINE_COUNT = 256 };
+
+struct space;
+
+/* The cache reads a space through this, which has what memory/space.h describes. */
+struct cache_source {
+  struct space *space;
+  size_t (*read)(struct space *space, struct request *request, uint64_t address, void *buffer,
+                 size_t size);
+  bool is_direct;
+};
 
 struct cache_line {
   const struct space *space; /* null while the line is empty */
@@ -20,23 +30,19 @@ struct read_cache {
   char rooms[CACHE_LINE_COUNT][CACHE_LINE_BYTES];
 };
 
-/* For read_cache_find. Returns the line that has `address`, once it has been filled. */
-const struct cache_line *read_cache_fill(struct space *space, struct request *request,
-                                         uint64_t address);
-
-/* Returns the byte at `address` and the rest of its line, or null if the space lacks any of the
- * line. They are valid until the next read. */
-static inline const char *read_cache_find(struct space *space, struct request *request,
-                                          uint64_t address) {
-  uint64_t into = address % CACHE_LINE_BYTES;
+/* Returns the line that has `address`, or null if it is yet to be read. */
+static inline const struct cache_line *
+read_cache_find(const struct request *request, const struct space *space, uint64_t address) {
+  if (!request->read_cache)
+    return NULL;
   const struct cache_line *line =
-      request->read_cache
-          ? &request->read_cache->lines[address / CACHE_LINE_BYTES % CACHE_LINE_COUNT]
-          : NULL;
-  if (!line || line->space != space || line->start != address - into)
-    line = read_cache_fill(space, request, address);
-  return line->bytes ? line->bytes + into : NULL;
+      &request->read_cache->lines[address / CACHE_LINE_BYTES % CACHE_LINE_COUNT];
+  return line->space == space && line->start == address - address % CACHE_LINE_BYTES ? line : NULL;
 }
+
+/* Reads that line, and returns it. Any line is valid only until the next is read. */
+const struct cache_line *read_cache_fill(struct request *request, struct cache_source source,
+                                         uint64_t address);
 
 /* Forgets all that has been read. */
 void read_cache_empty(struct request *request);

@@ -2,17 +2,28 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "memory/read_cache.h"
 
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 
+/* The byte at `address` and the rest of its line, or null if the space lacks any of the line. */
+static inline const char *find_in_cache(struct space *space, struct request *request,
+                                        uint64_t address) {
+  const struct cache_line *line = read_cache_find(request, space, address);
+  if (!line) {
+    struct cache_source source = {
+        .space = space, .read = space->operations->read, .is_direct = space->is_direct};
+    line = read_cache_fill(request, source, address);
+  }
+  return line->bytes ? line->bytes + address % CACHE_LINE_BYTES : NULL;
+}
+
 /* For at most a line's worth, which may lie in two. */
 static bool read_through_cache(struct space *space, struct request *request, uint64_t address,
                                char *buffer, size_t size) {
   while (size > 0) {
-    const char *cached = read_cache_find(space, request, address);
+    const char *cached = find_in_cache(space, request, address);
     if (!cached)
       return false;
     size_t count = MIN(size, CACHE_LINE_BYTES - address % CACHE_LINE_BYTES);
@@ -60,7 +71,7 @@ uint64_t space_read_unsigned(struct space *space, struct request *request, uint6
   /* This is most of all reading, so the usual case is spared the calls. */
   if (space->is_program_memory && request_ok(request) && size > 0 &&
       address % CACHE_LINE_BYTES + sizeof value <= CACHE_LINE_BYTES) {
-    const char *cached = read_cache_find(space, request, address);
+    const char *cached = find_in_cache(space, request, address);
     if (cached) {
       memcpy(&value, cached, sizeof value);
       return low_bits(value, CHAR_BIT * (unsigned)MIN(size, sizeof value));

@@ -5,6 +5,7 @@
 
 #include "arch/architecture.h"
 #include "base/request.h"
+#include "memory/read_cache.h"
 #include "memory/regions.h"
 
 /* What a read is for. A core lacks some pages, and what may stand in for them depends on this. */
@@ -14,10 +15,7 @@ enum read_purpose {
   READ_CONSTANT, /* a library's code or constants: its file may, if it is the one that was loaded */
 };
 
-enum {
-  CACHE_LINE_BYTES = 1024, /* a small read of a program's memory is widened to this */
-  NULL_LIMIT = 1 << 20,    /* an address below this is an offset from a null pointer */
-};
+enum { NULL_LIMIT = 1 << 20 }; /* an address below this is an offset from a null pointer */
 
 struct space;
 

@@ -1,4 +1,4 @@
-/* Every live tensor of a program, found by looking through its memory. */
+/* The live tensors of a program. search/taking.h finds them all, by looking through its memory. */
 #pragma once
 
 #include "adapters/family.h"
@@ -44,20 +44,6 @@ struct census {
 /* Starts a census with no tensors, and with no regions either. */
 struct census census_create(struct program *program, const struct family *const *families);
 
-/* How to search. Zeros will do. */
-struct search_means {
-  int threads; /* the most to use, or 0 for one on each processor */
-  /* Returns the addresses of some large tensors that can be found without a search, as an array in
-   * the request's arena. They only show where to look first. */
-  struct array (*guess)(struct program *program);
-};
-
-/* Searches for the tensors of each of `families` that the program has loaded, and fails if it has
- * none and no Python. What is freed is left out, and what is damaged has a problem. A second search
- * at the same stop reads nothing. */
-bool census_take(struct program *program, const struct family *const *families,
-                 struct search_means means, struct census *census);
-
 /* Makes the census incomplete if its `regions` have lost any bytes, or so many could not be read.
  */
 void census_note_lost_memory(struct census *census, uint64_t unread_bytes);
@@ -71,6 +57,14 @@ struct census_entry *census_find(const struct census *census, uint64_t address);
 
 /* Orders tensors that share a storage so that the best one to name it by comes first. */
 int census_compare_claims(const struct census_entry *left, const struct census_entry *right);
+
+/* Tells each gradient among the entries whose it is. */
+void census_link_gradients(struct census *census);
+
+/* Reads the tensor. If it makes no sense but has a dtype, the error is forgiven, and becomes its
+ * problem. Only the sizes are kept then, as what may have been its shape. */
+struct tensor *census_read_even_if_damaged(const struct census *census,
+                                           const struct census_entry *entry, bool *is_senseless);
 
 /* The tensor's descriptor, in the request's arena. It always has a dtype and a device, and has a
  * reason if it cannot all be read. */

@@ -47,28 +47,6 @@ static const char *keep_device_name(struct census *census, const char *device) {
   return known->name;
 }
 
-/* Reads the tensor. If it makes no sense but has a dtype, the error is forgiven, and becomes its
- * problem. Only the sizes are kept then, as what may have been its shape. */
-static struct tensor *read_even_if_damaged(struct program *program, const struct family *family,
-                                           uint64_t address, bool *is_senseless) {
-  struct error damage = {0};
-  struct attempt attempt = attempt_begin(program->request);
-  struct tensor *tensor = family->read(program, address);
-  if (tensor->dtype)
-    attempt_end_keeping(attempt, ERROR_INVALID | ERROR_UNMAPPED, &damage);
-  *is_senseless = damage.kind != ERROR_NONE;
-  if (!*is_senseless)
-    return tensor;
-  struct tensor *remains = tensor_create(program->request);
-  *remains = (struct tensor){.dtype = tensor->dtype,
-                             .device = tensor->device,
-                             .rank = tensor->rank,
-                             .shape_is_stale = true};
-  memcpy(remains->sizes, tensor->sizes, sizeof tensor->sizes);
-  tensor_set_invalid(program->request, remains, damage.message);
-  return remains;
-}
-
 /* Fills in `entry->storage`, and returns whether the tensor is live. A freed one makes no sense
  * either, so one that makes none needs a live storage or a live holder. */
 static bool confirm_live(struct census *census, struct census_entry *entry) {
@@ -105,8 +83,7 @@ static bool read_plain_entry(struct census *census, struct census_entry *entry) 
 static bool read_any_entry(struct census *census, struct census_entry *entry) {
   struct program *program = census->program;
   struct attempt attempt = attempt_begin(program->request);
-  const struct tensor *tensor =
-      read_even_if_damaged(program, family_of(census, entry), entry->address, &entry->is_senseless);
+  const struct tensor *tensor = census_read_even_if_damaged(census, entry, &entry->is_senseless);
   if (!tensor->dtype) /* it may never have been one, so it may point anywhere */
     attempt_end(attempt, ERRORS_OF_A_WILD_POINTER);
   if (!entries_end_reading(census, attempt) || !tensor->dtype || !confirm_live(census, entry))
@@ -136,19 +113,6 @@ bool entries_read_one(struct census *census, struct census_entry *entry) {
   entry->node = roles.node;
   entry->python_object = roles.python_object;
   return true;
-}
-
-struct tensor *census_read(const struct census *census, const struct census_entry *entry) {
-  bool is_senseless;
-  struct tensor *tensor = read_even_if_damaged(census->program, family_of(census, entry),
-                                               entry->address, &is_senseless);
-  tensor_absorb_error(census->program->request, tensor);
-  if (!tensor->dtype) /* an interrupt, or a core that has changed */
-    *tensor = (struct tensor){.reason = tensor->reason,
-                              .dtype = entry->dtype,
-                              .device = entry->device,
-                              .shape_is_stale = true};
-  return tensor;
 }
 
 /* ---- Reading very many. They go in waves. Threads take the bare ones of a wave, and this thread

@@ -1,5 +1,5 @@
-/* Reading a census's entries: whether each candidate is a live tensor, and what is kept of it. This
- * also has census_read. The only error is an interrupt. */
+/* Reading a census's entries: whether each candidate is a live tensor, and what is kept of it.
+ * The only error is an interrupt. */
 #pragma once
 
 #include "base/attempt.h"

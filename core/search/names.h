@@ -18,7 +18,7 @@ bool names_find(struct census *census, struct name_judge judge,
                 const struct tensor_identity *wanted, size_t wanted_count);
 
 /* Returns the addresses of the large tensors that Python's variables lead to, as the `guess` of
- * search/census.h does. */
+ * search/taking.h does. */
 struct array names_list_large_tensors(struct program *program);
 
 /* At most one of the two is set. They are printable, and last as long as the request's arena. */

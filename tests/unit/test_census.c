@@ -1,7 +1,7 @@
 /* The census knows no framework, so these give it a toy one. */
 #include "fake.h"
 #include "program/memory.h"
-#include "search/census.h"
+#include "search/taking.h"
 
 #include <string.h>
 
