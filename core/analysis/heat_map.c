@@ -203,7 +203,7 @@ static void blend_segment(const struct heat_pass *pass, int64_t segment, struct 
   }
 }
 
-static struct cell cell_of(const struct heat_pass *pass, struct blend blend,
+static struct cell cell_of(const struct heat_pass *pass, struct blend blend, bool prefers_low,
                            struct picture *picture) {
   struct cell cell = {.has_nan = (blend.marks & MARK_NAN) != 0,
                       .has_inf = (blend.marks & MARK_SET_ASIDE) != 0};
@@ -213,7 +213,8 @@ static struct cell cell_of(const struct heat_pass *pass, struct blend blend,
   double high = (double)keys_value(&pass->keys, (int64_t)(blend.high_height + (uint64_t)INT64_MIN));
   picture->min = MIN(picture->min, low);
   picture->max = MAX(picture->max, high);
-  cell.values[0] = fabs(low) > fabs(high) ? low : high;
+  bool is_low = fabs(low) == fabs(high) ? prefers_low : fabs(low) > fabs(high);
+  cell.values[0] = is_low ? low : high;
   return cell;
 }
 
@@ -230,7 +231,7 @@ static void fill_band(struct request *request, const struct heat_pass *pass, int
   }
   struct cell *cells = &picture->cells[(size_t)band * (size_t)picture->width];
   for (int x = 0; x < picture->width; x++)
-    cells[x] = x < pass->width ? cell_of(pass, blends[x], picture) : cells[0];
+    cells[x] = cell_of(pass, blends[MIN(x, pass->width - 1)], (band + x) % 2 == 1, picture);
 }
 
 void heat_map_draw(struct request *request, const struct tensor *shown, const struct tensor *stored,

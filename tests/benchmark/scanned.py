@@ -23,12 +23,12 @@ def gibibyte():
 
 
 def usable(tensor):
-    """PyTorch computes nothing in float8, and no mean of integers."""
-    return tensor if dtype.is_floating_point and dtype.itemsize > 1 else tensor.bfloat16()
+    """PyTorch computes nothing in float8."""
+    return tensor.bfloat16() if dtype.is_floating_point and dtype.itemsize == 1 else tensor
 
 
 def stats():
-    u = usable(t)
+    u = usable(t) if dtype.is_floating_point else t.float()  # integers have no mean
     return u, u.min(), u.max(), u.mean(), u.std(), u.isnan().any()
 
 

@@ -372,13 +372,13 @@ struct plain_cell {
   int64_t counts[CHANNEL_COUNT];
 };
 
-static void add_to_cell(struct plain_cell *plain, int64_t channel, double value) {
+static void add_to_cell(struct plain_cell *plain, int64_t channel, double value, bool prefers_low) {
   plain->cell.has_nan |= isnan(value) != 0;
   plain->cell.has_inf |= isinf(value) != 0;
   if (!isfinite(value) || channel >= CHANNEL_COUNT)
     return;
   double *kept = &plain->cell.values[channel];
-  if (fabs(value) > fabs(*kept) || (value > 0 && value == -*kept))
+  if (fabs(value) > fabs(*kept) || (value == -*kept && (value < 0) == prefers_low))
     *kept = value;
   plain->sums[channel] += value;
   plain->counts[channel]++;
@@ -392,7 +392,7 @@ static int64_t count_wrong_cells(const struct picture *picture, const long doubl
   for (int64_t i = 0; i < count; i++) {
     int64_t x = i / channels % columns / picture->columns_per_cell;
     int64_t y = i / channels / columns / picture->rows_per_cell;
-    add_to_cell(&plain[y * picture->width + x], i % channels, (double)values[i]);
+    add_to_cell(&plain[y * picture->width + x], i % channels, (double)values[i], (x + y) % 2);
     if (isfinite(values[i]) && i % channels < CHANNEL_COUNT) {
       min = MIN(min, (double)values[i]);
       max = MAX(max, (double)values[i]);
