@@ -1,5 +1,6 @@
 """A search leaves out what it can, and loses nothing by that."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -17,6 +18,32 @@ host, stops = getattr(sys.modules["tensorloupe_{0}_host"], "{0}".title() + "Host
 identify_stop = host.identify_stop
 host.identify_stop = lambda self: stops.append(identify_stop(self)) or stops[-1]
 """
+
+LIST_AT_HITS = {
+    "gdb": """
+import gdb, json
+listings = []
+class Listing(gdb.Breakpoint):
+    def stop(self):
+        listings.append(gdb.execute("tensor list --json", to_string=True))
+        return False
+Listing("main"), Listing("step")
+""",
+    "lldb": """
+import json, lldb, sys
+listings = []
+def list_at(frame):
+    result = lldb.SBCommandReturnObject()
+    interpreter = frame.thread.process.target.debugger.GetCommandInterpreter()
+    interpreter.HandleCommand("tensor list --json", lldb.SBExecutionContext(frame), result)
+    listings.append(result.GetOutput())
+    return False
+sys.list_at = list_at
+for name in ("main", "step"):
+    place = lldb.debugger.GetSelectedTarget().BreakpointCreateByName(name)
+    place.SetScriptCallbackBody("import sys; return sys.list_at(frame)")
+""",
+}
 
 
 def hoard(torch, folder, mebibytes, mode):
@@ -108,3 +135,40 @@ def test_a_search_is_kept_until_the_program_runs_or_is_written_to(start, torch):
         assert shapes() == [[2]]
         debugger.run(f"tensor set *(unsigned long *){impl + 8} = 0")
         assert shapes() == []
+
+
+def test_a_search_is_not_kept_between_hits_that_do_not_stop(start, torch):
+    """Neither debugger tells of a stop then."""
+    with start() as debugger:
+        debugger.load_program([torch.build("loop.cpp")])
+        debugger.python(f"exec({LIST_AT_HITS[debugger.name]!r}, globals())")
+        debugger.run("run")
+        assert debugger.python("[json.loads(each)['count'] for each in listings]") == [0] + [1] * 6
+
+
+def test_damage_is_judged_alike_in_one_of_very_many(torch, tmp_path):
+    """Most of them are only checked against the first. A row's problem is from a full reading."""
+    changes = [lambda word: word + 1, lambda word: word ^ 1 << 63, lambda word: word + (1 << 16)]
+    with waiting(hoard(torch, tmp_path, 1, "wait")) as process:
+        rows = tool_json("pid", process.pid, "list")["tensors"]
+        small = sorted((row for row in rows if row["shape"] == [2]), key=lambda row: row["address"])
+        places = [("address", word) for word in range(26)] + [
+            ("storage", word) for word in range(10)
+        ]
+        victims = {}
+        with open(f"/proc/{process.pid}/mem", "r+b", buffering=0) as memory:
+            for (part, word), change in itertools.product(places, changes):
+                row = small[-10 - 4 * len(victims)]
+                victims[row["address"]] = (part, word)
+                place = int(row[part], 16) + 8 * word
+                old = int.from_bytes(os.pread(memory.fileno(), 8, place), "little")
+                os.pwrite(memory.fileno(), (change(old) % (1 << 64)).to_bytes(8, "little"), place)
+        listing = tool_json("pid", process.pid, "list", status=(0, 3))
+        damaged = tool_json("pid", process.pid, "list", "--damaged", status=(0, 3))
+    assert {row["address"] for row in listing["tensors"] if row["problem"]} == addresses(damaged)
+    assert len(addresses(damaged) & set(victims)) > 15
+    assert all(
+        row["shape"]
+        for row in listing["tensors"]
+        if row["address"] in victims and not row["problem"]
+    )
