@@ -268,12 +268,13 @@ const struct command list_command = {
     .name = "list",
     .arguments = "[PATTERN]",
     .summary = "List every live tensor with its name or holder, largest storage first",
-    .details = "It searches the program's own memory, but for tensors' data. Each address and name "
-               "is an EXPR. "
-               "PATTERN is a part\n"
-               "of a name, or with * or ? the whole of one. Totals cover every match, and count "
-               "shared storage\n"
-               "once. JSON has no limit unless one is given.",
+    .details =
+        "It searches the program's memory, but not its tensors' data. Each address and name is an "
+        "EXPR.\n"
+        "PATTERN is a part of a name, or with * or ? the whole of one. Totals cover every match, "
+        "and "
+        "count\n"
+        "shared storage once. JSON has no limit unless one is given.",
     .options = OPTION(NONFINITE) | OPTION(DAMAGED) | OPTION(DEVICE) | OPTION(ONLY_DTYPE) |
                OPTION(GROUP) | OPTION(NO_NAMES) | OPTION(LIMIT) | OPTION(MAX_OUTPUT) |
                OPTION(JSON) | OPTION(THREADS) | OPTION(FROM_DISK),

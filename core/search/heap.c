@@ -241,6 +241,22 @@ static bool is_literal(struct python *python, uint64_t key, bool may_be_tuple) {
          (python_integer(python, key, &integer) && integer != INT64_MIN);
 }
 
+static bool stop_at_once(void *context, const char *name, uint64_t value) {
+  (void)context;
+  (void)name;
+  (void)value;
+  return false;
+}
+
+/* Whether it needs no name, and leads to no other tensor. */
+static bool is_of_no_interest(struct heap *heap, const struct census_entry *entry) {
+  const struct census *census = heap->census;
+  return census->needs_no_name && census->needs_no_name(census->needs_no_name_context, entry) &&
+         !entry->gradient && !entry->node && !entry->has_parts && !entry->is_parameter &&
+         !entry->is_fake &&
+         python_each_attribute(heap->python, entry->python_object, stop_at_once, NULL);
+}
+
 static void add_dict_step(struct opening *opening, uint64_t key, struct heap_node *target) {
   struct heap *heap = opening->heap;
   if (!target && !is_expected(heap, key))
@@ -250,6 +266,8 @@ static void add_dict_step(struct opening *opening, uint64_t key, struct heap_nod
     return;
   }
   struct heap_node *key_node = node_of(heap, key);
+  if (target && key_node && key_node->tensor && is_of_no_interest(heap, key_node->tensor))
+    heap->may_lack_a_key = true;
   add_step(opening, (struct step){.kind = STEP_OWN_KEY, .target = key_node});
   add_step(opening, (struct step){.kind = key_node ? STEP_OBJECT_KEY : STEP_ITEM,
                                   .target = target,
@@ -263,28 +281,14 @@ static bool is_in_sample(const struct opening *opening, uint64_t position) {
          (opening->kind == PYTHON_DICT || opening->scalars_in_a_row < SCALARS_IN_A_ROW);
 }
 
-static bool stop_at_once(void *context, const char *name, uint64_t value) {
-  (void)context;
-  (void)name;
-  (void)value;
-  return false;
-}
-
-static bool leads_nowhere(struct heap *heap, const struct census_entry *entry) {
-  return !entry->gradient && !entry->node && !entry->has_parts && !entry->is_parameter &&
-         !entry->is_fake &&
-         python_each_attribute(heap->python, entry->python_object, stop_at_once, NULL);
-}
-
-/* A long container's tensor gets no node if it needs no name and can have no part in another's. */
+/* Such a tensor gets no node for being in a long container. */
 static bool pass_over(struct opening *opening, uint64_t key, uint64_t value) {
   struct heap *heap = opening->heap;
   const struct census *census = heap->census;
   if (!census->needs_no_name || opening->length <= SAMPLE || (key && is_expected(heap, key)))
     return false;
   const struct census_entry *entry = find_in_census(heap, value);
-  if (!entry || !census->needs_no_name(census->needs_no_name_context, entry) ||
-      !leads_nowhere(heap, entry) || (key && !is_literal(heap->python, key, true)))
+  if (!entry || !is_of_no_interest(heap, entry) || (key && !is_literal(heap->python, key, true)))
     return false;
   bool *is_passed_over = &heap->is_passed_over[entry - census->entries];
   if (!*is_passed_over) {

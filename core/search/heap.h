@@ -103,6 +103,7 @@ struct heap {
   struct array tied;     /* of pointers, the best explained first */
   struct array met;      /* of the census entries that the census did not have */
   bool is_cut;           /* the walk gave up */
+  bool may_lack_a_key;   /* the way to a tensor that is a dict's key may have been passed over */
 
   /* The walk's own. */
   struct address_map by_address;    /* of a Python object, or of a tensor's own object */

@@ -69,6 +69,10 @@ bool names_find(struct census *census, struct name_judge judge,
     if (heap->nodes.count + heap->roots.count > known)
       tie_all(names, wanted, wanted_count);
   }
+  if (heap->may_lack_a_key) { /* a key's name is a part of its value's */
+    census->needs_no_name = NULL;
+    return names_find(census, judge, wanted, wanted_count);
+  }
   names->why_incomplete = why_incomplete(heap);
   census_add(census, heap->met.items, heap->met.count);
   census->names = names;

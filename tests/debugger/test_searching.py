@@ -88,6 +88,18 @@ def test_the_first_rows_have_the_names_that_they_have_among_all(torch, tmp_path)
     assert "crowd[5000]" in text
 
 
+def test_a_key_from_a_long_list_still_names_its_value(torch):
+    source = """if True:
+        import sys, torch
+        keys = [torch.ones(2) for _ in range(3000)]
+        table = {keys[1500]: torch.ones(9000)}
+        print("waiting", flush=True)
+        sys.stdin.read()"""
+    with waiting([torch.python, "-c", source]) as process:
+        first = tool_json("pid", process.pid, "list", "--limit", 1)["tensors"][0]
+    assert first["name"] == "table[keys[1500]]"
+
+
 def test_address_space_that_was_never_touched_is_not_read(torch):
     source = """if True:
         import mmap, sys, torch
