@@ -188,7 +188,7 @@ bench:
 	@$(MAKE) -s -j$(JOBS) all
 	$(BENCHMARK)/scans.py $(NEWEST_PYTHON) $(RECENT_LLDB)
 	$(BENCHMARK)/search.py $(NEWEST_PYTHON) $(RECENT_LLDB)
-	$(BENCHMARK)/bench.py --python="$$(scripts/deps.sh --python)" $(RECENT_LLDB)
+	$(BENCHMARK)/bench.py $(NEWEST_PYTHON) $(RECENT_LLDB)
 	$(BENCHMARK)/gpu_dump.py
 	$(BENCHMARK)/names.py $(NEWEST_PYTHON)
 	$(BENCHMARK)/ranks.py $(NEWEST_PYTHON)
