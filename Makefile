@@ -17,7 +17,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 TABLES ?= $(sort $(wildcard core/layout/tables/*.json))
-EIGEN := core/adapters/described/eigen.yaml
+DESCRIPTIONS := $(sort $(wildcard core/adapters/described/libraries/*.yaml))
 
 LANGUAGE := -std=c11 -ffp-contract=off -D_GNU_SOURCE -Icore -Icore/include \
 	-isystem /usr/include/stb \
@@ -92,11 +92,12 @@ $(BUILD)/tables.s: FORCE
 	@{ printf '.section .note.GNU-stack,""\n.section .rodata\n'; \
 	   printf '.global embedded_tables\n.hidden embedded_tables\nembedded_tables:\n'; \
 	   for table in $(TABLES); do printf '.incbin "%s"\n.byte 0\n' $$table; done; \
-	   printf '.byte 0\n.global embedded_eigen\n.hidden embedded_eigen\nembedded_eigen:\n'; \
-	   printf '.incbin "$(EIGEN)"\n.byte 0\n'; } > $@.$$$$; \
+	   printf '.byte 0\n.global embedded_descriptions\n.hidden embedded_descriptions\nembedded_descriptions:\n'; \
+	   for file in $(DESCRIPTIONS); do printf '.asciz "%s"\n.incbin "%s"\n.byte 0\n' $$(basename $$file .yaml) $$file; done; \
+	   printf '.byte 0\n'; } > $@.$$$$; \
 	if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
-$(BUILD)/tables.o: $(BUILD)/tables.s $(TABLES) $(EIGEN)
+$(BUILD)/tables.o: $(BUILD)/tables.s $(TABLES) $(DESCRIPTIONS)
 	$(CC) -c -o $@ $<
 
 deps:

@@ -65,6 +65,10 @@ class Value(ctypes.Structure):
     )
 
 
+class Variable(ctypes.Structure):
+    _fields_ = (("value", Value), ("name", c_char * NAME_MAX), ("function", c_char * NAME_MAX))
+
+
 class Region(ctypes.Structure):
     _fields_ = (("start", c_uint64), ("end", c_uint64), ("writable", c_int32))
 
@@ -129,7 +133,10 @@ CATCH_SIGNATURES: dict[str, list[Any]] = {
     "set_catch": [c_char_p, c_char_p, c_uint32, POINTER(c_int32)],
     "change_catch": [c_uint32, POINTER(c_uint64), c_uint32, c_int32],
 }
-STOP_SIGNATURES: dict[str, list[Any]] = {"identify_stop": [POINTER(c_uint64)]}
+STOP_SIGNATURES: dict[str, list[Any]] = {
+    "identify_stop": [POINTER(c_uint64)],
+    "describe_variable": [c_int32, c_uint32, POINTER(Variable)],
+}
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest)
     for name, rest in {

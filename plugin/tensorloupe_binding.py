@@ -34,7 +34,7 @@ from tensorloupe_abi import (
     TypeInfo,
     Value,
 )
-from tensorloupe_host import Catch, GpuHost, Hit, Host, LoupeError, Member, NativeType
+from tensorloupe_host import Catch, GpuHost, Hit, Host, LoupeError, Member, NativeType, Variable
 
 HOME = Path(__file__).resolve().parent.parent
 IS_INSTALLED = (HOME / "tensorloupe").is_file()
@@ -91,6 +91,7 @@ class Session(Generic[NativeType]):
         self._members: dict[int, list[Member]] = {}
         self._modules: list[tuple[int, str]] = []
         self._regions: list[tuple[int, int, bool]] = []
+        self._variables: Iterator[Variable] = iter(())
         self._catches: dict[int, Catch] = {}
         self._depth = 0
         try:
@@ -131,8 +132,13 @@ class Session(Generic[NativeType]):
 
         return self._request(self._library.tl_children, arguments)
 
-    def prints(self, type_name: str) -> int:
-        return int(self._library.tl_prints(self._session, _fit(type_name, NAME_MAX)))
+    def prints(self, type_name: str, bases: Iterable[str]) -> int:
+        """`bases` names those that the type adds nothing to, from the nearest."""
+        verdict = int(self._library.tl_prints(self._session, _fit(type_name, NAME_MAX)))
+        for base in () if verdict else bases:
+            if verdict := int(self._library.tl_prints_heirs(self._session, _fit(base, NAME_MAX))):
+                break
+        return verdict
 
     def aliases(self) -> Iterator[tuple[str, str]]:
         """Each command's name, and what it stands for."""
@@ -277,6 +283,14 @@ class Session(Generic[NativeType]):
 
     def _identify_stop(self, out: Any) -> None:
         out[0] = self._host.identify_stop()
+
+    def _describe_variable(self, of_files: int, index: int, out: Any) -> None:
+        if index == 0:
+            self._variables = self._host.variables(bool(of_files))
+        variable = next(self._variables)
+        self._fill(out[0].value, variable.type, variable.place)
+        out[0].name = _fit(variable.name, NAME_MAX)
+        out[0].function = _fit(variable.function, NAME_MAX)
 
     def _describe_argument(self, handle: int, index: int, out: Any) -> None:
         out[0] = self._handle(self._host.argument(self._types[handle - 1], index))

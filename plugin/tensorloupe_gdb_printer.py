@@ -139,8 +139,18 @@ class PrinterFinder:
         try:
             verdict = self._verdicts[name]
         except KeyError:
-            verdict = self._verdicts[name] = self.session.prints(name)
+            verdict = self._verdicts[name] = self.session.prints(name, _plain_bases(native))
         return Printer(self, value) if verdict >= needed else None
+
+
+def _plain_bases(native: gdb.Type) -> Iterator[str]:
+    """The bases that a class adds nothing to, as a module's holder does."""
+    while native.code == gdb.TYPE_CODE_STRUCT:
+        fields = native.fields()
+        if len(fields) != 1 or not fields[0].is_base_class or fields[0].type is None:
+            return
+        native = fields[0].type.strip_typedefs()
+        yield native.name or ""
 
 
 def _bare_name(native: gdb.Type) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Generic, NamedTuple, TypeVar
+from typing import Any, Callable, Generic, Iterator, NamedTuple, TypeVar
 
 from tensorloupe_abi import Kernel, TargetKind, TypeKind
 
@@ -27,6 +27,17 @@ class Description(NamedTuple):
     size: int
     target: Any
     members: list[Member]
+
+
+class Variable(NamedTuple):
+    function: str  # empty for one that belongs to a whole file
+    name: str
+    type: Any
+    place: int | bytes
+
+
+# Variables are sought in no more frames than this.
+FRAME_LIMIT = 256
 
 
 class Hit(NamedTuple):
@@ -82,6 +93,10 @@ class Host(Generic[NativeType]):
 
     def declaring_module(self, name: str) -> str:
         """The path of the library or executable, unless the variable is the frame's own."""
+        raise NotImplementedError
+
+    def variables(self, of_files: bool) -> Iterator[Variable]:
+        """Those of the thread's frames, from the innermost, or else those of the frames' files."""
         raise NotImplementedError
 
     def find_type(self, name: str) -> NativeType:

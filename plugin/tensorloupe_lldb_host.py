@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import re
-from typing import Callable
+from typing import Callable, Iterator
 
 import lldb
 from tensorloupe_abi import TargetKind, TypeKind
 from tensorloupe_binding import notify
-from tensorloupe_host import Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
+from tensorloupe_host import FRAME_LIMIT, Variable, Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
 from tensorloupe_lldb_breakpoints import LldbCatch, answer_hits
 from tensorloupe_lldb_dumps import dump_path
 from tensorloupe_lldb_stops import Witness
@@ -218,6 +219,22 @@ class LldbHost(Host[lldb.SBType]):
             modules = (self.context.GetFrame().GetModule(), *target.modules)
             module = next(each for each in modules if each.FindFirstGlobalVariable(target, name))
         return module.GetFileSpec().fullpath or ""
+
+    def variables(self, of_files: bool) -> Iterator[Variable]:
+        thread, files = self.context.GetThread(), set()
+        for level in range(FRAME_LIMIT):
+            frame = thread.GetFrameAtIndex(level)
+            if not frame.IsValid():
+                return
+            file = frame.GetCompileUnit().GetFileSpec().fullpath
+            if not file or (of_files and file in files):
+                continue
+            files.add(file)
+            function = "" if of_files else frame.GetFunctionName() or ""
+            wanted = (not of_files, not of_files, of_files, True)  # the last is "in scope only"
+            for value in frame.GetVariables(*wanted, lldb.eNoDynamicValues):
+                with contextlib.suppress(LoupeError):
+                    yield Variable(function, (value.GetName() or "").lstrip(":"), *locate(value))
 
     def find_type(self, name: str) -> lldb.SBType:
         return self.context.GetTarget().FindFirstType(name)

@@ -6,7 +6,7 @@ import functools
 import json
 import os
 import re
-from typing import Any
+from typing import Any, Iterator
 
 import lldb
 from tensorloupe_abi import PRINTS_POINTERS_TOO, PRINTS_VALUES
@@ -152,9 +152,16 @@ def summarize(value: lldb.SBValue, _namespace: Any) -> str:
         return "<interrupted>"
 
 
+def _plain_bases(native: lldb.SBType) -> Iterator[str]:
+    """The bases that a class adds nothing to, as a module's holder does."""
+    while native.GetNumberOfDirectBaseClasses() == 1 and native.GetNumberOfFields() == 0:
+        native = native.GetDirectBaseClassAtIndex(0).GetType().GetCanonicalType()
+        yield peel(native)[1]
+
+
 def _prints(native: lldb.SBType) -> int:
     is_named = native.GetCanonicalType().GetTypeClass() & NAMED
-    return _session().prints(peel(native)[1]) if is_named else 0
+    return _session().prints(peel(native)[1], _plain_bases(native.GetCanonicalType())) if is_named else 0
 
 
 def matches_values(native: lldb.SBType, _namespace: Any) -> bool:
@@ -178,7 +185,7 @@ def _types_by_callback() -> list[tuple[lldb.SBTypeNameSpecifier, int]]:
 def _expression_for(glob: str) -> str:
     """Allows for the spaces, qualifiers and suffixes that LLDB writes and a glob leaves out."""
     expression = "^(const )?(\\(anonymous namespace\\)::)?"
-    for piece in re.findall(r"\[[^]]+\]|\d+|.", glob):
+    for piece in re.findall(r"\[[^]]+\]|\d+|.", glob.replace("{number}", "*")):
         if piece in ("*", "?"):
             expression += {"*": ".*", "?": "."}[piece]
         elif piece in ("<", ","):

@@ -1,5 +1,6 @@
 #include "adapters/calls.h"
 
+#include "tensor/keyed.h"
 #include "base/text.h"
 #include "memory/buffer_space.h"
 
@@ -40,6 +41,8 @@ static struct given from_item(struct request *request, const struct family *fami
     return given_plain("None");
   if (item.kind == ITEM_TENSOR)
     return given_unknown(item.tensor->reason ? item.tensor->reason : "<no whole tensor>");
+  if (item.kind == ITEM_KEYED)
+    return given_plain(item.keyed->kind == KEYED_DICT ? "<GenericDict>" : "<Object>");
   if (item.sequence.count > LIST_LIMIT || depth == NESTING_LIMIT)
     return given_unknown(
         arena_format(request->arena, "<a list of %" PRIu64 " items>", item.sequence.count));

@@ -25,6 +25,7 @@ struct object_filter {
     size_t offset;
     unsigned char mask, value;
   } sign;
+  bool may_be_at_any_word; /* as a base or a variable may, and not only where an allocator puts it */
 };
 
 /* The memory that a tensor keeps alive. It is all 0 if there is none. */
@@ -168,6 +169,12 @@ struct family {
   struct saved_details (*read_saved_details)(struct program *program, uint64_t object,
                                              uint64_t record);
   struct node_output (*maker_of)(struct program *program, uint64_t object);
+
+  /* The modules that C++ holds; both may be null. The first returns false if they cannot be read in
+   * this build. The second takes any address, and returns null unless a sound module is there.
+   * Neither sets an error but an interrupt. */
+  bool (*recognise_modules)(struct program *program, struct object_filter *filter);
+  const struct keyed *(*module_at)(struct program *program, uint64_t address);
 
   const struct operators *operators; /* see adapters/operators.h; null if it has none */
   /* The message of a C++ exception of the family's own; null if it is another's. */

@@ -1,6 +1,5 @@
 #include "adapters/printers.h"
 
-#include "adapters/described/reader.h"
 #include "adapters/dlpack.h"
 #include "adapters/eigen.h"
 #include "adapters/ggml.h"
@@ -10,7 +9,10 @@
 #include "adapters/torch/accessor.h"
 #include "adapters/torch/holders.h"
 #include "adapters/torch/impl.h"
+#include "adapters/torch/ivalues.h"
+#include "adapters/torch/modules.h"
 #include "adapters/torch/small.h"
+#include "adapters/torch/stable.h"
 #include "base/numbers.h"
 #include "python/object.h"
 
@@ -43,6 +45,20 @@ static struct item read_at_tensor(struct program *program, struct value value) {
       TORCH(name "<std::optional<at::Tensor>*", read, scope, 0),                                   \
       TORCH(name "<c10::optional<at::Tensor>*", read, scope, 0)
 
+#define STABLE_CONTAINER(name, read, scope) \
+  TORCH(name "<torch::stable::Tensor[,>]*", read, scope, 0), \
+  TORCH(name "<AtenTensorOpaque[*][,>]*", read, scope, 0), \
+  TORCH(name "<torch::aot_inductor::RAIIAtenTensorHandle[,>]*", read, scope, 0), \
+  TORCH(name "<torch::aot_inductor::ConstantHandle[,>]*", read, scope, 0)
+
+#define MODULE(MATCH) \
+  { .match = (MATCH), .library = "PyTorch", .read = torch_item_module, .scope = SCOPE_POINTERS, \
+    .is_inherited = true }
+
+/* A std::string has a name for each ABI, and compilers differ in whether they spell it out. */
+#define ORDERED_DICT(VALUE, READ) \
+  TORCH("torch::OrderedDict<std::*string*," VALUE ">", READ, SCOPE_VALUES, 0)
+
 static const struct printer PRINTERS[] = {
     TORCH("at::Tensor", read_at_tensor, SCOPE_POINTERS, sizeof(uint64_t)),
     TORCH("at::TensorBase", read_at_tensor, SCOPE_POINTERS, sizeof(uint64_t)),
@@ -58,6 +74,32 @@ static const struct printer PRINTERS[] = {
     CONTAINER("c10::ArrayRef", torch_item_array_ref, SCOPE_VALUES),
     CONTAINER("c10::SmallVector", torch_item_small_vector, SCOPE_VALUES),
     CONTAINER("std::vector", torch_item_vector, SCOPE_COMMANDS),
+    TORCH("c10::Dict<*>", torch_item_dict, SCOPE_VALUES, sizeof(uint64_t)),
+    ORDERED_DICT("at::Tensor", torch_item_named_tensors),
+    ORDERED_DICT("std::shared_ptr<torch::nn::Module>", torch_item_named_modules),
+    MODULE("torch::nn::Module"),
+    MODULE("torch::nn::Cloneable<*>"),
+    MODULE("torch::nn::*Impl"),
+    {.match = "torch::nn::ModuleHolder<*>",
+     .library = "PyTorch",
+     .read = torch_item_module_holder,
+     .scope = SCOPE_POINTERS,
+     .is_inherited = true,
+     .pointer = "impl_"},
+    TORCH("torch::jit::Module", torch_item_object, SCOPE_POINTERS, 0),
+    TORCH("torch::jit::Object", torch_item_object, SCOPE_POINTERS, 0),
+    TORCH("c10::intrusive_ptr<c10::ivalue::Object[,>]*", torch_item_object, SCOPE_COMMANDS, 0),
+    TORCH("torch::stable::Tensor", torch_item_stable, SCOPE_POINTERS, STABLE_CLASS_SIZE),
+    TORCH("std::optional<torch::stable::Tensor>", torch_item_stable_optional, SCOPE_VALUES, 0),
+    TORCH("AtenTensorOpaque", torch_item_handle, SCOPE_POINTERS, 0),
+    TORCH("C10IValueOpaque", torch_item_ivalue, SCOPE_POINTERS, 0),
+    TORCH("torch::aot_inductor::RAIIAtenTensorHandle", torch_item_owning_handle, SCOPE_POINTERS,
+          STABLE_CLASS_SIZE),
+    TORCH("torch::aot_inductor::ConstantHandle", torch_item_stable, SCOPE_POINTERS, STABLE_CLASS_SIZE),
+    CONTAINER("c10::HeaderOnlyArrayRef", torch_item_array_ref, SCOPE_VALUES),
+    STABLE_CONTAINER("c10::HeaderOnlyArrayRef", torch_item_array_ref, SCOPE_VALUES),
+    STABLE_CONTAINER("std::vector", torch_item_vector, SCOPE_COMMANDS),
+    TORCH("torch::aot_inductor::MiniArrayRef<long>", torch_item_array_ref, SCOPE_VALUES, 0),
     TORCH("at::TensorAccessor<*>", torch_item_accessor, SCOPE_VALUES, 0),
     TORCH("at::GenericPackedTensorAccessor<*>", torch_item_accessor, SCOPE_VALUES, 0),
     TORCH("torch::headeronly::detail::TensorAccessor<*>", torch_item_accessor, SCOPE_VALUES, 0),
@@ -102,14 +144,6 @@ const struct printer *printers_built_in(size_t index) {
   return index < COUNT_OF(PRINTERS) ? &PRINTERS[index] : NULL;
 }
 
-struct item printer_read(struct program *program, const struct printer *printer,
-                         struct value value) {
-  if (printer->description)
-    return item_absorb_error(program->request,
-                             described_read(program, printer->description, value));
-  return item_read(program, printer->read, value);
-}
-
 bool printers_is_opaque_pointee(const struct type *type) {
   const char *name = type->name;
   return string_equals(name, "void") || string_equals(name, "_object") ||
@@ -148,4 +182,8 @@ struct tensor *printers_tensor_at(struct program *program, uint64_t address) {
                   address);
   return tensor_absorb_error(program->request,
                              item.tensor ? item.tensor : tensor_create(program->request));
+}
+
+const struct keyed *printers_module_at(struct program *program, uint64_t address) {
+  return torch_module_at(program, address);
 }

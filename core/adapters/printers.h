@@ -11,23 +11,33 @@ enum printer_scope {
   SCOPE_POINTERS, /* when it prints a pointer to one */
 };
 
+/* For a type that is a view of another, which any printer may read. `read` returns false, and sets
+ * no error, if the value's type has none. */
+struct inner_reader {
+  bool (*read)(void *context, struct program *program, struct value value, struct item *item);
+  void *context;
+};
+
+typedef struct item view_reader(struct program *program, struct value value,
+                                struct inner_reader inner);
+
 struct printer {
   const char *match;   /* a glob on the type's name, without typedefs and qualifiers */
   const char *library; /* the name that switches it on and off; null for a user's description */
-  item_reader *read;   /* null if `description` says how to read it */
-  const struct description *description; /* null if the printer is written in C */
+  /* Just one of these three is set. */
+  item_reader *read;
+  view_reader *read_view;
+  const struct description *description;
   enum printer_scope scope;
   /* The type's size, for stepping through an array when the debugger does not know it; or 0. */
   uint64_t size;
   bool (*accepts)(const char *name); /* narrows `match`; may be null */
+  bool is_inherited;                 /* it reads the classes that derive from the type too */
+  const char *pointer;               /* the member that the type's `->` follows; may be null */
 };
 
 /* Returns the built-in printer at `index`, which is static, or null past the last one. */
 const struct printer *printers_built_in(size_t index);
-
-/* Returns what `printer` makes of `value`, as item_read does. */
-struct item printer_read(struct program *program, const struct printer *printer,
-                         struct value value);
 
 /* Whether a pointer to `type` is as good as a bare address: the type says nothing of what is there,
  * or is one that printers_tensor_at recognises by itself. */
@@ -40,3 +50,6 @@ bool printers_is_tensor_at(struct program *program, uint64_t address);
  * its Python object, or a NumPy array. The result is in the request's arena and is never null. If
  * there is no tensor there, it has only a `reason`: errors go through tensor_absorb_error. */
 struct tensor *printers_tensor_at(struct program *program, uint64_t address);
+
+/* Returns the module at an address whose type is unknown, or null. It sets no error. */
+const struct keyed *printers_module_at(struct program *program, uint64_t address);

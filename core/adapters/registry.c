@@ -11,17 +11,13 @@
 
 enum { FILE_LIMIT = 256 << 10, ENTRY_LIMIT = 1000 };
 
-extern const char embedded_eigen[]; /* described/eigen.yaml, which the Makefile assembles */
-
-static const char *normalized(struct arena *arena, const char *name) {
-  char *normal = arena_alloc(arena, strlen(name) + 1, 1);
-  type_name_normalize(name, normal);
-  return normal;
-}
+/* The Makefile assembles described/libraries/: each file's stem and then its text, as strings. An
+ * empty one ends them. */
+extern const char embedded_descriptions[];
 
 static void add_entry(struct registry *registry, struct printer printer) {
   struct registry_entry *entry = ARENA_NEW(&registry->arena, struct registry_entry, 1);
-  printer.match = normalized(&registry->arena, printer.match);
+  printer.match = type_name_normalized(&registry->arena, printer.match);
   *entry = (struct registry_entry){.next = registry->entries, .printer = printer};
   registry->entries = entry;
 }
@@ -183,9 +179,13 @@ struct registry *registry_create(jmp_buf *out_of_memory) {
   struct arena arena = {.out_of_memory = out_of_memory};
   struct registry *registry = ARENA_NEW(&arena, struct registry, 1);
   registry->arena = arena;
+  for (const char *library = embedded_descriptions; *library;) {
+    const char *text = library + strlen(library) + 1;
+    add_text(registry, "built in", library, text, strlen(text));
+    library = text + strlen(text) + 1;
+  }
   for (size_t i = 0; printers_built_in(i); i++)
     add_entry(registry, *printers_built_in(i));
-  add_text(registry, "built in", "Eigen", embedded_eigen, strlen(embedded_eigen));
   return registry;
 }
 
@@ -211,7 +211,7 @@ void registry_destroy(struct registry *registry) {
 /* If the entry names one type and the debugger knows it, a misfit can be reported on loading. */
 static void check_against_type(struct registry *registry, struct program *program,
                                const struct registry_entry *entry) {
-  bool is_glob = strpbrk(entry->printer.match, "*?[") != NULL;
+  bool is_glob = strpbrk(entry->printer.match, "*?[{") != NULL;
   if (is_glob)
     return;
   struct type *type = type_find(program, entry->printer.match);
@@ -247,17 +247,83 @@ const struct registry_entry *registry_match(const struct registry *registry,
   return NULL;
 }
 
-const struct printer *registry_printer(struct registry *registry, struct request *request,
-                                       const struct type *type) {
+/* A printer, and the part of an object that it takes. */
+struct match {
+  const struct printer *printer;
+  struct type *type;
+  uint64_t offset;
+};
+
+static struct match match_bases(const struct registry *registry, struct program *program,
+                                struct type *type, int *bases_left) {
+  for (uint32_t i = 0; i < type->member_count && *bases_left > 0; i++) {
+    const struct member *member = &type_members(program, type)[i];
+    if (!member->is_base)
+      continue;
+    --*bases_left;
+    struct type *base = type_from_handle(program, member->type);
+    const struct registry_entry *entry = registry_match(registry, base->name);
+    struct match match = entry && entry->printer.is_inherited
+                             ? (struct match){.printer = &entry->printer, .type = base}
+                             : match_bases(registry, program, base, bases_left);
+    match.offset += (uint64_t)member->position / 8;
+    if (match.printer)
+      return match;
+  }
+  return (struct match){0};
+}
+
+static struct match match_type(struct registry *registry, struct program *program,
+                               struct type *type) {
+  enum { BASE_LIMIT = 32 };
   if (type->kind != TL_TYPE_STRUCT && type->kind != TL_TYPE_ENUM)
-    return NULL;
-  registry_refresh(registry, request);
+    return (struct match){0};
+  registry_refresh(registry, program->request);
   const struct registry_entry *entry = registry_match(registry, type->name);
-  return entry ? &entry->printer : NULL;
+  if (entry)
+    return (struct match){.printer = &entry->printer, .type = type};
+  return match_bases(registry, program, type, &(int){BASE_LIMIT});
+}
+
+const struct printer *registry_printer(struct registry *registry, struct program *program,
+                                       struct type *type) {
+  return match_type(registry, program, type).printer;
+}
+
+/* How many views of views are being read. */
+struct nesting {
+  struct registry *registry;
+  int depth;
+};
+
+static bool read_nested(void *context, struct program *program, struct value value,
+                        struct item *item) {
+  enum { NESTING_LIMIT = 16 };
+  const struct nesting *nesting = context;
+  struct match match = match_type(nesting->registry, program, value.type);
+  const struct printer *printer = match.printer;
+  if (!printer || nesting->depth > NESTING_LIMIT)
+    return false;
+  struct value part = value_beside(value, match.type, match.offset);
+  struct nesting deeper = {.registry = nesting->registry, .depth = nesting->depth + 1};
+  if (printer->description)
+    *item = described_read(program, printer->description, part);
+  else if (printer->read_view)
+    *item = printer->read_view(program, part,
+                               (struct inner_reader){.read = read_nested, .context = &deeper});
+  else
+    *item = printer->read(program, part);
+  *item = item_absorb_error(program->request, *item);
+  return true;
+}
+
+bool registry_read(struct registry *registry, struct program *program, struct value value,
+                   struct item *item) {
+  return read_nested(&(struct nesting){.registry = registry}, program, value, item);
 }
 
 void registry_switch(struct registry *registry, const char *file, const char *name, bool enabled) {
-  name = normalized(&registry->arena, name);
+  name = type_name_normalized(&registry->arena, name);
   remove_notes(&registry->disabled, NULL, name);
   if (!enabled)
     add_note(registry, &registry->disabled, file, name);

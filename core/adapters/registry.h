@@ -49,10 +49,15 @@ int registry_load(struct registry *registry, struct program *program, const char
  * allocates nothing, so it is safe to call in the middle of another request. */
 const struct registry_entry *registry_match(const struct registry *registry, const char *type_name);
 
-/* Returns the printer for a struct or enum type, even if it is switched off, or null. It refreshes
- * the registry first. */
-const struct printer *registry_printer(struct registry *registry, struct request *request,
-                                       const struct type *type);
+/* Returns the printer for a struct or enum type, even if it is switched off, or null. It may be one
+ * that the type inherits from a base. It refreshes the registry first. */
+const struct printer *registry_printer(struct registry *registry, struct program *program,
+                                       struct type *type);
+
+/* Reads `value` with that printer, as item_read does. Returns false, and sets no error, if its type
+ * has none. */
+bool registry_read(struct registry *registry, struct program *program, struct value value,
+                   struct item *item);
 
 /* Switches `name` on or off: a library, or a glob on entries or types. A type that is switched off
  * is left to the debugger's other printers, though commands still read it. `file` is the file that

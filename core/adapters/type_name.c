@@ -2,8 +2,10 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "tensorloupe.h"
 
 #include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Not isalnum, which depends on the locale. */
@@ -60,6 +62,46 @@ void type_name_normalize(const char *name, char *normal) {
   *end = '\0';
 }
 
+const char *type_name_normalized(struct arena *arena, const char *name) {
+  char *normal = arena_alloc(arena, strlen(name) + 1, 1);
+  type_name_normalize(name, normal);
+  return normal;
+}
+
+// clang-format off
+static const char *const NUMBERS[] = {
+    "float", "double", "bool", "char", "signed char", "unsigned char", "short", "unsigned short",
+    "int", "unsigned int", "long", "unsigned long", "long long", "unsigned long long",
+    /* as GCC's debug information spells them */
+    "short int", "short unsigned int", "long int", "long unsigned int", "long long int",
+    "long long unsigned int",
+    "_Float16", "__bf16", "__half", "__nv_bfloat16", "Eigen::half", "Eigen::bfloat16", "c10::Half",
+    "c10::BFloat16", "std::complex<float>", "std::complex<double>",
+};
+// clang-format on
+
+bool type_name_is_number(const char *name, size_t length) {
+  for (size_t i = 0; i < COUNT_OF(NUMBERS); i++)
+    if (strlen(NUMBERS[i]) == length && strncmp(NUMBERS[i], name, length) == 0)
+      return true;
+  return false;
+}
+
+static bool matches_with_numbers(const char *glob, const char *name) {
+  static const char MARK[] = "{number}";
+  const char *mark = strstr(glob, MARK);
+  if (!mark)
+    return fnmatch(glob, name, 0) == 0;
+  for (size_t i = 0; i < COUNT_OF(NUMBERS); i++) {
+    char filled_in[TL_NAME_MAX];
+    snprintf(filled_in, sizeof filled_in, "%.*s%s%s", (int)(mark - glob), glob, NUMBERS[i],
+             mark + strlen(MARK));
+    if (fnmatch(filled_in, name, 0) == 0)
+      return true;
+  }
+  return false;
+}
+
 /* Whether the name ends where its first template argument list does. A glob alone would take
  * `List<T>::iterator<U>` for a `List<*>`. */
 static bool is_outermost(const char *name) {
@@ -77,7 +119,7 @@ static bool is_outermost(const char *name) {
 
 bool type_name_matches(const char *glob, const char *name) {
   /* Most globs fail on their literal start, which is much cheaper to compare. */
-  if (strncmp(glob, name, strcspn(glob, "*?[\\")) != 0 || fnmatch(glob, name, 0) != 0)
+  if (strncmp(glob, name, strcspn(glob, "*?[\\{")) != 0 || !matches_with_numbers(glob, name))
     return false;
   return is_outermost(name) || !is_outermost(glob);
 }

@@ -1,5 +1,6 @@
 #include "command/naming.h"
 
+#include "expr/module_paths.h"
 #include "search/taking.h"
 
 #include <string.h>
@@ -8,8 +9,12 @@ static bool is_free(const void *scope, const char *name) {
   return evaluate_leaves_to_python(scope, name);
 }
 
+static struct array list_module_paths(const void *scope, const struct array *found) {
+  return module_paths_list(scope, found);
+}
+
 static struct name_judge judge_of(const struct invocation *invocation) {
-  return (struct name_judge){.is_free = is_free, .context = &invocation->scope};
+  return (struct name_judge){.is_free = is_free, .list_module_paths = list_module_paths, .context = &invocation->scope};
 }
 
 static bool add_names(struct invocation *invocation, struct census *census) {

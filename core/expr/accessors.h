@@ -8,6 +8,7 @@
 struct selection {
   const char *name;
   bool is_call; /* parentheses follow it */
+  bool is_arrow; /* it follows `->`, and so is meant as C++ would take it */
   struct operand *arguments;
   int argument_count;
   struct type *type; /* between angle brackets, as in `data_ptr<float>()`; or null */

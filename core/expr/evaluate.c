@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "expr/casts.h"
 #include "expr/indices.h"
+#include "expr/keyed_steps.h"
 #include "expr/members.h"
 #include "expr/names.h"
 #include "expr/pointers.h"
@@ -80,6 +81,11 @@ static bool subscript(const struct scope *scope, struct operand *operand, struct
   enum python_outcome of_python = python_subscript(scope, operand, index);
   if (of_python != NOT_PYTHONS)
     return of_python == PYTHON_TAKEN && request_ok(request);
+  /* After a pointer, a number between brackets keeps the meaning that it has in C. */
+  bool may_be_key = index->kind == OPERAND_STRING || !operand_as_span(scope, operand, &span);
+  const struct keyed *keyed = may_be_key ? operand_as_keyed(scope, operand) : NULL;
+  if (keyed)
+    return keyed_subscript(scope, keyed, index, operand);
   if (operand_is_tensor(scope, operand))
     return index_as_tensor(scope, operand, index);
   if (!is_single_number(scope, index) && leads_to_tensor(scope, operand))
@@ -109,6 +115,7 @@ static bool select_member(const struct scope *scope, const struct node *step,
                           struct operand *arguments, struct operand *operand) {
   struct selection selection = {.name = step->name,
                                 .is_call = step->kind == NODE_METHOD,
+                                .is_arrow = step->is_arrow,
                                 .arguments = arguments,
                                 .argument_count = step->item_count,
                                 .type = step->type ? cast_find_type(scope, step->type) : NULL};

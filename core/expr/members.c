@@ -1,6 +1,7 @@
 #include "expr/members.h"
 
 #include "adapters/arrays.h"
+#include "expr/keyed_steps.h"
 #include "expr/operator_call.h"
 #include "expr/pointers.h"
 #include "expr/python_steps.h"
@@ -136,6 +137,10 @@ bool member_select(const struct scope *scope, const struct selection *selection,
     outcome = call_on_container(scope, selection, operand);
   if (outcome != NOT_THIS_KIND)
     return outcome == SELECTED;
+
+  const struct keyed *keyed = operand_as_keyed(scope, operand);
+  if (keyed)
+    return keyed_select(scope, keyed, selection, operand);
 
   const char *description = operand_describe(scope, operand);
   struct operand original = *operand;

@@ -4,6 +4,7 @@
 #include "expr/operator_call.h"
 #include "expr/python_steps.h"
 #include "program/modules.h"
+#include "program/variables.h"
 #include "python/interpreter.h"
 #include "python/scopes.h"
 #include "python/types.h"
@@ -91,8 +92,18 @@ static bool resolve_in_python(const struct scope *scope, const char *name,
   return false;
 }
 
+/* GDB knows `main::model` by itself, and LLDB does not. */
+static bool resolve_in_other_frame(const struct scope *scope, const char *name,
+                                   struct operand *operand) {
+  struct value value;
+  if (!variables_find_local(scope->program, name, &value))
+    return false;
+  *operand = operand_from_value(value);
+  return true;
+}
+
 resolver *const STANDARD_RESOLVERS[] = {operator_call_resolve, resolve_by_debugger,
-                                        resolve_enumerator, resolve_in_python, NULL};
+                                        resolve_enumerator, resolve_in_python, resolve_in_other_frame, NULL};
 
 bool name_resolve(const struct scope *scope, const char *name, struct operand *operand) {
   struct request *request = scope_request(scope);

@@ -74,15 +74,11 @@ bool operand_is_bare_address(const struct scope *scope, const struct operand *op
   return printers_is_opaque_pointee(type_target(scope->program, operand->value.type));
 }
 
-static const struct printer *printer_of(const struct scope *scope, const struct type *type) {
-  return registry_printer(scope->registry, scope_request(scope), type);
-}
-
 bool operand_as_item(const struct scope *scope, struct operand *operand) {
-  const struct printer *printer =
-      operand->kind == OPERAND_VALUE ? printer_of(scope, operand->value.type) : NULL;
-  if (printer)
-    operand_become_item(operand, printer_read(scope->program, printer, operand->value));
+  struct item item;
+  if (operand->kind == OPERAND_VALUE &&
+      registry_read(scope->registry, scope->program, operand->value, &item))
+    operand_become_item(operand, item);
   return operand->kind == OPERAND_ITEM;
 }
 
@@ -102,9 +98,9 @@ bool operand_holds_tensors(const struct scope *scope, const struct operand *oper
   struct span span;
   if (operand->kind != OPERAND_VALUE)
     return operand->kind == OPERAND_ITEM && !operand->item.has_number;
-  const struct type *type =
+  struct type *type =
       operand_as_span(scope, operand, &span) ? span.first.type : operand->value.type;
-  return printer_of(scope, type) && !raw_dtype_of_type(scope->program, type);
+  return registry_printer(scope->registry, scope->program, type) && !raw_dtype_of_type(scope->program, type);
 }
 
 /* ---- Numbers */
@@ -378,6 +374,21 @@ static bool points_to_unknown_struct(const struct scope *scope, const struct ope
   return pointee->kind == TL_TYPE_STRUCT && pointee->size == 0;
 }
 
+static struct item item_at(struct program *program, uint64_t address) {
+  const struct keyed *module = printers_module_at(program, address);
+  return module ? item_from_keyed(*module) : item_from_tensor(printers_tensor_at(program, address));
+}
+
+const struct keyed *operand_as_keyed(const struct scope *scope, const struct operand *operand) {
+  if (operand_is_bare_address(scope, operand))
+    return printers_module_at(scope->program, address_in(scope, operand));
+  struct operand read = *operand;
+  if (!operand_as_item(scope, &read) && read.kind == OPERAND_VALUE &&
+      value_follow(scope->program, &read.value))
+    operand_as_item(scope, &read);
+  return is_item(&read, ITEM_KEYED) ? read.item.keyed : NULL;
+}
+
 bool operand_to_item(const struct scope *scope, struct operand *operand) {
   struct program *program = scope->program;
   struct request *request = program->request;
@@ -389,8 +400,7 @@ bool operand_to_item(const struct scope *scope, struct operand *operand) {
       operand_as_item(scope, &pointee))
     *operand = pointee;
   else if (operand_is_bare_address(scope, operand) || points_to_unknown_struct(scope, operand))
-    operand_become_item(operand,
-                        item_from_tensor(printers_tensor_at(program, address_in(scope, operand))));
+    operand_become_item(operand, item_at(program, address_in(scope, operand)));
   else if (operand->kind == OPERAND_NUMBER)
     operand_become_item(operand,
                         item_from_number(request->arena, scalar_to_typed(operand->number)));

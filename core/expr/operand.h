@@ -8,7 +8,7 @@
 #include "expr/scalar.h"
 #include "expr/scope.h"
 #include "program/containers.h"
-#include "tensor/item.h"
+#include "tensor/keyed.h"
 
 enum operand_kind {
   OPERAND_NONE,     /* Python's None */
@@ -68,6 +68,9 @@ bool operand_as_span(const struct scope *scope, const struct operand *operand, s
 
 /* Turns it into an item if an adapter knows its type, and returns whether it is one now. */
 bool operand_as_item(const struct scope *scope, struct operand *operand);
+
+/* Returns the dict, object or module that it is, points to or is the address of; or else null. */
+const struct keyed *operand_as_keyed(const struct scope *scope, const struct operand *operand);
 
 /* A number of any type, or a thing that stands for one such as a c10::Scalar; but not a tensor. */
 bool operand_as_number(const struct scope *scope, struct operand *operand, struct scalar *number);

@@ -46,8 +46,18 @@ bool pointer_dereference(const struct scope *scope, struct operand *operand) {
   }
   const struct printer *printer = NULL;
   if (operand->kind == OPERAND_VALUE)
-    printer = registry_printer(scope->registry, request, operand->value.type);
-  bool may_be_holder = printer && printer->scope == SCOPE_VALUES; /* an optional or a MaybeOwned */
+    printer = registry_printer(scope->registry, scope->program, operand->value.type);
+  struct value pointee;
+  if (printer && printer->pointer &&
+      value_member(scope->program, operand->value, printer->pointer, &pointee) &&
+      value_follow(scope->program, &pointee)) {
+    if (!pointee.address)
+      return request_refuse(request, "%s is null", operand->text);
+    operand_become_value(operand, pointee);
+    return request_ok(request);
+  }
+  /* An optional or a MaybeOwned, or a holder that the debug information has no members for. */
+  bool may_be_holder = printer && (printer->scope == SCOPE_VALUES || printer->pointer);
   if (may_be_holder)
     return operand_to_item(scope, operand);
   const char *advice = "";
@@ -103,13 +113,13 @@ bool pointer_take_address(const struct scope *scope, struct operand *operand) {
 }
 
 /* The distance between elements of this type. 0, with an error, if it is not known. */
-static uint64_t step_of(const struct scope *scope, const struct type *element) {
+static uint64_t step_of(const struct scope *scope, struct type *element) {
   struct request *request = scope_request(scope);
   if (string_equals(element->name, "void")) /* as gcc has it */
     return 1;
   if (element->size > 0)
     return element->size;
-  const struct printer *printer = registry_printer(scope->registry, request, element);
+  const struct printer *printer = registry_printer(scope->registry, scope->program, element);
   if (printer && printer->size > 0)
     return printer->size;
   error_set(&request->error, ERROR_REFUSED,

@@ -14,6 +14,8 @@ static bool holds_many(const struct scope *scope, struct operand *operand) {
   for (int i = 0; is_written_list(operand) && i < operand->item_count; i++)
     if (holds_many(scope, &operand->items[i]) || operand_is_tensor(scope, &operand->items[i]))
       return true;
+  if (operand_as_keyed(scope, operand))
+    return true;
   return !is_written_list(operand) && operand_holds_tensors(scope, operand) &&
          operand_as_item(scope, operand) && operand->item.kind == ITEM_SEQUENCE &&
          !operand->item.sequence.dtype;

@@ -122,6 +122,12 @@ struct tl_kernel {
   char cubin[TL_PATH_MAX]; /* a file that has the kernel, at the address where it was loaded */
 };
 
+struct tl_variable {
+  struct tl_value value;
+  char name[TL_NAME_MAX];
+  char function[TL_NAME_MAX]; /* whose frame it is in; empty if it belongs to a whole file */
+};
+
 /* Callbacks are only ever added at the end. One that is null, or beyond `size`, fails. */
 struct tl_host {
   size_t size;
@@ -180,6 +186,11 @@ struct tl_host {
    * Fails if that cannot be vouched for, as when any thread is running. What is learnt from memory
    * is kept for as long as the number stays the same. */
   void (*identify_stop)(struct tl_call *, uint64_t *number);
+  /* The locals and arguments of the selected thread's frames, from the innermost; or if `of_files`,
+   * the variables of those frames' source files. Only those that have values are counted, and they
+   * are asked for in order, from 0. Fails past the last. */
+  void (*describe_variable)(struct tl_call *, int32_t of_files, uint32_t index,
+                            struct tl_variable *);
 };
 
 struct tl_session;
@@ -244,6 +255,10 @@ enum tl_printer { TL_PRINTS_NOTHING, TL_PRINTS_VALUES, TL_PRINTS_POINTERS_TOO };
 /* What to hand to tl_format, of the type with this name, as in `struct tl_type_info`. It is quick,
  * and may be called from a callback. The answer can change when `tensor types` has run. */
 TL_EXPORT enum tl_printer tl_prints(struct tl_session *session, const char *type_name);
+
+/* The same for a class that has no printer of its own, and adds no data member to the base that has
+ * this name. */
+TL_EXPORT enum tl_printer tl_prints_heirs(struct tl_session *session, const char *base_name);
 
 /* Commands to register beside `tensor`; `prefix` receives what each stands for. */
 TL_EXPORT const char *tl_alias(uint32_t index, const char **prefix);

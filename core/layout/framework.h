@@ -21,6 +21,7 @@ struct framework_files {
   const char *library_folders; /* relative to a package's folder or a prefix */
   const char *companion;       /* a second library, beside the main one; may be null */
   const char *include_folders; /* relative to the library's folder */
+  const char *inner_includes;  /* one more folder to search, inside that one; may be null */
   const char *release_files;   /* files that state the release, relative to the include folder */
   const char *major, *minor;   /* the text that comes before each number in those files */
   const char *compiler_flag;   /* what compiling the headers needs; may be null */

@@ -24,16 +24,18 @@ const char *rtti_demangle(struct arena *arena, const char *mangled) {
   return copy;
 }
 
-/* Returns whether `mangled` is a class's name. */
-static bool add_to_lineage(struct program *program, struct class_info *info, const char *mangled) {
+/* Null unless `mangled` is a class's name. */
+static const char *demangle_class(struct arena *arena, const char *mangled) {
   if (*mangled == '*') /* marks a class with internal linkage */
     mangled++;
-  bool starts_as_class = strspn(mangled, "NZS123456789") > 0;
-  const char *name = starts_as_class ? rtti_demangle(&program->lasting, mangled) : NULL;
-  if (!name)
-    return false;
-  info->lineage[info->depth++] = name;
-  return true;
+  return strspn(mangled, "NZS123456789") > 0 ? rtti_demangle(arena, mangled) : NULL;
+}
+
+/* Returns whether there is a name to add. */
+static bool add_to_lineage(struct class_info *info, const char *name) {
+  if (name)
+    info->lineage[info->depth++] = name;
+  return name != NULL;
 }
 
 /* Type information is part of a library. So if a core lacks `address` and no file was mapped there,
@@ -61,23 +63,31 @@ static uint64_t read_pointer(struct program *program, uint64_t address) {
   return word;
 }
 
-static uint64_t first_base_of(struct program *program, uint64_t typeinfo) {
+/* With several bases, or a virtual one, the word at BASE_AT holds their flags and count instead of a
+ * pointer, and a list follows. Returns that count, or 0 if there is no list. */
+static uint64_t count_listed_bases(uint64_t word) {
   enum { FLAG_LIMIT = 4 };
-  uint64_t word = read_pointer(program, typeinfo + BASE_AT);
-  /* With several bases, this word holds their flags and count instead of a pointer. */
-  uint32_t flags = (uint32_t)word;
   uint64_t count = word >> 32;
-  bool has_several = flags < FLAG_LIMIT && count >= 1 && count <= LINEAGE_LIMIT;
-  return has_several ? read_pointer(program, typeinfo + BASES_AT) : word;
+  return (uint32_t)word < FLAG_LIMIT && count <= LINEAGE_LIMIT ? count : 0;
+}
+
+static uint64_t first_base_of(struct program *program, uint64_t typeinfo) {
+  uint64_t word = read_pointer(program, typeinfo + BASE_AT);
+  return count_listed_bases(word) > 0 ? read_pointer(program, typeinfo + BASES_AT) : word;
+}
+
+static const char *read_class_name(struct program *program, uint64_t typeinfo,
+                                   struct arena *arena) {
+  uint64_t name = read_pointer(program, typeinfo + NAME_AT);
+  require_place_for_types(program, name);
+  return demangle_class(arena, memory_string(program, name, TL_NAME_MAX));
 }
 
 /* Nothing marks the last base, so the walk usually ends with a read that fails. */
 static void walk_typeinfo(struct program *program, struct class_info *info) {
   uint64_t typeinfo = read_pointer(program, info->vtable - TYPEINFO_BEFORE_VTABLE);
   while (info->depth < LINEAGE_LIMIT) {
-    uint64_t name = read_pointer(program, typeinfo + NAME_AT);
-    require_place_for_types(program, name);
-    if (!add_to_lineage(program, info, memory_string(program, name, TL_NAME_MAX)))
+    if (!add_to_lineage(info, read_class_name(program, typeinfo, &program->lasting)))
       return;
     typeinfo = first_base_of(program, typeinfo);
   }
@@ -94,9 +104,8 @@ static void name_from_symbols(struct program *program, struct class_info *info) 
   for (size_t i = 0; i < count && info->depth == 0; i++)
     if (symbols[i].address + VTABLE_PREFIX == info->vtable &&
         string_starts_with(symbols[i].name, VTABLE_OF))
-      add_to_lineage(
-          program, info,
-          string_printable(program->request->arena, symbols[i].name + strlen(VTABLE_OF)));
+      add_to_lineage(info, demangle_class(&program->lasting,
+          string_printable(program->request->arena, symbols[i].name + strlen(VTABLE_OF))));
 }
 
 const struct class_info *rtti_class_of(struct program *program, uint64_t object) {
@@ -140,10 +149,79 @@ bool rtti_is_a(struct program *program, uint64_t object, const char *base) {
   return attempt_end(attempt, ERRORS_OF_A_WILD_POINTER) && class_is_a(info, base);
 }
 
+static void fail_as_other_class(struct program *program, uint64_t object,
+                                const struct class_info *info, const char *base) {
+  error_set(&program->request->error, ERROR_INVALID, "0x%" PRIx64 " is a %.200s, not a %s", object,
+            class_name(info), base);
+}
+
 const struct class_info *rtti_require(struct program *program, uint64_t object, const char *base) {
   const struct class_info *info = rtti_class_of(program, object);
   if (!class_is_a(info, base))
-    error_set(&program->request->error, ERROR_INVALID, "0x%" PRIx64 " is a %.200s, not a %s",
-              object, class_name(info), base);
+    fail_as_other_class(program, object, info, base);
   return info;
+}
+
+/* ---- Finding a base */
+
+struct base_search {
+  struct program *program;
+  const char *base;
+  int classes_left;
+};
+
+static uint64_t search_class(struct base_search *search, uint64_t typeinfo, uint64_t object);
+
+/* Each in the list has its type, and then its offset above some flags. That of a virtual base says
+ * where in the vtable the real offset is. */
+static uint64_t search_listed_base(struct base_search *search, uint64_t listed, uint64_t object) {
+  enum { FLAG_BITS = 8, IS_VIRTUAL = 1 };
+  struct program *program = search->program;
+  uint64_t offset_and_flags = read_pointer(program, listed + sizeof(uint64_t));
+  uint64_t offset = (uint64_t)((int64_t)offset_and_flags >> FLAG_BITS);
+  if (offset_and_flags & IS_VIRTUAL)
+    offset = read_pointer(program, memory_word(program, object) + offset);
+  return search_class(search, read_pointer(program, listed), object + offset);
+}
+
+static uint64_t search_bases(struct base_search *search, uint64_t typeinfo, uint64_t object) {
+  enum { LISTED_BYTES = 16 };
+  uint64_t word = read_pointer(search->program, typeinfo + BASE_AT);
+  uint64_t count = count_listed_bases(word);
+  if (count == 0)
+    return search_class(search, word, object);
+  uint64_t found = 0;
+  for (uint64_t i = 0; i < count && !found; i++)
+    found = search_listed_base(search, typeinfo + BASES_AT + i * LISTED_BYTES, object);
+  return found;
+}
+
+/* As in walk_typeinfo, each branch ends with something that is no class. */
+static uint64_t search_class(struct base_search *search, uint64_t typeinfo, uint64_t object) {
+  struct program *program = search->program;
+  if (search->classes_left-- <= 0)
+    return 0;
+  struct attempt attempt = attempt_begin(program->request);
+  const char *name = read_class_name(program, typeinfo, program->request->arena);
+  uint64_t found = 0;
+  if (name)
+    found = string_equals(name, search->base) ? object : search_bases(search, typeinfo, object);
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) ? found : 0;
+}
+
+uint64_t rtti_whole_object(struct program *program, uint64_t object) {
+  return object + read_pointer(program, memory_word(program, object) - VTABLE_PREFIX);
+}
+
+uint64_t rtti_require_base(struct program *program, uint64_t object, const char *base) {
+  enum { CLASS_LIMIT = 64 };
+  const struct class_info *info = rtti_class_of(program, object);
+  if (!request_ok(program->request))
+    return 0;
+  struct base_search search = {.program = program, .base = base, .classes_left = CLASS_LIMIT};
+  uint64_t typeinfo = read_pointer(program, info->vtable - TYPEINFO_BEFORE_VTABLE);
+  uint64_t found = search_class(&search, typeinfo, rtti_whole_object(program, object));
+  if (!found)
+    fail_as_other_class(program, object, info, base);
+  return found;
 }

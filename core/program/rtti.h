@@ -31,5 +31,13 @@ bool rtti_is_a(struct program *program, uint64_t object, const char *base);
 /* As rtti_class_of, but it is an error if the class is not `base` or derived from it. */
 const struct class_info *rtti_require(struct program *program, uint64_t object, const char *base);
 
+/* Returns where the part of class `base` lies in the object that `object` is a part of. Unlike a
+ * lineage, this goes through every base, and virtual ones too. It is an error if there is no such
+ * object or base, and the result is then 0. */
+uint64_t rtti_require_base(struct program *program, uint64_t object, const char *base);
+
+/* Returns the start of the whole object that the polymorphic `object` is a part of. */
+uint64_t rtti_whole_object(struct program *program, uint64_t object);
+
 /* The C++ name of a mangled type or symbol, in `arena`. Null if it is neither. */
 const char *rtti_demangle(struct arena *arena, const char *mangled);

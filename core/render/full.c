@@ -1,5 +1,6 @@
 #include "render/full.h"
 
+#include "base/numbers.h"
 #include "render/header.h"
 #include "render/line.h"
 #include "tensor/doubts.h"
@@ -39,9 +40,11 @@ static void add_tensor(struct request *request, const struct tensor *tensor,
 
 static bool holds_tensors(const struct sequence *sequence) {
   enum { LOOKED_AT = 64 };
-  for (uint64_t i = 0; i < sequence->count && i < LOOKED_AT; i++)
-    if (item_element(sequence, i).kind == ITEM_TENSOR)
+  for (uint64_t i = 0; i < sequence->count && i < LOOKED_AT; i++) {
+    enum item_kind kind = item_element(sequence, i).kind;
+    if (kind == ITEM_TENSOR || kind == ITEM_KEYED)
       return true;
+  }
   return false;
 }
 
@@ -57,12 +60,53 @@ static void add_rows(struct request *request, const struct sequence *sequence,
   }
 }
 
+static void add_entries(struct request *request, const struct keyed *keyed,
+                        const struct print_options *options, struct text *text) {
+  bool is_dict = keyed->kind == KEYED_DICT;
+  if (is_dict)
+    text_format(text, "dict of %zu", keyed->count);
+  else
+    text_add(text, keyed->class_name);
+  for (size_t i = 0; i < keyed->count && text->length <= options->max_output; i++) {
+    if (!request_keep_going(request, "reading", (double)i / (double)keyed->count))
+      return;
+    const char *key = keyed_key_text(keyed, &keyed->entries[i]);
+    struct item value = keyed_value(keyed, &keyed->entries[i]);
+    const char *line = line_render(request, &value, options, ONE_LINE_WIDTH);
+    if (is_dict)
+      text_format(text, "\n[%s] %s", key, line);
+    else
+      text_format(text, "\n  %s = %s", key, line);
+  }
+}
+
+static void add_module(struct request *request, const struct keyed *module,
+                       const struct print_options *options, struct text *text) {
+  enum { WIDTH_LIMIT = 60 };
+  struct array all = keyed_list_weights(module);
+  const struct weight *weights = all.items;
+  line_add_module(text, module, &all);
+  size_t width = 0;
+  for (size_t i = 0; i < all.count; i++)
+    width = MAX(width, MIN(strlen(weights[i].entry.key), WIDTH_LIMIT));
+  for (enum keyed_role role = KEYED_PARAMETER; role <= KEYED_SUBMODULE; role++)
+    for (size_t i = 0; i < all.count && text->length <= options->max_output; i++)
+      if (weights[i].entry.role == role)
+        text_format(text, "\n  %-*s  %s%s", (int)width, keyed_key_text(module, &weights[i].entry),
+                    line_render(request, &weights[i].item, options, ONE_LINE_WIDTH),
+                    role == KEYED_BUFFER ? "  buffer" : "");
+}
+
 void full_render(struct request *request, const struct item *item, tensor_renderer *render,
                  const char *header_tail, const struct print_options *options, struct text *text) {
   if (item->kind == ITEM_TENSOR)
     add_tensor(request, item->tensor, render, header_tail, options, text);
   else if (item->kind == ITEM_SEQUENCE && holds_tensors(&item->sequence))
     add_rows(request, &item->sequence, options, text);
+  else if (item_is_module(item))
+    add_module(request, item->keyed, options, text);
+  else if (item->kind == ITEM_KEYED)
+    add_entries(request, item->keyed, options, text);
   else /* a little over the limit, so that cutting it is reported */
     text_add(text, line_render(request, item, options, options->max_output + ONE_LINE_WIDTH));
 }

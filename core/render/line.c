@@ -129,6 +129,55 @@ static void add_sequence(struct line *line, const struct sequence *sequence, int
   text_add(&line->text, sequence->is_tuple ? ")" : "]");
 }
 
+static void add_entries(struct line *line, const struct keyed *keyed, int nesting) {
+  for (size_t i = 0; i < keyed->count && request_ok(line->request); i++) {
+    if (nesting >= NESTING_LIMIT) {
+      text_add(&line->text, "...");
+      return;
+    }
+    if (i > 0)
+      text_add(&line->text, ", ");
+    size_t start = line->text.length;
+    const struct keyed_entry *entry = &keyed->entries[i];
+    text_format(&line->text, "%s%s", keyed_key_text(keyed, entry),
+                keyed->kind == KEYED_DICT ? ": " : "=");
+    struct item value = keyed_value(keyed, entry);
+    add_item(line, &value, nesting + 1);
+    if (drop_if_too_long(line, start, ending_size(i == keyed->count - 1)))
+      return;
+  }
+}
+
+void line_add_module(struct text *text, const struct keyed *module, const struct array *weights) {
+  size_t counts[KEYED_SUBMODULE + 1] = {0};
+  for (size_t i = 0; i < weights->count; i++)
+    counts[((const struct weight *)weights->items)[i].entry.role]++;
+  size_t parameters = counts[KEYED_PARAMETER];
+  size_t buffers = counts[KEYED_BUFFER];
+  size_t unread = counts[KEYED_PACKED] + counts[KEYED_SUBMODULE];
+  text_format(text, "%s with %zu parameter%s and %zu buffer%s", module->class_name, parameters,
+              parameters == 1 ? "" : "s", buffers, buffers == 1 ? "" : "s");
+  if (unread > 0)
+    text_format(text, ", and %zu part%s unread", unread, unread == 1 ? "" : "s");
+}
+
+static void add_keyed(struct line *line, const struct keyed *keyed, int nesting) {
+  if (keyed->kind == KEYED_MODULE && nesting > 0) {
+    text_format(&line->text, "%s(...)", keyed->class_name);
+  } else if (keyed->kind == KEYED_MODULE) {
+    struct array weights = keyed_list_weights(keyed);
+    line_add_module(&line->text, keyed, &weights);
+  } else if (keyed->kind == KEYED_OBJECT) {
+    text_format(&line->text, "%s(", keyed->class_name);
+    add_entries(line, keyed, nesting);
+    text_add(&line->text, ")");
+  } else {
+    text_add(&line->text, "{");
+    add_entries(line, keyed, nesting);
+    text_add(&line->text, "}");
+  }
+}
+
 static void add_item(struct line *line, const struct item *item, int nesting) {
   switch (item->kind) {
   case ITEM_TEXT:
@@ -139,6 +188,9 @@ static void add_item(struct line *line, const struct item *item, int nesting) {
     break;
   case ITEM_SEQUENCE:
     add_sequence(line, &item->sequence, nesting);
+    break;
+  case ITEM_KEYED:
+    add_keyed(line, item->keyed, nesting);
     break;
   }
 }

@@ -1,8 +1,9 @@
 /* An item as one line, for backtraces, structs and containers. */
 #pragma once
 
+#include "base/text.h"
 #include "render/options.h"
-#include "tensor/item.h"
+#include "tensor/keyed.h"
 
 /* What ends a line whose values are in doubt. */
 #define DOUBT_MARK " (?)"
@@ -16,3 +17,6 @@ enum { ONE_LINE_WIDTH = 120 };
  * reason. An error that cannot become a reason, such as an interrupt, stays as the request's. */
 const char *line_render(struct request *request, const struct item *item,
                         const struct print_options *options, size_t room);
+
+/* Adds a module's line, given what keyed_list_weights returns for it. */
+void line_add_module(struct text *text, const struct keyed *module, const struct array *weights);

@@ -82,6 +82,16 @@ static struct pattern pattern_of(struct grouping *grouping, const struct heap_no
   return pattern;
 }
 
+static const char *group_of_native(struct arena *arena, const struct heap_node *node) {
+  enum step_kind kind = node->tie.step->kind;
+  if (kind == STEP_GRADIENT)
+    return arena_format(arena, "gradients of %s", group_of_native(arena, node->tie.parent));
+  while (node->tie.parent)
+    node = node->tie.parent;
+  return arena_format(arena, "%s.%s()", node->tie.step->name,
+                      kind == STEP_PARAMETER ? "parameters" : "buffers");
+}
+
 static const char *group_of(struct grouping *grouping, const struct heap_node *node, int depth) {
   struct arena *arena = arena_of(grouping);
   if (!node || node->tie.kind == TIE_NONE || depth > HOLDERS_FOLLOWED)
@@ -90,6 +100,8 @@ static const char *group_of(struct grouping *grouping, const struct heap_node *n
     return "fake tensors, made for tracing";
   if (tie_is_path(&node->tie))
     return pattern_of(grouping, node).text;
+  if (node->tie.kind == TIE_NATIVE)
+    return group_of_native(arena, node);
   const char *outer = group_of(grouping, node->tie.parent, depth + 1);
   switch (node->tie.kind) {
   case TIE_COPY:

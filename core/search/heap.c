@@ -95,6 +95,15 @@ struct heap_node *heap_find(const struct heap *heap, uint64_t address) {
   return address_map_get_pointer(&heap->by_address, address);
 }
 
+struct heap_node *heap_add_native_module(struct heap *heap, uint64_t object) {
+  struct heap_node *node = heap_find(heap, object);
+  if (!node) {
+    node = add_node(heap, 0, NODE_IS_PLAIN);
+    address_map_put_pointer(&heap->by_address, object, node);
+  }
+  return node;
+}
+
 bool heap_is_untied(const struct heap *heap, uint64_t address) {
   const struct heap_node *node = heap_find(heap, address);
   return !node || node->tie.kind == TIE_NONE;

@@ -48,13 +48,14 @@ struct root {
   enum tier tier; /* an earlier one makes better names */
 };
 
-/* Why a node is alive. search/paths.h chooses the first three kinds, and search/holders.h the rest.
- */
+/* Why a node is alive. search/paths.h chooses the first three kinds, search/native_models.h the next,
+ * and search/holders.h the rest. */
 enum tie_kind {
   TIE_NONE,
   TIE_ROOT,     /* `root` */
   TIE_STEP,     /* `step`, from `parent` */
   TIE_DEEP,     /* too many steps, from `parent` */
+  TIE_NATIVE,   /* C++ has `step`, whose `name` is a whole expression, from `parent` if any */
   TIE_COPY,     /* FSDP gathers the parameter `parent` into it */
   TIE_BUCKET,   /* bucket `number` of the module `parent`, or its view for `other` */
   TIE_SAVED,    /* by the node `number` of the graph behind `parent`, which may be null */
@@ -137,6 +138,9 @@ bool heap_entry_is_untied(const struct heap *heap, size_t place);
 
 /* Returns a tensor's node, which is made if need be. Null unless the tensor is live. */
 struct heap_node *heap_add_tensor(struct heap *heap, struct tensor_identity tensor);
+
+/* Returns the node of a module that C++ holds, which is made if need be. */
+struct heap_node *heap_add_native_module(struct heap *heap, uint64_t object);
 
 /* Gives the node its tie and the next rank, and returns true, unless it is null or has a tie. */
 bool heap_tie(struct heap *heap, struct heap_node *node, struct tie tie);

@@ -221,7 +221,8 @@ struct locating {
 };
 
 static bool is_member_of(const struct heap_node *node, enum step_kind kind) {
-  return node->tie.kind == TIE_STEP && node->tie.step->kind == kind;
+  bool has_step = node->tie.kind == TIE_STEP || node->tie.kind == TIE_NATIVE;
+  return has_step && node->tie.parent && node->tie.step->kind == kind;
 }
 
 static const struct heap_node *common_module(const struct heap_node *left,

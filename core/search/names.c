@@ -3,6 +3,7 @@
 #include "base/attempt.h"
 #include "python/interpreter.h"
 #include "search/holders.h"
+#include "search/native_models.h"
 #include "search/paths.h"
 
 #include <inttypes.h>
@@ -35,6 +36,7 @@ static void tie_all(struct names *names, const struct tensor_identity *wanted, s
     paths_choose_unwritten(heap);
     holders_tie_distributed(heap);
   }
+  native_models_tie(heap, names->speller.judge);
   holders_tie_remaining(heap);
 }
 
@@ -182,6 +184,10 @@ static const char *describe_holder(struct names *names, const struct heap_node *
 
 static struct label label_of(struct names *names, const struct heap_node *node, int depth) {
   struct label label = {.is_copy = node->tie.kind == TIE_COPY};
+  if (node->tie.kind == TIE_NATIVE) {
+    label.name = node->tie.step->name;
+    return label;
+  }
   if (!tie_is_path(&node->tie)) {
     label.holder = describe_holder(names, node, depth);
     return label;

@@ -66,7 +66,8 @@ static void search_buffer(struct prober *prober, uint64_t start, size_t end) {
   const struct object_filter filter = *prober->filter;
   const uint64_t impossible_bits = prober->impossible_bits;
   const unsigned char *bytes = prober->buffer;
-  for (size_t at = 0; at < end; at += ALIGNMENT)
+  const size_t step = filter.may_be_at_any_word ? sizeof(uint64_t) : ALIGNMENT;
+  for (size_t at = 0; at < end; at += step)
     if ((bytes[at + filter.sign.offset] & filter.sign.mask) == filter.sign.value &&
         may_be_pointer(word_at(bytes + at), impossible_bits) &&
         filter.is_plausible(filter.context, bytes + at))

@@ -4,10 +4,13 @@
 
 #include "search/heap.h"
 
-/* Tells whether an expression would leave `name` to Python. It would not if the debugger has a
- * variable of that name, or the grammar a word. */
+/* What only the evaluator of expressions can say. */
 struct name_judge {
+  /* Whether an expression would leave `name` to Python. It would not if the debugger has a variable
+   * of that name, or the grammar a word. */
   bool (*is_free)(const void *context, const char *name);
+  /* As module_paths_list, in expr/module_paths.h. */
+  struct array (*list_module_paths)(const void *context, const struct array *found);
   const void *context;
 };
 

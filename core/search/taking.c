@@ -174,6 +174,7 @@ bool census_take(struct program *program, const struct family *const *families,
   struct request *request = program->request;
   *census = census_create(program, families);
   census->was_searched = true;
+  census->threads = means.threads;
   if (!program_require_stopped(program))
     return false;
   census->regions = program_regions(program);

@@ -44,6 +44,8 @@ static bool has_values(const struct tensor *tensor) {
 static int64_t count_rows(struct item item) {
   if (item.kind == ITEM_SEQUENCE)
     return (int64_t)item.sequence.count;
+  if (item.kind == ITEM_KEYED)
+    return (int64_t)item.keyed->count;
   if (item.kind != ITEM_TENSOR)
     return 0;
   const struct tensor *tensor = tensor_unwrap(item.tensor);
@@ -166,6 +168,12 @@ static struct entry child_of(struct request *request, const struct entry *parent
                           .item = parent->item,
                           .first_row = row,
                           .end_row = end};
+  }
+  if (parent->item.kind == ITEM_KEYED) {
+    const struct keyed *keyed = parent->item.keyed;
+    const char *key = keyed_key_text(keyed, &keyed->entries[row]);
+    return entry_of(keyed->kind == KEYED_DICT ? arena_format(request->arena, "[%s]", key) : key,
+                    ENTRY_WHOLE, keyed_value(keyed, &keyed->entries[row]));
   }
   const char *name = arena_format(request->arena, "[%" PRId64 "]", row);
   if (parent->item.kind == ITEM_SEQUENCE)

@@ -9,11 +9,12 @@
 
 /* A description that does not fit its type is shown in place of the value, since failing would hide
  * the rest of a backtrace. */
-static struct item read_with(struct program *program, const struct printer *printer,
-                             struct value value) {
+static struct item read_value(struct registry *registry, struct program *program,
+                              struct value value) {
+  struct item item = item_from_text("");
   struct error misfit;
   struct attempt attempt = attempt_begin(program->request);
-  struct item item = printer_read(program, printer, value);
+  registry_read(registry, program, value, &item);
   attempt_end_keeping(attempt, ERROR_DESCRIPTION, &misfit);
   if (misfit.kind == ERROR_NONE)
     return item;
@@ -26,14 +27,13 @@ static struct item read_item(struct invocation *invocation, const struct tl_valu
   bool is_pointer = value.type->kind == TL_TYPE_POINTER;
   if (is_pointer)
     value = value_target(invocation->program, value);
-  const struct printer *printer = registry_printer(invocation->scope.registry, request, value.type);
-  if (!printer) {
+  if (!registry_printer(invocation->scope.registry, invocation->program, value.type)) {
     error_set(&request->error, ERROR_REFUSED, "no printer for %s", value.type->name);
     return item_from_text("");
   }
   if (is_pointer && value.address == 0 && request_ok(request))
     return item_from_text("<null>");
-  return read_with(invocation->program, printer, value);
+  return read_value(invocation->scope.registry, invocation->program, value);
 }
 
 const char *printing_format(struct invocation *invocation, const struct tl_value *value,

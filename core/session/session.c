@@ -316,6 +316,14 @@ enum tl_printer tl_prints(struct tl_session *session, const char *type_name) {
   }
 }
 
+enum tl_printer tl_prints_heirs(struct tl_session *session, const char *base_name) {
+  enum tl_printer printer = tl_prints(session, base_name);
+  if (printer == TL_PRINTS_NOTHING)
+    return printer;
+  return registry_match(session->registry, base_name)->printer.is_inherited ? printer
+                                                                            : TL_PRINTS_NOTHING;
+}
+
 const char *tl_alias(uint32_t index, const char **prefix) {
   /* The names in PyTorch's own GDB script. */
   static const char *const NAMES[] = {"torch-tensor-repr", "torch-int-array-ref-repr",

@@ -89,6 +89,8 @@ static const char *describe_non_tensor(struct arena *arena, const struct item *i
     return item->tensor->reason;
   if (item->kind == ITEM_TEXT)
     return arena_format(arena, "%.200s, not a tensor", item->text);
+  if (item->kind == ITEM_KEYED)
+    return arena_format(arena, "%s: name one of its tensors", item->text);
   return "a list: index it to get a tensor";
 }
 

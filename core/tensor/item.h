@@ -1,5 +1,5 @@
 /* What a value in the program turns out to be: a tensor, something small that is shown as plain
- * text, or a sequence of further items. An item owns nothing: it points into the request's arena or
+ * text, or a sequence or a dict of further items. An item owns nothing: it points into the request's arena or
  * at constants. */
 #pragma once
 
@@ -24,7 +24,7 @@ struct sequence {
   bool is_tuple;             /* it is shown in parentheses, not brackets */
 };
 
-enum item_kind { ITEM_TEXT, ITEM_TENSOR, ITEM_SEQUENCE };
+enum item_kind { ITEM_TEXT, ITEM_TENSOR, ITEM_SEQUENCE, ITEM_KEYED };
 
 /* Only the member that `kind` names is set. */
 struct item {
@@ -34,6 +34,7 @@ struct item {
   struct typed_number number;
   struct tensor *tensor;
   struct sequence sequence;
+  const struct keyed *keyed; /* see tensor/keyed.h; `text` then says what it is, as `a dict` */
 };
 
 /* Each returns an item that points to its argument, which is not copied. */

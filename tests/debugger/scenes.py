@@ -4,11 +4,12 @@ import contextlib
 import re
 import shutil
 import struct
+import subprocess
 from pathlib import Path
 
 from debuggers import without_address
 from gpu_dumps import Dump
-from programs import SOURCES, ask, build, linking, locked
+from programs import CACHE, SOURCES, ask, build, digest, linking, locked
 
 
 def described(compiler):
@@ -57,6 +58,15 @@ def paddle(compiler, python):
     flags = ["-std=c++17", "-shared", "-fPIC", f"-I{package}/include", f"-I{compatible}"]
     flags += linking(f"{package}/libs", "-lphi_core", "-lcommon", "-Wl,--disable-new-dtags")
     return [python, SOURCES / "in_paddle.py", build("paddle.cpp", compiler, *flags)]
+
+
+def modules(compiler, torch):
+    scripted = CACHE / f"scripted-{digest((torch.python, (SOURCES / 'scripted.py').read_text()))}"
+    with locked(scripted):
+        if not scripted.exists():
+            subprocess.run([torch.python, SOURCES / "scripted.py", scripted], check=True)
+    flags = (f"-I{torch.headers}/torch/csrc/api/include", f'-DSCRIPTED="{scripted}"')
+    return [torch.build("modules.cpp", compiler, flags)]
 
 
 # Each builds a scene's program, and gives its command line.

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <vector>
 
+static const char *expectations_path;
 static FILE *expectations;
 
 // `at` takes an index, and gives the element there.
@@ -35,6 +36,7 @@ template <class T> T &garbage() {
 static void scene();
 
 int main(int, char **arguments) {
-  expectations = std::fopen(arguments[1], "w");
+  expectations_path = arguments[1];
+  expectations = std::fopen(expectations_path, "w");
   scene();
 }

@@ -199,6 +199,8 @@ void state_add_item(struct state *state, const char *key, struct item item) {
     for (uint64_t i = 0; i < item.sequence.count && request_ok(state->request); i++)
       state_add_item(state, state_key_at(state, key, i), item_element(&item.sequence, i));
     state_close_list(state);
+  } else if (item.kind == ITEM_KEYED) {
+    state_add_keyed(state, key, item.keyed);
   } else if (item.has_number) {
     add_number(state, key, item.number);
   } else if (string_equals(item.text, "None")) {

@@ -22,4 +22,7 @@ void state_add_module(struct state *state, struct python *python, const char *ke
 void state_add_optimizer(struct state *state, struct python *python, const char *key,
                          uint64_t optimizer);
 
+/* What state_add_item does for a dict, an object or a module of C++'s, in keyed.c. */
+void state_add_keyed(struct state *state, const char *key, const struct keyed *keyed);
+
 #define STATE_BROKEN "it is damaged, or was being changed"

@@ -1,7 +1,7 @@
 #include "adapters/torch/boxed_call.h"
 
 #include "adapters/torch/effects.h"
-#include "adapters/torch/holders.h"
+#include "adapters/torch/ivalues.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
 #include "program/unwind.h"

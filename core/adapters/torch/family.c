@@ -3,6 +3,7 @@
 #include "adapters/torch/devices.h"
 #include "adapters/torch/impl.h"
 #include "adapters/torch/interned.h"
+#include "adapters/torch/modules.h"
 #include "adapters/torch/names.h"
 #include "adapters/torch/nodes.h"
 #include "adapters/torch/operators.h"
@@ -227,6 +228,8 @@ const struct family torch_family = {
     .read_node_details = torch_node_details,
     .read_saved_details = torch_saved_details,
     .maker_of = torch_maker_of,
+    .recognise_modules = torch_recognise_modules,
+    .module_at = torch_module_at,
     .operators = &torch_operators,
     .message_of = message_of,
 };

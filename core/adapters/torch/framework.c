@@ -102,6 +102,7 @@ const struct framework torch_framework = {
     .files = {.library_folders = "{.,lib,torch/lib,lib/*,lib/python*/site-packages/torch/lib}",
               .companion = "libtorch_cpu*.so*",
               .include_folders = "{..,../..}/include",
+              .inner_includes = "torch/csrc/api/include",
               .release_files = "torch/{headeronly,csrc/api/include/torch}/version.h",
               .major = "#define TORCH_VERSION_MAJOR ",
               .minor = "#define TORCH_VERSION_MINOR ",

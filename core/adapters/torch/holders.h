@@ -1,4 +1,4 @@
-/* Readers for the types that hold tensors: handles, optionals, lists and IValues.
+/* Readers for the types that hold tensors: handles, optionals and arrays.
  *
  * Each returns an item in the request's arena, and sets the request's error if the object cannot be
  * read or makes no sense. A container gives a sequence, whose elements are not read until asked
@@ -12,10 +12,9 @@ item_reader torch_item_handle; /* at::Tensor, or anything else that is a pointer
 item_reader torch_item_optional;     /* optional<at::Tensor>; `None` if it is empty */
 item_reader torch_item_optional_ref; /* at::OptionalTensorRef; `None` if it is empty */
 item_reader torch_item_maybe_owned;  /* c10::MaybeOwned<at::Tensor> */
-item_reader torch_item_ivalue;       /* c10::IValue; `<Tag>` for a kind that is not decoded */
-item_reader torch_item_list;         /* c10::List */
 
-/* The elements of these must be tensors, optional tensors, IValues, SymInts or longs. */
-item_reader torch_item_array_ref;    /* c10::ArrayRef */
+/* The elements of these must be tensors, optional tensors, stable handles, IValues, SymInts or
+ * longs. */
+item_reader torch_item_array_ref;    /* c10::ArrayRef, HeaderOnlyArrayRef or MiniArrayRef */
 item_reader torch_item_small_vector; /* c10::SmallVector */
 item_reader torch_item_vector;       /* std::vector */

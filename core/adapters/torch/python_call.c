@@ -3,7 +3,7 @@
 #include "adapters/objects.h"
 #include "adapters/python_items.h"
 #include "adapters/torch/effects.h"
-#include "adapters/torch/holders.h"
+#include "adapters/torch/ivalues.h"
 #include "program/frames.h"
 #include "program/modules.h"
 #include "program/unwind.h"

@@ -53,22 +53,11 @@ static uint64_t size_from_destructor(struct program *program, uint64_t node) {
   return size;
 }
 
-/* glibc puts a block's size before it, and says in the next block's that this one is in use. Other
- * allocators do not, and then this is 0 but for a coincidence. */
-static uint64_t size_from_allocator(struct program *program, uint64_t node) {
-  enum { FLAGS = 7, PREVIOUS_IN_USE = 1, ALIGNMENT = 16 };
-  struct attempt attempt = attempt_begin(program->request);
-  uint64_t size = memory_word(program, node - WORD) & ~(uint64_t)FLAGS;
-  bool is_block = size > 0 && size <= OBJECT_LIMIT && size % ALIGNMENT == 0 &&
-                  (memory_word(program, node + size - WORD) & PREVIOUS_IN_USE);
-  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_block ? size - WORD : 0;
-}
-
 /* Reading past the end would credit the node with its neighbour's tensors, so the smaller answer
  * counts. 0 if there is none. */
 static uint64_t size_of_node(struct program *program, uint64_t node) {
   uint64_t least = torch_size_of(program, T_NODE);
-  uint64_t answers[] = {size_from_destructor(program, node), size_from_allocator(program, node)};
+  uint64_t answers[] = {size_from_destructor(program, node), memory_block_size(program, node)};
   uint64_t size = 0;
   for (size_t i = 0; i < COUNT_OF(answers); i++)
     if (answers[i] >= least && answers[i] <= OBJECT_LIMIT && (!size || answers[i] < size))

@@ -5,6 +5,8 @@
 #include "adapters/family.h"
 #include "layout/framework.h"
 
+#define MODULE_HEADER "torch/csrc/api/include/torch/nn/module.h"
+
 // clang-format off
 /* X(id, name, group, header, definition) */
 #define TORCH_TYPES(X) \
@@ -49,6 +51,22 @@
     "using MaybeOwned = c10::MaybeOwned<at::Tensor>;") \
   X(INTERNED, "c10::InternedStrings", "values", "ATen/core/interned_strings_class.h", NULL) \
   X(SYMBOL, "c10::InternedStrings::SymbolInfo", "values", "ATen/core/interned_strings_class.h", NULL) \
+  \
+  X(DICT, "c10::detail::DictImpl", "values", "ATen/core/ivalue.h", NULL) \
+  X(DICT_ENTRY, "tensorloupe::DictEntry", "values", "ATen/core/ivalue.h", \
+    "using DictEntry = ska_ordered::detailv3::sherwood_v3_entry<std::pair<c10::IValue, c10::IValue>>;") \
+  X(OBJECT, "c10::ivalue::Object", "values", "ATen/core/ivalue.h", NULL) \
+  X(CLASS, "c10::ClassType", "values", "ATen/core/class_type.h", NULL) \
+  X(ATTRIBUTE, "c10::ClassAttribute", "values", "ATen/core/class_type.h", NULL) \
+  X(ATTRIBUTE_KIND, "c10::AttributeKind", "values", "ATen/core/class_type.h", NULL) \
+  \
+  X(MODULE, "torch::nn::Module", "modules", MODULE_HEADER, NULL) \
+  X(ORDERED, "tensorloupe::OrderedDict", "modules", MODULE_HEADER, \
+    "using OrderedDict = decltype(torch::nn::Module::parameters_);") \
+  X(NAMED_TENSOR, "tensorloupe::NamedTensor", "modules", MODULE_HEADER, \
+    "using NamedTensor = decltype(torch::nn::Module::parameters_)::Item;") \
+  X(NAMED_MODULE, "tensorloupe::NamedModule", "modules", MODULE_HEADER, \
+    "using NamedModule = decltype(torch::nn::Module::children_)::Item;") \
   \
   X(COO, "at::SparseTensorImpl", "kinds", "ATen/SparseTensorImpl.h", NULL) \
   X(COMPRESSED, "at::SparseCsrTensorImpl", "kinds", "ATen/SparseCsrTensorImpl.h", NULL) \
@@ -184,6 +202,28 @@
   X(MAYBE_OWNED_TENSOR, MAYBE_OWNED, "own_") \
   X(SYMBOL_QUALIFIED, SYMBOL, "qual_name._M_dataplus._M_p") \
   X(SYMBOL_UNQUALIFIED, SYMBOL, "unqual_name._M_dataplus._M_p") \
+  X(DICT_COUNT, DICT, "dict.num_elements") \
+  X(DICT_SENTINEL, DICT, "dict.sentinel") \
+  X(DICT_ENTRY_NEXT, DICT_ENTRY, "next") \
+  X(DICT_ENTRY_PREVIOUS, DICT_ENTRY, "prev") \
+  X(DICT_ENTRY_KEY, DICT_ENTRY, "value.first") \
+  X(DICT_ENTRY_VALUE, DICT_ENTRY, "value.second") \
+  X(OBJECT_CLASS, OBJECT, "type_.type_") \
+  X(OBJECT_SLOTS, OBJECT, "slots_") \
+  X(CLASS_HAS_NAME, CLASS, ENGAGED("name_")) \
+  X(CLASS_NAME, CLASS, "name_.~qualifiedName_._M_dataplus._M_p") \
+  X(CLASS_ATTRIBUTES, CLASS, "attributes_") \
+  X(CLASS_IS_MODULE, CLASS, "isModule_") \
+  X(ATTRIBUTE_ROLE, ATTRIBUTE, "kind_") \
+  X(ATTRIBUTE_NAME, ATTRIBUTE, "attributeName_._M_dataplus._M_p") \
+  X(MODULE_PARAMETERS, MODULE, "parameters_") \
+  X(MODULE_BUFFERS, MODULE, "buffers_") \
+  X(MODULE_CHILDREN, MODULE, "children_") \
+  X(ORDERED_ITEMS, ORDERED, "items_") \
+  X(ORDERED_COUNT, ORDERED, "index_.~_M_element_count") \
+  X(ORDERED_LOAD_FACTOR, ORDERED, "index_.~_M_max_load_factor") \
+  X(NAMED_KEY, NAMED_TENSOR, "pair_.first._M_dataplus._M_p") \
+  X(NAMED_VALUE, NAMED_TENSOR, "pair_.second") \
   X(COO_SPARSE_RANK, COO, "sparse_dim_") \
   X(COO_INDICES, COO, "indices_") \
   X(COO_VALUES, COO, "values_") \

@@ -1,7 +1,7 @@
 #include "adapters/torch/typed_values.h"
 
 #include "adapters/torch/devices.h"
-#include "adapters/torch/holders.h"
+#include "adapters/torch/ivalues.h"
 #include "adapters/torch/interned.h"
 #include "adapters/torch/names.h"
 #include "adapters/torch/small.h"
