@@ -51,7 +51,7 @@ CPP_FILES = $(wildcard scripts/*.cpp tests/*/*.cpp tests/*/*.cu)
 LINTERS := $(BUILD)/linters/bin
 TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
 TESTS ?= tests/debugger
-WHEELS := $(BUILD)/safetensors $(BUILD)/nvrtc
+WHEELS := $(BUILD)/safetensors $(BUILD)/nvrtc $(BUILD)/cccl-12 $(BUILD)/cccl-13
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
@@ -138,6 +138,13 @@ $(BUILD)/safetensors:
 $(BUILD)/nvrtc:
 	"$$(scripts/deps.sh --pip)" -m pip install -q --root-user-action ignore --no-deps --target $@ nvidia-cuda-nvrtc==13.0.88
 
+# The headers of CUDA 12 and 13 have different implementations of mdspan, which g++ compiles.
+$(BUILD)/cccl-12:
+	"$$(scripts/deps.sh --pip)" -m pip install -q --root-user-action ignore --no-deps --target $@ nvidia-cuda-cccl-cu12==12.9.27
+
+$(BUILD)/cccl-13:
+	"$$(scripts/deps.sh --pip)" -m pip install -q --root-user-action ignore --no-deps --target $@ nvidia-cuda-cccl==13.3.5.0.6
+
 test:
 	@scripts/deps.sh build demo test dist
 	@$(MAKE) -s -j$(JOBS) test-unit all $(WHEELS)
@@ -178,7 +185,7 @@ test-gpu: all
 
 fuzz:
 	@scripts/deps.sh build demo test fuzz
-	@$(MAKE) -s -j$(JOBS) all $(BUILD)/fuzz/fuzzer $(BUILD)/nvrtc
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/fuzz/fuzzer $(WHEELS)
 	PYTHONPATH=tests/debugger python3 tests/fuzz/fuzz.py --python="$$(scripts/deps.sh --python)" $(FUZZ)
 
 BENCHMARK := PYTHONPATH=tests/debugger python3 tests/benchmark

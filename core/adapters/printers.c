@@ -1,7 +1,8 @@
 #include "adapters/printers.h"
 
 #include "adapters/dlpack.h"
-#include "adapters/eigen.h"
+#include "adapters/eigen/dense.h"
+#include "adapters/eigen/sparse.h"
 #include "adapters/ggml.h"
 #include "adapters/numpy.h"
 #include "adapters/opencv.h"
@@ -13,6 +14,7 @@
 #include "adapters/torch/modules.h"
 #include "adapters/torch/small.h"
 #include "adapters/torch/stable.h"
+#include "adapters/xtensor.h"
 #include "base/numbers.h"
 #include "python/object.h"
 
@@ -37,6 +39,10 @@ static struct item read_at_tensor(struct program *program, struct value value) {
     .match = "Eigen::" NAME "<*>", .library = "Eigen", .read = eigen_item,                         \
     .scope = SCOPE_POINTERS, .accepts = eigen_accepts                                              \
   }
+
+#define XTENSOR(MATCH, READ) \
+  { .match = (MATCH), .library = "xtensor", .read_view = (READ), .scope = SCOPE_POINTERS, \
+    .accepts = xtensor_accepts }
 
 /* The element types that holders.c can step through. */
 #define CONTAINER(name, read, scope)                                                               \
@@ -133,6 +139,12 @@ static const struct printer PRINTERS[] = {
     EIGEN("Transpose"),
     EIGEN("ArrayWrapper"),
     EIGEN("MatrixWrapper"),
+    EIGEN("Diagonal"),
+    EIGEN("Reshaped"),
+    OTHER("Eigen::SparseMatrix<{number},*>", "Eigen", eigen_item_sparse),
+    OTHER("Eigen::Map<Eigen::SparseMatrix<{number},*>", "Eigen", eigen_item_sparse),
+    XTENSOR("xt::xview<*>", xtensor_item_view),
+    XTENSOR("xt::xstrided_view<*,xt::detail::flat_adaptor_getter<*>>", xtensor_item_flat_view),
     OTHER("ggml_tensor", "ggml", ggml_item),
     OTHER("cv::Mat", "OpenCV", opencv_item_mat),
     OTHER("cv::Mat_<*>", "OpenCV", opencv_item_mat),

@@ -11,16 +11,6 @@ enum printer_scope {
   SCOPE_POINTERS, /* when it prints a pointer to one */
 };
 
-/* For a type that is a view of another, which any printer may read. `read` returns false, and sets
- * no error, if the value's type has none. */
-struct inner_reader {
-  bool (*read)(void *context, struct program *program, struct value value, struct item *item);
-  void *context;
-};
-
-typedef struct item view_reader(struct program *program, struct value value,
-                                struct inner_reader inner);
-
 struct printer {
   const char *match;   /* a glob on the type's name, without typedefs and qualifiers */
   const char *library; /* the name that switches it on and off; null for a user's description */

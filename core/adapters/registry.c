@@ -74,7 +74,10 @@ static bool add_description(struct registry *registry, const char *file, const c
                             const struct yaml_node *node) {
   struct error error = {0};
   struct description *description = ARENA_NEW(&registry->arena, struct description, 1);
-  if (!description_parse(description, file, node, &error)) {
+  struct arena scratch = {.out_of_memory = registry->arena.out_of_memory};
+  bool is_sound = description_parse(description, file, node, &scratch, &error);
+  arena_clear(&scratch);
+  if (!is_sound) {
     note_problem(registry, file, &error);
     return false;
   }

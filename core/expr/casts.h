@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/operand.h"
-#include "expr/type_spelling.h"
+#include "grammar/type_spelling.h"
 
 /* Whether the spelling's base names a type here, and no variable hides it. Sets no error. */
 bool cast_names_type(const struct scope *scope, const struct type_spelling *spelling);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "expr/operand.h"
-#include "expr/parser.h"
+#include "grammar/parser.h"
 
 /* The grammar as this scope's names decide it. The scope must outlive it. */
 struct grammar evaluate_grammar(const struct scope *scope);

@@ -5,7 +5,7 @@
  * and sets no error for that, though a read that fails still does. */
 #pragma once
 
-#include "expr/scalar.h"
+#include "grammar/scalar.h"
 #include "expr/scope.h"
 #include "program/containers.h"
 #include "tensor/keyed.h"

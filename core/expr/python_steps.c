@@ -3,7 +3,7 @@
 #include "adapters/models.h"
 #include "adapters/objects.h"
 #include "adapters/python_items.h"
-#include "expr/literal.h"
+#include "grammar/literal.h"
 #include "python/containers.h"
 #include "python/interpreter.h"
 #include "python/numbers.h"

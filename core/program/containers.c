@@ -8,21 +8,28 @@ static bool is_a(struct value value, const char *start_of_name) {
   return string_starts_with(value.type->name, start_of_name);
 }
 
-/* A unique_ptr is a tuple whose two members have one name. The second is the deleter. */
-static bool find_tuple_head(struct program *program, struct value value, int nesting,
+/* A tuple's members all have one name, each in a base that has its position in its own. */
+static bool find_tuple_head(struct program *program, struct value value, int position, int nesting,
                             struct value *head) {
-  if (is_a(value, "std::_Head_base<0"))
-    return value_member(program, value, "_M_head_impl", head);
-  if (value.type->kind != TL_TYPE_STRUCT || nesting >= NESTING_LIMIT)
+  int64_t own_position;
+  if (is_a(value, "std::_Head_base<"))
+    return type_argument_number(program, value.type, 0, &own_position) &&
+           own_position == position && value_member(program, value, "_M_head_impl", head);
+  if (value.type->kind != TL_TYPE_STRUCT || nesting >= NESTING_LIMIT + position)
     return false;
   const struct member *members = type_members(program, value.type);
   for (uint32_t i = 0; i < value.type->member_count; i++) {
     struct value inner = value_beside(value, type_from_handle(program, members[i].type),
                                       (uint64_t)members[i].position / 8);
-    if (find_tuple_head(program, inner, nesting + 1, head))
+    if (find_tuple_head(program, inner, position, nesting + 1, head))
       return true;
   }
   return false;
+}
+
+bool value_tuple_element(struct program *program, struct value tuple, int position,
+                         struct value *element) {
+  return find_tuple_head(program, tuple, position, 0, element);
 }
 
 bool value_follow(struct program *program, struct value *value) {
@@ -30,7 +37,7 @@ bool value_follow(struct program *program, struct value *value) {
   if (is_a(*value, "std::shared_ptr<") || is_a(*value, "c10::intrusive_ptr<"))
     value_member(program, *value, "target_|_M_ptr", &pointer);
   else if (is_a(*value, "std::unique_ptr<"))
-    find_tuple_head(program, *value, 0, &pointer);
+    value_tuple_element(program, *value, 0, &pointer); /* the second is the deleter */
   if (pointer.type->kind != TL_TYPE_POINTER)
     return false;
   *value = value_target(program, pointer);
@@ -38,6 +45,14 @@ bool value_follow(struct program *program, struct value *value) {
 }
 
 static bool span_of_array(struct program *program, struct value array, struct span *span) {
+  int64_t length;
+  if (is_a(array, "std::array<") && type_argument_number(program, array.type, 1, &length) &&
+      length == 0) { /* it has no array inside */
+    *span = (struct span){.first = value_beside(array, type_argument(program, array.type, 0), 0),
+                          .is_bounded = true,
+                          .is_inside = true};
+    return true;
+  }
   if (is_a(array, "std::array<"))
     value_member(program, array, "_M_elems", &array);
   if (array.type->kind != TL_TYPE_ARRAY)
@@ -88,17 +103,19 @@ bool value_span(struct program *program, struct value value, struct span *span) 
   return true;
 }
 
-bool value_integers(struct program *program, struct value value, int count, int64_t *numbers) {
-  if (count == 0)
-    return true;
-  struct span span;
-  if (!value_span(program, value, &span) || !value_is_integer(span.first))
-    return false;
-  struct type *element = span.first.type;
-  if (span.is_bounded && span.bytes / element->size < (uint64_t)count)
+bool span_integers(struct program *program, const struct span *span, int count, int64_t *numbers) {
+  struct type *element = span->first.type;
+  if (!value_is_integer(span->first) ||
+      (span->is_bounded && span->bytes / element->size < (uint64_t)count))
     return false;
   for (int i = 0; i < count; i++)
     numbers[i] =
-        value_integer(program, value_beside(span.first, element, (uint64_t)i * element->size));
+        value_integer(program, value_beside(span->first, element, (uint64_t)i * element->size));
   return true;
+}
+
+bool value_integers(struct program *program, struct value value, int count, int64_t *numbers) {
+  struct span span;
+  return count == 0 ||
+         (value_span(program, value, &span) && span_integers(program, &span, count, numbers));
 }

@@ -15,6 +15,10 @@ struct span {
   bool is_inside;  /* the elements lie in the object itself: an array or a std::array */
 };
 
+/* Finds the element at `position` of a std::tuple, unless its type is empty. */
+bool value_tuple_element(struct program *program, struct value tuple, int position,
+                         struct value *element);
+
 /* Replaces a pointer, std::unique_ptr, std::shared_ptr or c10::intrusive_ptr with its pointee. */
 bool value_follow(struct program *program, struct value *value);
 
@@ -22,4 +26,5 @@ bool value_follow(struct program *program, struct value *value);
 bool value_span(struct program *program, struct value value, struct span *span);
 
 /* Fills `numbers` from the start of a span of integers. Also false if it has fewer than `count`. */
+bool span_integers(struct program *program, const struct span *span, int count, int64_t *numbers);
 bool value_integers(struct program *program, struct value value, int count, int64_t *numbers);

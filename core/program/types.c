@@ -189,7 +189,7 @@ bool type_argument_number(struct program *program, const struct type *type, int 
   if (*text == '(' && strrchr(text, ')')) /* an enumerator, as `(Order)1` */
     text = strrchr(text, ')') + 1;
   char *end;
-  *number = strtoll(text, &end, 0);
+  *number = (int64_t)strtoull(text, &end, 0); /* which wraps a negative one, and keeps a large one */
   if (end > text)
     return end[strspn(end, "uUlL")] == '\0';
   if (string_equals(text, "true") || string_equals(text, "false")) {

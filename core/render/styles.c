@@ -12,7 +12,7 @@
 
 const char *style_plain(struct request *request, const struct tensor *tensor,
                         const struct print_options *options) {
-  const struct tensor *inner = tensor_unwrap(tensor);
+  const struct tensor *inner = tensor_prefer_dense(tensor);
   if (inner->form != FORM_DENSE || inner->reason || inner->shape_only)
     return repr_render(request, inner, options);
   struct text text = text_create(request->arena);
@@ -54,7 +54,7 @@ static void write_streamed(struct text *text, enum number_kind kind, union numbe
 
 const char *style_flat(struct request *request, const struct tensor *tensor,
                        const struct print_options *options) {
-  tensor = tensor_unwrap(tensor);
+  tensor = tensor_prefer_dense(tensor);
   int64_t total = tensor_count(tensor);
   int64_t count = options->max_elements ? MIN(total, options->max_elements) : total;
   uint64_t room =
@@ -86,7 +86,7 @@ const char *style_paddle(struct request *request, const struct tensor *tensor,
                          const struct print_options *options) {
   const struct paddle_options *paddle = &options->paddle;
   struct text text = text_create(request->arena);
-  tensor = tensor_unwrap(tensor);
+  tensor = tensor_prefer_dense(tensor);
   if (paddle->name)
     text_format(&text, "Variable: %s\n", tensor_attribute_text(tensor, "name", paddle->name));
   if (paddle->message && *paddle->message)

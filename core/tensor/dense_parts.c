@@ -1,6 +1,7 @@
 #include "tensor/dense_parts.h"
 
 #include "base/text.h"
+#include "tensor/compressed.h"
 #include "tensor/doubts.h"
 #include "tensor/elements.h"
 #include "tensor/ragged.h"
@@ -44,7 +45,7 @@ const char *dense_parts_remark(const struct tensor *tensor) {
 }
 
 const struct tensor *tensor_require_dense(struct request *request, const struct tensor *tensor) {
-  tensor = tensor_unwrap(tensor);
+  tensor = tensor_prefer_dense(tensor);
   if (tensor_require_values(request, tensor) && tensor->form != FORM_DENSE)
     error_set(&request->error, ERROR_REFUSED, "this needs a dense tensor: take %s",
               tensor->form == FORM_SPARSE ? "a part of the sparse one, such as .values"
@@ -61,6 +62,10 @@ int dense_parts_index(struct request *request, const struct tensor *tensor,
   if (tensor_unwrap(tensor)->form == FORM_RAGGED) {
     elements_index_of(part, location.position, index + 1);
     return part->rank + 1;
+  }
+  if (tensor_unwrap(tensor)->as_dense) {
+    compressed_index_of(request, tensor_unwrap(tensor), location.position, index);
+    return request_ok(request) ? 2 : 0;
   }
   elements_index_of(part, location.position, index);
   return part->rank;

@@ -29,10 +29,10 @@ const struct tensor *dense_parts_get(struct request *request, const struct tenso
 const char *dense_parts_remark(const struct tensor *tensor);
 
 /* Returns the dense tensor itself, for work that needs one shape. Returns null, with the request's
- * error set, if it is sparse or nested, or if tensor_require_values fails. */
+ * error set, if it is nested, or sparse with no `as_dense`, or if tensor_require_values fails. */
 const struct tensor *tensor_require_dense(struct request *request, const struct tensor *tensor);
 
 /* Fills `index` with that of the element at `location`. For a nested tensor, it starts with the
- * component's number. Returns how many entries it has, or 0 if the request has an error. */
+ * component's number. A matrix that has `as_dense` gives its row and column. Returns how many entries it has, or 0 if the request has an error. */
 int dense_parts_index(struct request *request, const struct tensor *tensor,
                       struct location location, int64_t *index);

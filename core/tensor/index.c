@@ -271,7 +271,7 @@ struct tensor *index_apply(struct request *request, const struct tensor *tensor,
   }
   struct indexing *indexing = ARENA_NEW(request->arena, struct indexing, 1);
   indexing->request = request;
-  indexing->view = view_of(request, tensor);
+  indexing->view = view_of(request, tensor_prefer_dense(tensor));
   if (indexing->view->form == FORM_RAGGED && count > 0 && terms[0].kind == TERM_INTEGER) {
     enter_component(indexing, terms[0].start);
     terms++;

@@ -12,6 +12,16 @@ struct item;
 /* Makes an item of the object at `value`. It reports a failure by setting the request's error. */
 typedef struct item item_reader(struct program *program, struct value value);
 
+/* For a type that is a view of another, which any adapter may read. `read` returns false, and sets
+ * no error, if the value's type has none. */
+struct inner_reader {
+  bool (*read)(void *context, struct program *program, struct value value, struct item *item);
+  void *context;
+};
+
+typedef struct item view_reader(struct program *program, struct value value,
+                                struct inner_reader inner);
+
 /* Evenly spaced elements, which are read only when they are asked for. */
 struct sequence {
   struct program *program;

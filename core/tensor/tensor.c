@@ -88,6 +88,11 @@ const struct tensor *tensor_unwrap(const struct tensor *tensor) {
   return tensor;
 }
 
+const struct tensor *tensor_prefer_dense(const struct tensor *tensor) {
+  tensor = tensor_unwrap(tensor);
+  return tensor->as_dense && !tensor->reason ? tensor->as_dense : tensor;
+}
+
 bool tensor_is_fake(const struct tensor *tensor) {
   const char *reason = tensor_unwrap(tensor)->reason;
   return reason && (string_starts_with(reason, "<fake") || string_equals(reason, "<symbolic>"));

@@ -109,6 +109,9 @@ struct tensor {
   int part_count;
   int64_t stored_count;
   bool suffixes_on_new_line;
+  /* What it is shown, indexed and saved as; see tensor/compressed.h. If this is null, only its parts
+   * can be, as in PyTorch. */
+  const struct tensor *as_dense;
 
   struct ragged ragged;
   struct wrapper wrapper;
@@ -149,6 +152,9 @@ struct tensor *tensor_absorb_error(struct request *request, struct tensor *tenso
 /* Returns the tensor inside any wrappers, or `tensor` itself if it is not one. It stops at a
  * wrapper that has a reason. */
 const struct tensor *tensor_unwrap(const struct tensor *tensor);
+
+/* Returns the same, or its `as_dense` if it has one. */
+const struct tensor *tensor_prefer_dense(const struct tensor *tensor);
 
 /* Whether it, or what it wraps, only stands for a tensor while a compiler traces. */
 bool tensor_is_fake(const struct tensor *tensor);

@@ -41,7 +41,7 @@ bool tensor_require_sizes(struct request *request, const struct tensor *tensor) 
 
 /* A view of all of it, which may be changed freely. */
 static struct tensor *view_whole(struct request *request, const struct tensor *tensor) {
-  enum tensor_form form = tensor_unwrap(tensor)->form;
+  enum tensor_form form = tensor_prefer_dense(tensor)->form;
   if (form == FORM_SPARSE || form == FORM_RAGGED)
     error_set(&request->error, ERROR_REFUSED, "a view needs a dense tensor: take %s",
               form == FORM_SPARSE ? "a part of the sparse one, such as .values"

@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from debuggers import Gdb, Lldb, is_lldb_14
+from debuggers import ROOT, Gdb, Lldb, is_lldb_14
 from gpu_runs import GpuRun
 from programs import SOURCES, Torch, digest, dump_core_once, linking
 from runs import Run
@@ -31,7 +31,8 @@ def pytest_addoption(parser):
     parser.addoption("--lldb", default="lldb")
     parser.addoption("--too-old", action="append", help="a GDB or LLDB that must be told so")
     parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")
-    parser.addoption("--libraries", help="a prefix with ggml, and newer Eigen, DLPack and OpenCV")
+    parser.addoption("--libraries", help="a prefix with ggml, and newer Eigen, xtensor, DLPack and OpenCV")
+    parser.addoption("--compilers", help="a prefix whose g++ and clang++ have std::mdspan")
     parser.addoption("--interpreter", action="append", help="a Python with NumPy, to read too")
     parser.addoption("--old-python", help="one before 3.10, that must be told so")
     parser.addoption("--transformers", action="store_true", help="that Python has transformers")
@@ -69,6 +70,8 @@ def pytest_ignore_collect(collection_path, config):
     option = config.option
     if collection_path.name == "test_shards.py":
         return Torch(option.python).release < SETTINGS["fsdp"] or None
+    if collection_path.name == "test_stable_abi.py":
+        return Torch(option.python).release < (2, 10) or None
     wanted = {
         "test_paddle.py": option.paddle,
         "test_ggml.py": option.libraries,
@@ -86,6 +89,13 @@ def pytest_generate_tests(metafunc):
         other = metafunc.config.option.libraries
         prefixes = {"system": "/usr", **({"newer": other} if other else {})}
         metafunc.parametrize("prefix", prefixes.values(), ids=list(prefixes), scope="module")
+    if "mdspan_build" in metafunc.fixturenames:
+        builds = {f"CCCL of CUDA {n}": ("g++", ROOT / f"build/cccl-{n}") for n in (12, 13)}
+        if newer := metafunc.config.option.compilers:
+            builds["libstdc++"] = (f"{newer}/bin/g++", "libstdc++")
+            builds["libc++"] = (f"{newer}/bin/clang++", "libc++")
+            builds["CCCL with clang"] = (f"{newer}/bin/clang++", ROOT / "build/cccl-13")
+        metafunc.parametrize("mdspan_build", builds.values(), ids=list(builds), scope="module")
     if "protocol" in metafunc.fixturenames:
         # GDB 13 has no DAP. The matrix has rows with GDB 18.
         banner = subprocess.check_output([metafunc.config.option.gdb, "--version"], text=True)

@@ -20,6 +20,29 @@ def eigen(compiler, prefix, *flags):
     return [build("eigen.cpp", compiler, "-std=c++17", f"-I{prefix}/include/eigen3", *flags)]
 
 
+def xtensor(compiler, prefix):
+    standard = "-std=c++17" if prefix == "/usr" else "-std=c++20"
+    return [build("xtensor.cpp", compiler, standard, f"-I{prefix}/include")]
+
+
+def mdspan(compiler, library):
+    """`library` is a folder that has CCCL's wheel, or the name of the compiler's standard library."""
+    if library in ("libstdc++", "libc++"):
+        flags = ["-std=c++23", f"-Wl,-rpath,{Path(compiler).parent.parent}/lib"]
+        return [build("mdspan.cpp", compiler, *flags, *["-stdlib=libc++"] * (library == "libc++"))]
+    header = next(Path(library).glob("**/cuda/std/mdspan"))
+    return [build("mdspan.cpp", compiler, "-std=c++17", "-DWITH_CUDA", f"-I{header.parents[2]}")]
+
+
+def named_tensors(file):
+    """What modules.cpp writes beside that file: each tensor's model, name and address."""
+    return [line.split("\t") for line in Path(f"{file}.names").read_text().splitlines()]
+
+
+def stable(compiler, torch):
+    return [torch.build("stable.cpp", compiler)]
+
+
 def dlpack(compiler, prefix):
     return [build("dlpack.cpp", compiler, "-std=c++17", f"-I{prefix}/include")]
 
@@ -70,12 +93,13 @@ def modules(compiler, torch):
 
 
 # Each builds a scene's program, and gives its command line.
-PROGRAMS = {each.__name__: each for each in (described, eigen, dlpack, opencv, ggml, numpy, paddle)}
+PROGRAMS = {each.__name__: each for each in (described, eigen, xtensor, mdspan, modules, stable, dlpack, opencv, ggml, numpy, paddle)}
 
 
 class Scene:
     def __init__(self, debugger, file):
         self.debugger = debugger
+        self.file = file
         lines = [line.split("\t") for line in file.read_text().splitlines()]
         self.expected = {name: rest for name, *rest in lines}
         debugger.select("scene")
@@ -105,9 +129,9 @@ class Scene:
         assert f"{json(f'tensor stats {name}')['max']:g}" == f"{max(values):g}"
         assert json(f"tensor find {name} > 1.25")["count"] == sum(value > 1.25 for value in values)
         assert run(f"tensor print {name}[-1, -1] --style flat") == f"[{values[-1]:g}]"
-        run(f"tensor save {name} {folder}/saved.npy")
-        assert json(f"tensor diff {name}, {folder}/saved.npy --rtol 0 --atol 0")["close"]
-        assert "saved to" in run(f"tensor plot {name} --out {folder}/plot.png")
+        run(f"tensor save {name} {folder}/{name}.npy")
+        assert json(f"tensor diff {name}, {folder}/{name}.npy --rtol 0 --atol 0")["close"]
+        assert "saved to" in run(f"tensor plot {name} --out {folder}/{name}.png")
 
     def text_from_gpu(self, name, values, folder):
         """Its values, once a GPU dump has those floats where its data starts."""

@@ -19,11 +19,16 @@ def test_each_feature(scene_of, compiler, mode, tmp_path):
     with scene_of(*described(compiler)) as scene:
         debugger = scene.debugger
         assert "height = 2" in scene.alone("image")
-        assert debugger.run(f"tensor types load {DESCRIPTIONS}").startswith("added 5 types from")
+        assert debugger.run(f"tensor types load {DESCRIPTIONS}").startswith("added 11 types from")
         scene.check_values()
         scene.check_printing()
         scene.check_commands("view", tmp_path)
         scene.check_invalid("unconstructed", "unconstructed_blob", "unconstructed_view", "odd_kind")
+        scene.check_invalid("unconstructed_range")
+        assert scene.alone("stale") == "<invalid: its shape has not been computed>"
+        assert scene.alone("closed").startswith("<invalid: state == State::Open && ")
+        assert scene.alone("no_width") == "<invalid: (last - first) / width divides by zero>"
+        assert scene.alone("overrun").endswith("<storage too small: needs 48 bytes, has 24>")
         assert "image = float32[2, 3] cpu [0., 1., 2., 3., 4., 5.]" in scene.alone("holder")
         assert scene.alone("&image").endswith(VALUES)
         assert scene.alone("shrunk").endswith("<storage too small: needs 24 bytes, has 4>")
@@ -84,6 +89,20 @@ MISTAKES = {
     "- {match: Blob, data: ptr, shape: dims, dtype: flaot}": ':5: "flaot" is not a dtype',
     "- {match: Blob, data: ptr, shape: dims}": ":5: elements of type void give no dtype",
     "- {match: Blob, data: get(), shape: dims}": "nothing is called or calculated",
+    "- {match: Blob, data: ptr, shape: rank()}": ':5: shape is "rank()": ',
+    "- {match: Blob, data: ptr, shape: rank * 1.5}": "1.5 is not an integer, a path or arithmetic",
+    "- {match: Blob, data: ptr, shape: (rank | 1) * 2}": "| separates whole alternatives",
+    "- {match: Blob, data: ptr, shape: rank *}": ':5: shape is "rank *": ',
+    "- {match: Blob, data: ptr, shape: ptr + 1}": ":5: ptr is a pointer, which can only be",
+    "- {match: Blob, data: ptr, shape: rank - rnak}": ':5: Blob has no member "rnak"',
+    "- {match: Blob, data: ptr, shape: dims, valid: rank || knd}": 'Blob has no member "knd"',
+    "- {match: Blob, data: ptr, shape: dims, valid: {else: x}}": ":5: if is missing",
+    "- {match: Blob, data: {begin: ptr}, shape: dims}": ":5: end is missing",
+    "- {match: Blob, data: {begin: ptr, end: rank}, shape: dims}": "rank is int, not a pointer",
+    "- {match: Blob, data: {one_of: []}, shape: dims}": ":5: one_of needs a list of 1 to 16",
+    "- {match: Blob, data: Base::ptr, shape: dims}": ":5: Blob has no base Base",
+    "- {match: Blob, data: ptr, shape: {arguments: $}}": "of Blob has no template argument 1",
+    "- {match: Blob, data: ptr, shape: dims, device: {by: x}}": ':5: by is address, not "x"',
     "- match: Blob\n    data: pointer\n    shape: dims": (
         ':6: Blob has no member "pointer"; it has ptr, dims, rank, kind'
     ),
@@ -96,6 +115,17 @@ def test_a_mistake_names_its_line_and_spares_the_other_entries(stopped, load, en
     assert "my types.yaml:" in message and MISTAKES[entry] in message
     assert stopped.alone("image").endswith(VALUES)
     assert MISTAKES[entry] in stopped.json("tensor types")["problems"][0]
+
+
+@pytest.mark.parametrize("path", ["dims-1", "dims>1", "dims.1", "dims 1", "lost | dims[1]"])
+def test_a_path_is_not_taken_for_arithmetic(stopped, load, path):
+    stopped.run(load(f"types: {{match: Blob, data: ptr, dtype: f32, shape: ['{path}']}}"))
+    assert stopped.run("tensor shape blob") == "[2]"
+
+
+def test_a_member_that_two_bases_have_is_the_first_ones(stopped, load):
+    stopped.run(load("types: {match: Sided, data: cells, shape: [length]}"))
+    assert stopped.run("tensor shape sided") == "[2]"
 
 
 def test_a_templates_mistake_shows_where_it_is_used(stopped, load):
@@ -131,6 +161,7 @@ def test_switching_a_type_off_and_on(stopped, load):
     types = stopped.json("tensor types")["types"]
     assert {entry["library"] for entry in types if not entry["enabled"]} == {"Eigen", "OpenCV"}
     libraries = {"PyTorch", "Paddle", "DLPack", "Eigen", "ggml", "OpenCV", "NumPy"}
+    libraries |= {"mdspan", "xtensor"}
     assert {entry["library"] for entry in types} == libraries
 
 

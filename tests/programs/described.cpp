@@ -44,6 +44,53 @@ typedef struct {
   long pitch;
 } pitched_t;
 
+template <class T> struct Range { T *first, *last; };
+
+struct Rows {
+  Range<float> all;
+  float *first, *last;
+  unsigned width;
+};
+
+template <class Sizes> struct Ranged {
+  Range<float> values;
+  Sizes sizes;
+};
+
+namespace sides {
+struct Tall {
+  int length;
+};
+struct Wide {
+  int length;
+};
+template <int Number, class T> struct Slot { T held; };
+} // namespace sides
+
+struct Sided : sides::Tall, sides::Wide, sides::Slot<0, unsigned>, sides::Slot<1, float *> {
+  float *cells;
+};
+
+enum class State { Closed, Open };
+
+struct Cached {
+  float *cells;
+  int sizes[3], rank;
+  bool is_computed;
+};
+
+struct Stream {
+  State state;
+  std::shared_ptr<float> cells;
+};
+
+template <class T, int... Sizes> struct Grid {
+  T *cells;
+  struct {
+    short first, second;
+  } unknown;
+};
+
 struct Holder {
   Image<float> image;
   int frame;
@@ -74,6 +121,24 @@ static void scene() {
   expect("view", {3, 2}, [&](auto i) { return ramp[1 + i[0] + 4 * i[1]]; });
   expect("tile", {2, 3}, [&](auto i) { return tile.cells[i[0] + 2 * i[1]]; });
   expect("pitched", {3, 2}, [&](auto i) { return ramp[8 - 4 * i[0] + i[1]]; });
+
+  Rows rows{{ramp, ramp + 12}, ramp + 3, ramp + 9, 3}, no_width{{ramp, ramp + 12}, ramp, ramp, 0};
+  expect("rows", {2, 3}, [&](auto i) { return ramp[3 + 3 * i[0] + i[1]]; });
+  long sizes[] = {3, 4};
+  Ranged<Range<long>> ranged{{ramp, ramp + 12}, {sizes, sizes + 2}};
+  Ranged<std::vector<int>> listed{{ramp, ramp + 12}, {3, 4}}, overrun{{ramp, ramp + 6}, {3, 4}};
+  for (const char *name : {"ranged", "listed"})
+    expect(name, {3, 4}, [&](auto i) { return ramp[4 * i[0] + i[1]]; });
+  Sided sided{{2}, {3}, {4}, {ramp + 8}, ramp};
+  expect("sided", {2, 3}, [&](auto i) { return ramp[8 - 4 * i[0] + i[1]]; });
+  Cached cached{ramp, {9, 4, 9}, 2, true}, stale{ramp, {1, 1, 1}, 2, false};
+  expect("cached", {4}, [&](auto i) { return ramp[i[0]]; });
+  Stream open{State::Open, std::make_shared<float>(2.5)}, closed{State::Closed, open.cells};
+  expect("open", {}, [&](auto) { return *open.cells; });
+  Grid<float, -1, 3, -1> grid{ramp, {2, 1}};
+  expect("grid", {2, 3, 1}, [&](auto i) { return ramp[3 * i[0] + i[1]]; });
+
+  auto &unconstructed_range = garbage<Ranged<Range<long>>>();
   auto &unconstructed = garbage<Image<float>>();
   auto &unconstructed_blob = garbage<Blob>();
   auto &unconstructed_view = garbage<engine::View>();

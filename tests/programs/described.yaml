@@ -21,3 +21,27 @@ types:
     data: base
     shape: [rows, columns]
     byte_strides: [pitch, 4]
+  - match: Rows
+    data: {begin: all.first, end: all.last}
+    shape: [(last - first) / width, width]
+    offset: first - all.first
+  - match: Ranged<*>
+    data: {begin: values.first, end: values.last}
+    shape:
+      one_of: [{begin: sizes.first, end: sizes.last}, sizes]
+  - match: Sided
+    data: Slot<1, *>::held
+    shape: [Tall::length, sides::Wide::length]
+    strides: ["-Slot<0, *>::held", 1]
+  - match: Cached
+    data: cells
+    shape: "rank > 0 ? sizes[rank - 1] : 1"
+    valid: {if: is_computed, else: its shape has not been computed}
+  - match: Stream
+    data: cells
+    shape: []
+    valid: state == State::Open && cells
+  - match: Grid<{number}, *>
+    data: cells
+    shape: {arguments: $, from: 2, dynamic: unknown}
+    device: {by: address}

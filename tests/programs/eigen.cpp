@@ -1,6 +1,7 @@
 #include "expect.h"
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
+#include <Eigen/SparseCore>
 #include <unsupported/Eigen/CXX11/Tensor>
 
 using namespace Eigen;
@@ -8,6 +9,9 @@ using RowMatrix = Matrix<double, Dynamic, Dynamic, RowMajor>;
 
 #define MATRIX(m) expect(#m, {m.rows(), m.cols()}, [&](auto i) { return m(i[0], i[1]); })
 #define VECTOR(v) expect(#v, {v.size()}, [&](auto i) { return v(i[0]); })
+#define SPARSE(m) expect(#m, {m.rows(), m.cols()}, [&](auto i) { return m.coeff(i[0], i[1]); })
+#define INNER(x, inner)                                                                            \
+  expect(#x, {x.inner.rows(), x.inner.cols()}, [&](auto i) { return x.inner(i[0], i[1]); })
 #define CUBE(t) expect(#t, {2, 3, 4}, [&](auto i) { return t(i[0], i[1], i[2]); })
 
 static void scene() {
@@ -67,11 +71,65 @@ static void scene() {
   Tensor<int, 3, RowMajor> row_tensor = row_tensor_map.cast<int>();
   CUBE(tensor_map), CUBE(row_tensor_map), CUBE(tensor), CUBE(row_tensor);
 
+  TensorFixedSize<float, Sizes<2, 3, 4>> fixed_tensor = tensor_map;
+  CUBE(fixed_tensor);
+
+  auto diagonal = dynamic.diagonal();
+  auto above = row_major.diagonal<2>();
+  auto below = dynamic.diagonal(-1);
+  auto past_the_corner = fixed.diagonal(3);
+  auto diagonal_of_block = dynamic.block(1, 1, 3, 4).transpose().diagonal(1);
+  auto part_of_diagonal = dynamic.diagonal().segment(1, 2);
+  VECTOR(diagonal), VECTOR(above), VECTOR(below), VECTOR(past_the_corner);
+  VECTOR(diagonal_of_block), VECTOR(part_of_diagonal);
+
+  auto reshaped = dynamic.reshaped(2, 10);
+  auto reshaped_by_rows = dynamic.reshaped<RowMajor>(10, 2);
+  auto reshaped_row_major = row_major.reshaped(fix<5>, fix<4>);
+  auto in_storage_order = row_major.reshaped<AutoOrder>(2, AutoSize);
+  auto flattened_block = dynamic.block(1, 1, 2, 3).reshaped();
+  auto block_of_reshaped = row_major.reshaped(2, 10).block(0, 3, 2, 4);
+  auto diagonal_of_reshaped = row_major.reshaped(5, 4).diagonal(-1);
+  auto row_of_reshaped = dynamic.reshaped(2, 10).row(1);
+  MATRIX(reshaped), MATRIX(reshaped_by_rows), MATRIX(reshaped_row_major), MATRIX(in_storage_order);
+  VECTOR(flattened_block), MATRIX(block_of_reshaped), VECTOR(diagonal_of_reshaped);
+  VECTOR(row_of_reshaped);
+
+  Quaterniond rotation(0.5, 0.1, 0.2, 0.3);
+  Map<const Quaternionf> mapped_rotation(ramp + 4);
+  expect("rotation", {4}, [&](auto i) { return rotation.coeffs()(i[0]); });
+  expect("mapped_rotation", {4}, [&](auto i) { return mapped_rotation.coeffs()(i[0]); });
+  Isometry3d pose = Translation3d(1, 2, 3) * rotation.normalized();
+  AffineCompact2f compact = Translation2f(4, 5) * Scaling(2.0f, 3.0f);
+  Transform<float, 2, Projective, RowMajor> projection(fixed);
+  INNER(pose, matrix()), INNER(compact, matrix()), INNER(projection, matrix());
+
+  SparseMatrix<double> being_filled(4, 5), no_elements(2, 3), no_size;
+  being_filled.reserve(VectorXi::Constant(5, 3));
+  being_filled.insert(3, 0) = 1.5;
+  being_filled.insert(0, 2) = -2;
+  being_filled.insert(2, 2) = 7;
+  being_filled.insert(3, 4) = 4;
+  SparseMatrix<double> sparse = being_filled;
+  sparse.makeCompressed();
+  SparseMatrix<float, RowMajor, long> sparse_by_rows = sparse.cast<float>();
+  Map<const SparseMatrix<double>> sparse_map(4, 5, 4, sparse.outerIndexPtr(),
+                                             sparse.innerIndexPtr(), sparse.valuePtr());
+  SPARSE(being_filled), SPARSE(sparse), SPARSE(sparse_by_rows), SPARSE(sparse_map);
+  SPARSE(no_elements), SPARSE(no_size);
+  SparseMatrix<float> vast(1000000, 100000);
+  vast.insert(765432, 54321) = NAN;
+  SparseMatrix<double> bad_index = sparse;
+  bad_index.innerIndexPtr()[1] = 9;
+
   Vector2cf complexes(std::complex<float>(1, 2), std::complex<float>(3, -4));
   auto sum = fixed + fixed;
   auto block_of_sum = (fixed + fixed).block(0, 0, 2, 2);
   auto &unconstructed = garbage<MatrixXd>();
   auto &unconstructed_tensor = garbage<Tensor<float, 3>>();
   auto &unconstructed_view = garbage<decltype(block_of_block)>();
+  auto &unconstructed_sparse = garbage<SparseMatrix<double>>();
+  auto &unconstructed_diagonal = garbage<decltype(below)>();
+  auto &unconstructed_reshaped = garbage<decltype(reshaped)>();
   std::raise(SIGABRT);
 }

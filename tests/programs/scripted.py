@@ -5,11 +5,12 @@ import warnings
 from typing import Dict
 
 import torch
+from torch.jit._script import script  # torch.jit itself no longer exports it
 
 warnings.simplefilter("ignore")
 
 
-@torch.jit.script
+@script
 class Pair:
     def __init__(self, first: torch.Tensor, count: int):
         self.first = first
@@ -32,5 +33,5 @@ class Classifier(torch.nn.Module):
 
 
 plain = torch.nn.Sequential(torch.nn.Linear(2, 2))
-torch.jit.script(torch.quantization.quantize_dynamic(plain)).save(sys.argv[1] + ".quantized")
-torch.jit.script(Classifier().eval()).save(sys.argv[1])
+script(torch.ao.quantization.quantize_dynamic(plain)).save(sys.argv[1] + ".quantized")
+script(Classifier().eval()).save(sys.argv[1])

@@ -1,14 +1,16 @@
 #include "adapters/described/description.h"
 
+#include "adapters/described/syntax.h"
 #include "base/text.h"
 #include "tensor/tensor.h"
 
 #include <string.h>
 
-enum { CASE_LIMIT = 256, TEXT_LIMIT = 512 };
+enum { CASE_LIMIT = 256, TEXT_LIMIT = 512, ALTERNATIVE_LIMIT = 16 };
 
 struct checking {
   const char *file;
+  struct arena *arena;
   struct error *error;
 };
 
@@ -58,13 +60,38 @@ static bool check_text(struct checking *checking, const struct yaml_node *node, 
   return true;
 }
 
+enum term_use { TERM_AS_PATH, TERM_AS_NUMBER, TERM_AS_CONDITION };
+
+static bool check_alternative(struct checking *checking, const struct yaml_node *node,
+                              const char *what, enum term_use use, const char *text) {
+  struct error cause;
+  if (use != TERM_AS_CONDITION && syntax_may_be_path(text))
+    return true;
+  if (use == TERM_AS_PATH)
+    return FAIL(checking, node, "%s is \"%.80s\": write a member path; nothing is called or calculated",
+                what, text);
+  if (!syntax_parse(checking->arena, text, &cause))
+    return FAIL(checking, node, "%s is \"%.80s\": %.400s", what, text, cause.message);
+  return true;
+}
+
+static bool check_term_as(struct checking *checking, const struct yaml_node *node, const char *what,
+                          enum term_use use) {
+  if (!check_text(checking, node, what))
+    return false;
+  for (const char *rest = node ? node->text : NULL; rest;)
+    if (!check_alternative(checking, node, what, use,
+                           syntax_take_alternative(checking->arena, &rest)))
+      return false;
+  return true;
+}
+
+static bool check_path(struct checking *checking, const struct yaml_node *node, const char *what) {
+  return check_term_as(checking, node, what, TERM_AS_PATH);
+}
+
 static bool check_term(struct checking *checking, const struct yaml_node *node, const char *what) {
-  if (node && strpbrk(node->text, "()+*/%&=,;!?\\\"'"))
-    return FAIL(checking, node,
-                "%s is \"%.80s\": write a member path, a number or a template argument such as "
-                "$1; nothing is called or calculated",
-                what, node->text);
-  return check_text(checking, node, what);
+  return check_term_as(checking, node, what, TERM_AS_NUMBER);
 }
 
 static bool require_key(struct checking *checking, const struct yaml_node *map, const char *key) {
@@ -73,16 +100,72 @@ static bool require_key(struct checking *checking, const struct yaml_node *map, 
   return true;
 }
 
-/* Sizes or strides: one term, a list of terms, or `{array: TERM, count: TERM}`. */
+static bool check_keys(struct checking *checking, const struct yaml_node *map, const char *keys) {
+  return description_check_keys(checking->file, map, keys, checking->error);
+}
+
+typedef bool checker(struct checking *checking, const struct yaml_node *node, const char *what);
+
+/* `{one_of: [...]}`. Aliases could make a tree of those very large, so they do not nest. */
+static bool check_one_of(struct checking *checking, const struct yaml_node *node, const char *what,
+                         checker *check_each) {
+  const struct yaml_node *choices = description_get(node, "one_of");
+  if (!check_keys(checking, node, "one_of"))
+    return false;
+  if (choices->kind != YAML_LIST || choices->count == 0 || choices->count > ALTERNATIVE_LIMIT)
+    return FAIL(checking, choices, "one_of needs a list of 1 to %d ways to read %s",
+                ALTERNATIVE_LIMIT, what);
+  for (const struct yaml_node *each = choices->first; each; each = each->next) {
+    if (description_get(each, "one_of"))
+      return FAIL(checking, each, "%s cannot be inside another", "one_of");
+    check_each(checking, each, what);
+  }
+  return true;
+}
+
+/* A path, or `{begin: PATH, end: PATH}`. */
+static bool check_container(struct checking *checking, const struct yaml_node *node,
+                            const char *what) {
+  if (node->kind != YAML_MAP)
+    return check_path(checking, node, what);
+  return check_keys(checking, node, "begin, end") && require_key(checking, node, "begin") &&
+         require_key(checking, node, "end") &&
+         check_path(checking, description_get(node, "begin"), "begin") &&
+         check_path(checking, description_get(node, "end"), "end");
+}
+
+static bool check_data(struct checking *checking, const struct yaml_node *node) {
+  if (description_get(node, "one_of"))
+    return check_one_of(checking, node, "data", check_container);
+  return check_container(checking, node, "data");
+}
+
+static checker check_numbers;
+
+static bool check_map_of_numbers(struct checking *checking, const struct yaml_node *node,
+                                 const char *what) {
+  const struct yaml_node *array = description_get(node, "array");
+  if (description_get(node, "one_of"))
+    return check_one_of(checking, node, what, check_numbers);
+  if (description_get(node, "begin") || description_get(node, "end"))
+    return check_container(checking, node, what);
+  if (description_get(node, "arguments"))
+    return check_keys(checking, node, "arguments, from, dynamic") &&
+           check_path(checking, description_get(node, "arguments"), "arguments") &&
+           check_term(checking, description_get(node, "from"), "from") &&
+           check_path(checking, description_get(node, "dynamic"), "dynamic");
+  return check_keys(checking, node, "array, count") && require_key(checking, node, "array") &&
+         check_container(checking, array, "array") &&
+         check_term(checking, description_get(node, "count"), "count");
+}
+
+/* Sizes or strides: one term, a list of terms, or one of the maps. */
 static bool check_numbers(struct checking *checking, const struct yaml_node *node,
                           const char *what) {
   if (!node || node->kind == YAML_TEXT)
     return check_term(checking, node, what);
   if (node->kind == YAML_MAP)
-    return description_check_keys(checking->file, node, "array, count", checking->error) &&
-           require_key(checking, node, "array") &&
-           check_term(checking, description_get(node, "array"), "array") &&
-           check_term(checking, description_get(node, "count"), "count");
+    return check_map_of_numbers(checking, node, what);
   for (const struct yaml_node *term = node->first; term; term = term->next)
     check_term(checking, term, what);
   if (node->count > RANK_LIMIT)
@@ -115,7 +198,7 @@ static bool check_choice(struct checking *checking, const struct yaml_node *node
   if (node->kind != YAML_MAP)
     return check_setting(checking, node, what);
   const char *keys = string_equals(what, "device") ? "member, values, index" : "member, values";
-  if (!description_check_keys(checking->file, node, keys, checking->error) ||
+  if (!check_keys(checking, node, keys) ||
       !require_key(checking, node, "member") || !require_key(checking, node, "values"))
     return false;
   const struct yaml_node *values = description_get(node, "values");
@@ -130,6 +213,25 @@ static bool check_choice(struct checking *checking, const struct yaml_node *node
          check_term(checking, description_get(node, "index"), "index");
 }
 
+/* A device is a choice, or else `{by: address}`. */
+static bool check_device(struct checking *checking, const struct yaml_node *node) {
+  const struct yaml_node *by = node ? description_get(node, "by") : NULL;
+  if (!by)
+    return check_choice(checking, node, "device");
+  if (!string_equals(by->text, "address"))
+    return FAIL(checking, by, "by is address, not \"%.80s\"", by->text);
+  return check_keys(checking, node, "by");
+}
+
+/* A condition, or `{if: CONDITION, else: TEXT}`. */
+static bool check_valid(struct checking *checking, const struct yaml_node *node) {
+  if (!node || node->kind != YAML_MAP)
+    return check_term_as(checking, node, "valid", TERM_AS_CONDITION);
+  return check_keys(checking, node, "if, else") && require_key(checking, node, "if") &&
+         check_term_as(checking, description_get(node, "if"), "if", TERM_AS_CONDITION) &&
+         check_text(checking, description_get(node, "else"), "else");
+}
+
 /* One type name, or a list of them. */
 static void check_match(struct checking *checking, const struct yaml_node *match) {
   if (!match)
@@ -142,15 +244,16 @@ static void check_match(struct checking *checking, const struct yaml_node *match
 
 static void check_each_key(struct checking *checking, const struct description *description) {
   check_match(checking, description->match);
-  check_term(checking, description->data, "data");
+  check_data(checking, description->data);
   check_numbers(checking, description->shape, "shape");
   check_numbers(checking, description->strides, "strides");
   check_numbers(checking, description->byte_strides, "byte_strides");
   check_term(checking, description->offset, "offset");
   check_term(checking, description->byte_offset, "byte_offset");
   check_choice(checking, description->dtype, "dtype");
-  check_choice(checking, description->device, "device");
+  check_device(checking, description->device);
   check_choice(checking, description->order, "order");
+  check_valid(checking, description->valid);
 }
 
 static void check_keys_agree(struct checking *checking, const struct description *description) {
@@ -167,10 +270,10 @@ static void check_keys_agree(struct checking *checking, const struct description
 }
 
 bool description_parse(struct description *description, const char *file,
-                       const struct yaml_node *entry, struct error *error) {
+                       const struct yaml_node *entry, struct arena *arena, struct error *error) {
   static const char KEYS[] =
-      "match, data, shape, strides, byte_strides, offset, byte_offset, dtype, device, order";
-  struct checking checking = {.file = file, .error = error};
+      "match, data, shape, strides, byte_strides, offset, byte_offset, dtype, device, order, valid";
+  struct checking checking = {.file = file, .arena = arena, .error = error};
   if (!description_check_keys(file, entry, KEYS, error) ||
       !require_key(&checking, entry, "match") || !require_key(&checking, entry, "data") ||
       !require_key(&checking, entry, "shape"))
@@ -187,6 +290,7 @@ bool description_parse(struct description *description, const char *file,
       .dtype = description_get(entry, "dtype"),
       .device = description_get(entry, "device"),
       .order = description_get(entry, "order"),
+      .valid = description_get(entry, "valid"),
   };
   check_each_key(&checking, description);
   check_keys_agree(&checking, description);

@@ -21,13 +21,14 @@ struct description {
   const struct yaml_node *dtype;
   const struct yaml_node *device;
   const struct yaml_node *order;
+  const struct yaml_node *valid;
 };
 
 /* Checks the form of `entry` and fills in `description`, which points into `entry` and at `file`.
  * Whether the members that it names exist is not checked here. On failure returns false and sets
- * `error` to a message that starts with `FILE:LINE: `. */
+ * `error` to a message that starts with `FILE:LINE: `. `arena` is only for scratch. */
 bool description_parse(struct description *description, const char *file,
-                       const struct yaml_node *entry, struct error *error);
+                       const struct yaml_node *entry, struct arena *arena, struct error *error);
 
 /* Checks that `map` is a map, that all its keys are among `keys` (written "a, b, c"), and that none
  * is given twice. Fails as description_parse does. */

@@ -1,5 +1,7 @@
 #include "adapters/described/reader.h"
 
+#include "adapters/described/container.h"
+#include "adapters/described/syntax.h"
 #include "adapters/described/term.h"
 #include "adapters/raw.h"
 #include "base/attempt.h"
@@ -10,73 +12,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { ANY_COUNT = -1 };
-
-/* Outside the program's memory, 0 is an address like any other. */
-static bool is_null(const struct span *span) {
-  return span->first.address == 0 && span->first.space->is_program_memory;
-}
-
-/* Reads `count` integers from the member `array`, or all that it holds if `count` is ANY_COUNT.
- * Returns how many there are. If the array `is_optional`, an empty container or a null pointer
- * gives ANY_COUNT. */
-static int read_array(struct reading *reading, const struct yaml_node *array, struct value value,
-                      int count, bool is_optional, int64_t *numbers) {
-  struct program *program = reading->program;
-  struct span span;
-  if (!value_span(program, value, &span) || !value_is_integer(span.first)) {
-    reading_misfit(reading, array, "%s is %.200s, not an array of integers", array->text,
-                   value.type->name);
-    return 0;
-  }
-  bool is_empty = is_null(&span) || (span.is_bounded && span.bytes == 0);
-  if (is_optional && is_empty)
-    return ANY_COUNT;
-  if (count == ANY_COUNT && !span.is_bounded) {
-    reading_misfit(reading, array, "nothing says how long %s is: write {array: %s, count: MEMBER}",
-                   array->text, array->text);
-    return 0;
-  }
-  if (count == ANY_COUNT)
-    count = raw_rank(program->request, (int64_t)(span.bytes / span.first.type->size));
-  if (!value_integers(program, value, count, numbers))
-    error_set(&program->request->error, ERROR_INVALID, "a rank of %d is more than %s holds", count,
-              array->text);
-  return count;
-}
-
-/* Reads sizes or strides into `numbers`, and returns how many there are. `expected` is ANY_COUNT
- * for sizes, and the rank for strides. An object may go without strides, which gives ANY_COUNT. */
-static int read_numbers(struct reading *reading, const struct yaml_node *node, int expected,
-                        int64_t *numbers) {
-  if (node->kind == YAML_LIST) {
-    int listed = 0;
-    for (const struct yaml_node *term = node->first; term; term = term->next)
-      numbers[listed++] = term_number(reading, term, NULL);
-    return listed;
-  }
-  const struct yaml_node *array = node->kind == YAML_MAP ? description_get(node, "array") : node;
-  const struct yaml_node *count_term = description_get(node, "count");
-  int count = expected;
-  if (count_term) {
-    count = raw_rank(reading->program->request, term_number(reading, count_term, NULL));
-    if (count == 0 && !reading->is_type_only) /* with no object, go on to check the array */
-      return 0;
-  }
-  bool is_number = *array->text == '$' || term_is_literal(array->text, numbers);
-  struct value value = is_number ? reading->object : term_value(reading, array);
-  if (!count_term && (is_number || value_is_integer(value))) { /* `shape: length` */
-    *numbers = term_number(reading, array, NULL);
-    return 1;
-  }
-  return read_array(reading, array, value, count, expected != ANY_COUNT, numbers);
-}
-
 /* Whether a key of `values`, which is a number or an enumerator with or without its scope, stands
  * for the value that has this number and name. */
 static bool case_matches(const char *key, int64_t number, const char *enumerator) {
   int64_t literal;
-  if (term_is_literal(key, &literal))
+  if (syntax_is_literal(key, &literal))
     return literal == number;
   const char *last_colon = strrchr(key, ':');
   return string_equals(last_colon ? last_colon + 1 : key, enumerator);
@@ -107,7 +47,7 @@ static const struct dtype *read_dtype(struct reading *reading, struct type *elem
     return NULL;
   if (named && *named->text != '$')
     return dtype_spelled(named->text);
-  struct type *type = named ? term_type(reading, named) : element;
+  struct type *type = named ? path_type(reading, named, named->text) : element;
   while (type->kind == TL_TYPE_ARRAY)
     type = type_target(reading->program, type);
   const struct dtype *dtype = raw_dtype_of_type(reading->program, type);
@@ -117,8 +57,11 @@ static const struct dtype *read_dtype(struct reading *reading, struct type *elem
   return dtype;
 }
 
+/* Returns null if it is to be told by where the elements are. */
 static const char *read_device(struct reading *reading) {
   const struct yaml_node *choice = reading->description->device;
+  if (choice && description_get(choice, "by"))
+    return NULL;
   const struct yaml_node *chosen = choose(reading, choice);
   const struct yaml_node *index = choice ? description_get(choice, "index") : NULL;
   const char *device =
@@ -135,31 +78,18 @@ static void read_shape(struct reading *reading, struct raw_shape *shape) {
   const struct yaml_node *strides =
       description->strides ? description->strides : description->byte_strides;
   const struct yaml_node *order = choose(reading, description->order);
-  shape->rank = read_numbers(reading, description->shape, ANY_COUNT, shape->sizes);
+  shape->rank = container_read_numbers(reading, description->shape, ANY_COUNT, shape->sizes);
   shape->order =
       order && string_equals(order->text, "column") ? STRIDES_COLUMN_MAJOR : STRIDES_ROW_MAJOR;
   if (!strides)
     return;
-  int count = read_numbers(reading, strides, shape->rank, shape->strides);
+  int count = container_read_numbers(reading, strides, shape->rank, shape->strides);
   if (count == ANY_COUNT)
     return;
   if (count != shape->rank)
     error_set(&reading->program->request->error, ERROR_INVALID,
               "it has %d strides for %d dimensions", count, shape->rank);
   shape->order = description->strides ? STRIDES_IN_ELEMENTS : STRIDES_IN_BYTES;
-}
-
-static struct span read_data_member(struct reading *reading) {
-  struct program *program = reading->program;
-  const struct yaml_node *term = reading->description->data;
-  struct value data = term_value(reading, term);
-  struct span span = {.first = value_untyped(program, 0)};
-  if (value_is_integer(data) && data.type->size == sizeof(uint64_t)) /* a uintptr_t */
-    span.first.address = (uint64_t)value_integer(program, data);
-  else if (!value_span(program, data, &span))
-    reading_misfit(reading, term, "%s is %.200s, not a pointer, array, vector or smart pointer",
-                   term->text, data.type->name);
-  return span;
 }
 
 /* `dtype` may be null after a failure. The term is read even then, to check its members. */
@@ -177,21 +107,42 @@ static int64_t read_byte_offset(struct reading *reading, const struct dtype *dty
   return bytes;
 }
 
+static void require_valid(struct reading *reading) {
+  const struct yaml_node *valid = reading->description->valid;
+  const struct yaml_node *condition = valid->kind == YAML_MAP ? description_get(valid, "if") : valid;
+  const struct yaml_node *message = description_get(valid, "else");
+  struct error *error = &reading->program->request->error;
+  if (term_is_true(reading, condition))
+    return;
+  if (message)
+    error_set(error, ERROR_INVALID, "%s", message->text);
+  else
+    error_set(error, ERROR_INVALID, "%s is false, at %s:%d", condition->text,
+              basename(reading->description->file), condition->line);
+}
+
 /* Returns null after a misfit, or after an error that leaves no shape or dtype to show. */
 static struct tensor *read_object(struct reading *reading) {
   struct program *program = reading->program;
-  struct span span = read_data_member(reading);
+  if (reading->description->valid)
+    require_valid(reading);
+  struct span span = container_read_data(reading, reading->description->data);
   struct raw_shape shape = {0};
   read_shape(reading, &shape);
   const struct dtype *dtype = read_dtype(reading, span.first.type);
   const char *device = read_device(reading);
   int64_t byte_offset = read_byte_offset(reading, dtype);
-  if (!dtype || reading->misfit.kind != ERROR_NONE || !request_ok(program->request))
+  if (!dtype || !reading_fits(reading) || !request_ok(program->request))
     return NULL;
 
-  uint64_t data = is_null(&span) ? 0 : span.first.address + (uint64_t)byte_offset;
+  uint64_t data = span_is_null(&span) ? 0 : span.first.address + (uint64_t)byte_offset;
   struct tensor *tensor = raw_view(program->request, dtype, span.first.space, data, &shape);
   tensor->storage_offset = byte_offset / dtype->size;
+  if (!device) {
+    raw_anywhere(program, tensor);
+    raw_require_within_span(program->request, tensor, &span);
+    return tensor;
+  }
   tensor->device = device;
   raw_require_within_span(program->request, tensor, &span);
   return raw_on_device(program, tensor, device);

@@ -1,8 +1,8 @@
 /* An expression after parsing. It lives in the request's arena, and points into its text. */
 #pragma once
 
-#include "expr/scalar.h"
-#include "expr/type_spelling.h"
+#include "grammar/scalar.h"
+#include "grammar/type_spelling.h"
 
 enum node_kind {
   NODE_NUMBER,      /* `scalar`; and `name` if it is a word, such as `nan` */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "expr/lexer.h"
+#include "grammar/lexer.h"
 
 #include <stdint.h>
 

@@ -8,7 +8,7 @@
 enum token_kind {
   TOKEN_END,
   TOKEN_NAME,   /* `x`, `$1`, `$rdi`; also the digits after a member's dot, as in `layers.3` */
-  TOKEN_NUMBER, /* a digit and whatever could belong with it; expr/literal.h says if it is one */
+  TOKEN_NUMBER, /* a digit and whatever could belong with it; grammar/literal.h says if it is one */
   TOKEN_STRING, /* with its quotes, of either kind */
   TOKEN_SYMBOL, /* an operator or a bracket, or a single character that is nothing else */
 };

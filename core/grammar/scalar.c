@@ -1,4 +1,4 @@
-#include "expr/scalar.h"
+#include "grammar/scalar.h"
 
 #include "base/numbers.h"
 

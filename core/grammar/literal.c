@@ -1,4 +1,4 @@
-#include "expr/literal.h"
+#include "grammar/literal.h"
 
 #include "base/text.h"
 

@@ -1,9 +1,9 @@
-#include "expr/parser.h"
+#include "grammar/parser.h"
 
 #include "base/array.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "expr/literal.h"
+#include "grammar/literal.h"
 
 #include <string.h>
 
@@ -533,8 +533,11 @@ static struct node *parse_member(struct parser *parser, const struct node *subje
   if (parser->token.kind != TOKEN_NAME)
     return REFUSE(parser, "a member's name is missing after %s",
                   copy_span(parser, subject->start, parser->last_end));
-  node.name = copy_span(parser, parser->token.start, parser->token.end);
-  advance(parser);
+  const char *end = parser->grammar->members_have_scopes
+                        ? scoped_name_end(parser->text, parser->token, false)
+                        : parser->token.end;
+  node.name = copy_span(parser, parser->token.start, end);
+  move_to(parser, end);
   node.type = take_method_type(parser);
   if (!accept(parser, "("))
     return finish(parser, subject->start, node);

@@ -1,7 +1,7 @@
-#include "expr/type_spelling.h"
+#include "grammar/type_spelling.h"
 
 #include "base/text.h"
-#include "expr/literal.h"
+#include "grammar/literal.h"
 
 #include <string.h>
 

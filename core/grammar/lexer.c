@@ -1,4 +1,4 @@
-#include "expr/lexer.h"
+#include "grammar/lexer.h"
 
 #include "base/text.h"
 

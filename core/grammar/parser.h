@@ -5,7 +5,7 @@
  * Each function returns null, with an error that names the cause, for text that it cannot parse. */
 #pragma once
 
-#include "expr/tree.h"
+#include "grammar/tree.h"
 
 /* Two things in the grammar depend on what a name is. `(a) - b` is a cast if `a` is a type, and
  * `t[a::b]` is a slice if `a` is a variable. Neither function may leave an error behind. */
@@ -14,6 +14,8 @@ struct grammar {
   bool (*is_type)(const void *context, const struct type_spelling *type);
   bool (*is_variable)(const void *context, const char *name);
   const void *context;
+  /* A member may be written with its base, as in `a.Base::b`. That rules out the slice `[a.b::c]`. */
+  bool members_have_scopes;
 };
 
 /* All of `text` as one expression. */

@@ -1,8 +1,8 @@
 /* Numbers as people type them. */
 #pragma once
 
-#include "expr/lexer.h"
-#include "expr/scalar.h"
+#include "grammar/lexer.h"
+#include "grammar/scalar.h"
 
 /* Reads a TOKEN_NUMBER: `3`, `0x10`, `010`, `0b11`, `7ul`, `1'000`, `1_000`, `2.5`, `1e-3f`, `2j`.
  * An integer has the type that C gives it, and one too large for any is a real. False if the token

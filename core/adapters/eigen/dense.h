@@ -1,5 +1,5 @@
 /* Eigen's matrices and arrays, and the views of them that hold no computation: Map, Ref, Block,
- * Transpose and the like. */
+ * Transpose, Diagonal, Reshaped and the like. */
 #pragma once
 
 #include "tensor/item.h"
