@@ -24,7 +24,7 @@ OPAQUE_SINCE = {
     "int2": (1, 24),
     "uint2": (1, 24),
 }
-ROCM_SINCE = (1, 19)
+ROCM_SINCE = (1, 16)
 NULL_HANDLE = "<null: the handle is empty, or was moved from>"
 
 
@@ -123,9 +123,8 @@ def test_an_unknown_release_is_refused(scene_of, pytestconfig):
         assert later in scene.debugger.error("tensor stats given")
 
 
-def test_a_runtime_that_is_linked_statically_is_refused(start, pytestconfig, runtime_python):
-    headers = OnnxRuntime(pytestconfig.option.onnxruntime[0]).headers
-    caller = build("onnxruntime_caller.c", "gcc", "-shared", "-fPIC", f"-I{headers}")
+def test_a_runtime_that_is_linked_statically_is_refused(start, runtime_python):
+    caller = build("onnxruntime_caller.c", "gcc", "-shared", "-fPIC")
     with start() as debugger:
         debugger.launch([runtime_python, SOURCES / "onnxruntime_in_python.py", caller])
         debugger.select("in_c")

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <map>
 #include <numeric>
 
 extern "C" void in_c(const OrtValue *input, OrtValue *output, const OrtValue *const *inputs);
@@ -25,9 +26,17 @@ template <class Handle> static void expect_floats(const std::string &name, const
   });
 }
 
+// Types are given here by their numbers in a model. From 1.31, the C interface has others for
+// three.
+static ElementType in_interface(int type) {
+  static const std::map<int, int> RENUMBERED = {{24, 26}, {25, 24}, {26, 25}};
+  int minor_release = std::atoi(std::strchr(OrtGetApiBase()->GetVersionString(), '.') + 1);
+  return ElementType(minor_release >= 31 && RENUMBERED.count(type) ? RENUMBERED.at(type) : type);
+}
+
 static Ort::Value allocate(const Shape &shape, int type) {
   Ort::AllocatorWithDefaultOptions allocator;
-  return Ort::Value::CreateTensor(allocator, shape.data(), shape.size(), ElementType(type));
+  return Ort::Value::CreateTensor(allocator, shape.data(), shape.size(), in_interface(type));
 }
 
 static Ort::Value ramp(const Shape &shape) {
@@ -64,24 +73,22 @@ template <class T> static Ort::Value integers(const char *name) {
   return value;
 }
 
-// A type of reals, by its numbers in the C interface and in a model, which may differ.
 struct Reals {
-  int in_interface;
-  int in_model;
+  int number;
   int bytes;
   int first_opset;
 };
 
 // Each element's top byte is different. The library's own Cast says what they stand for.
 static Ort::Value reals(const char *name, Reals type) {
-  Ort::Value value = if_supported([&] { return allocate({16, 16}, type.in_interface); });
+  Ort::Value value = if_supported([&] { return allocate({16, 16}, type.number); });
   if (!value)
     return value;
   auto *bytes = value.GetTensorMutableData<unsigned char>();
   for (int i = 0; i < 256 * type.bytes; i++)
     bytes[i] = i / type.bytes;
   std::string graph = node("Cast", {"x"}, "y", integer_attribute("to", 1)) +
-                      graph_input("x", tensor_of(type.in_model)) + graph_output("y", FLOATS);
+                      graph_input("x", tensor_of(type.number)) + graph_output("y", FLOATS);
   const char *x = "x", *y = "y";
   expect_floats(name, load(graph, type.first_opset).Run({}, &x, &value, 1, &y, 1)[0]);
   return value;
@@ -231,13 +238,18 @@ static void scene() {
   Ort::Value of_uint64 = integers<uint64_t>("of_uint64");
   Ort::Value of_float32 = ramp({3});
   expect_floats("of_float32", of_float32);
-  Ort::Value of_float16 = reals("of_float16", {10, 10, 2, 13});
-  Ort::Value of_bfloat16 = reals("of_bfloat16", {16, 16, 2, 13});
-  Ort::Value of_float8_e4m3fn = reals("of_float8_e4m3fn", {17, 17, 1, 19});
-  Ort::Value of_float8_e4m3fnuz = reals("of_float8_e4m3fnuz", {18, 18, 1, 19});
-  Ort::Value of_float8_e5m2 = reals("of_float8_e5m2", {19, 19, 1, 19});
-  Ort::Value of_float8_e5m2fnuz = reals("of_float8_e5m2fnuz", {20, 20, 1, 19});
-  Ort::Value of_float8_e8m0fnu = reals("of_float8_e8m0fnu", {26, 24, 1, 24});
+  Ort::Value of_float16 = reals("of_float16", {.number = 10, .bytes = 2, .first_opset = 13});
+  Ort::Value of_bfloat16 = reals("of_bfloat16", {.number = 16, .bytes = 2, .first_opset = 13});
+  Ort::Value of_float8_e4m3fn =
+      reals("of_float8_e4m3fn", {.number = 17, .bytes = 1, .first_opset = 19});
+  Ort::Value of_float8_e4m3fnuz =
+      reals("of_float8_e4m3fnuz", {.number = 18, .bytes = 1, .first_opset = 19});
+  Ort::Value of_float8_e5m2 =
+      reals("of_float8_e5m2", {.number = 19, .bytes = 1, .first_opset = 19});
+  Ort::Value of_float8_e5m2fnuz =
+      reals("of_float8_e5m2fnuz", {.number = 20, .bytes = 1, .first_opset = 19});
+  Ort::Value of_float8_e8m0fnu =
+      reals("of_float8_e8m0fnu", {.number = 24, .bytes = 1, .first_opset = 24});
   Ort::Value of_float64 = allocate({1}, ONNX_TENSOR_ELEMENT_DATA_TYPE_DOUBLE);
   of_float64.At<double>({0}) = -1.25e300;
   expect("of_float64", {1}, [&](auto i) { return of_float64.At<double>(i); });
@@ -246,8 +258,8 @@ static void scene() {
   Ort::Value of_uint4 = if_supported([] { return allocate({3}, 21); });
   Ort::Value of_int4 = if_supported([] { return allocate({3}, 22); });
   Ort::Value of_float4_e2m1fn = if_supported([] { return allocate({3}, 23); });
-  Ort::Value of_uint2 = if_supported([] { return allocate({3}, 24); });
-  Ort::Value of_int2 = if_supported([] { return allocate({3}, 25); });
+  Ort::Value of_uint2 = if_supported([] { return allocate({3}, 25); });
+  Ort::Value of_int2 = if_supported([] { return allocate({3}, 26); });
   Ort::Value map = make_map(), maps = sequence_of_both(make_map(), make_map());
   Ort::Value sparse = Ort::Value::CreateSparseTensor(allocator, {sizes.data(), 3},
                                                      ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT);
