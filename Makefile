@@ -157,7 +157,7 @@ test-all:
 	@scripts/deps.sh build demo test dist matrix fuzz
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/fuzz/fuzzer $(WHEELS)
 	@$(MAKE) -s -k -j1 test-unit demo test-debugger fuzz test-matrix \
-		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0 pythons cuda-gdb"
+		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0 pythons onnxruntime cuda-gdb"
 
 test-unit: $(BUILD)/unit-tests
 	$<

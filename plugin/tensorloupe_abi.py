@@ -66,7 +66,7 @@ class Value(ctypes.Structure):
 
 
 class Variable(ctypes.Structure):
-    _fields_ = (("value", Value), ("name", c_char * NAME_MAX), ("function", c_char * NAME_MAX))
+    _fields_ = (("value", Value), ("name", c_char * NAME_MAX))
 
 
 class Region(ctypes.Structure):
@@ -135,7 +135,7 @@ CATCH_SIGNATURES: dict[str, list[Any]] = {
 }
 STOP_SIGNATURES: dict[str, list[Any]] = {
     "identify_stop": [POINTER(c_uint64)],
-    "describe_variable": [c_int32, c_uint32, POINTER(Variable)],
+    "describe_variable": [c_uint32, c_int32, c_uint32, POINTER(Variable)],
 }
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest)

@@ -284,13 +284,12 @@ class Session(Generic[NativeType]):
     def _identify_stop(self, out: Any) -> None:
         out[0] = self._host.identify_stop()
 
-    def _describe_variable(self, of_files: int, index: int, out: Any) -> None:
+    def _describe_variable(self, level: int, of_file: int, index: int, out: Any) -> None:
         if index == 0:
-            self._variables = self._host.variables(bool(of_files))
-        variable = next(self._variables)
-        self._fill(out[0].value, variable.type, variable.place)
-        out[0].name = _fit(variable.name, NAME_MAX)
-        out[0].function = _fit(variable.function, NAME_MAX)
+            self._variables = self._host.variables(level, bool(of_file))
+        name, native, place = next(self._variables)
+        self._fill(out[0].value, native, place)
+        out[0].name = _fit(name, NAME_MAX)
 
     def _describe_argument(self, handle: int, index: int, out: Any) -> None:
         out[0] = self._handle(self._host.argument(self._types[handle - 1], index))

@@ -10,7 +10,7 @@ from typing import Any, Callable, Iterator
 import gdb
 from tensorloupe_abi import VALUE_MAX, TargetKind, TypeKind
 from tensorloupe_gdb_breakpoints import GdbCatch, Trace
-from tensorloupe_host import FRAME_LIMIT, Variable, Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
+from tensorloupe_host import Variable, Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
 
 POINTER = gdb.TYPE_CODE_PTR
 REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)
@@ -127,24 +127,11 @@ def _is_local(name: str) -> bool:
     return False
 
 
-def _blocks_of_thread() -> Iterator[tuple[gdb.Frame, gdb.Block]]:
-    """Each frame's blocks, from the innermost to that of its function."""
-    frame: gdb.Frame | None = gdb.newest_frame()
-    for _ in range(FRAME_LIMIT):
-        if frame is None:
-            return
-        block = frame.block() if frame.function() else None
-        while block is not None:
-            yield frame, block
-            block = None if block.function else block.superblock
-        frame = frame.older()
-
-
-def _variables_in(block: gdb.Block, frame: gdb.Frame, function: str) -> Iterator[Variable]:
-    for symbol in block:
-        if symbol.is_variable or symbol.is_argument:
-            with contextlib.suppress(gdb.error, LoupeError):
-                yield Variable(function, symbol.name, *locate(symbol.value(frame)))
+def _blocks_around(block: gdb.Block | None) -> Iterator[gdb.Block]:
+    """From that one outward, as far as its function's."""
+    while block is not None:
+        yield block
+        block = None if block.function else block.superblock
 
 
 @contextlib.contextmanager
@@ -244,15 +231,12 @@ class GdbHost(Host[gdb.Type]):
         objfile = symbol.symtab.objfile
         return (objfile.owner or objfile).filename or ""
 
-    def variables(self, of_files: bool) -> Iterator[Variable]:
-        files = set()
-        for frame, block in _blocks_of_thread():
-            if not of_files:
-                yield from _variables_in(block, frame, frame.name() or "")
-            elif block.global_block.start not in files and block.static_block:
-                files.add(block.global_block.start)
-                yield from _variables_in(block.global_block, frame, "")
-                yield from _variables_in(block.static_block, frame, "")
+    def variables(self, level: int, of_file: bool) -> Iterator[Variable]:
+        inner = self._frame.block()
+        for block in (inner.global_block, inner.static_block) if of_file else _blocks_around(inner):
+            for symbol in (each for each in block if each.is_variable or each.is_argument):
+                with contextlib.suppress(gdb.error, LoupeError):
+                    yield Variable(symbol.name, *locate(symbol.value(self._frame)))
 
     def find_type(self, name: str) -> gdb.Type:
         # In a C frame, such as CPython's, a qualified name would not be understood.

@@ -30,14 +30,9 @@ class Description(NamedTuple):
 
 
 class Variable(NamedTuple):
-    function: str  # empty for one that belongs to a whole file
     name: str
     type: Any
     place: int | bytes
-
-
-# Variables are sought in no more frames than this.
-FRAME_LIMIT = 256
 
 
 class Hit(NamedTuple):
@@ -95,8 +90,8 @@ class Host(Generic[NativeType]):
         """The path of the library or executable, unless the variable is the frame's own."""
         raise NotImplementedError
 
-    def variables(self, of_files: bool) -> Iterator[Variable]:
-        """Those of the thread's frames, from the innermost, or else those of the frames' files."""
+    def variables(self, level: int, of_file: bool) -> Iterator[Variable]:
+        """Those of the frame that was last asked for, or else those of its source file."""
         raise NotImplementedError
 
     def find_type(self, name: str) -> NativeType:

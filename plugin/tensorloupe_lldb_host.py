@@ -10,7 +10,7 @@ from typing import Callable, Iterator
 import lldb
 from tensorloupe_abi import TargetKind, TypeKind
 from tensorloupe_binding import notify
-from tensorloupe_host import FRAME_LIMIT, Variable, Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
+from tensorloupe_host import Variable, Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
 from tensorloupe_lldb_breakpoints import LldbCatch, answer_hits
 from tensorloupe_lldb_dumps import dump_path
 from tensorloupe_lldb_stops import Witness
@@ -220,21 +220,15 @@ class LldbHost(Host[lldb.SBType]):
             module = next(each for each in modules if each.FindFirstGlobalVariable(target, name))
         return module.GetFileSpec().fullpath or ""
 
-    def variables(self, of_files: bool) -> Iterator[Variable]:
-        thread, files = self.context.GetThread(), set()
-        for level in range(FRAME_LIMIT):
-            frame = thread.GetFrameAtIndex(level)
-            if not frame.IsValid():
-                return
-            file = frame.GetCompileUnit().GetFileSpec().fullpath
-            if not file or (of_files and file in files):
-                continue
-            files.add(file)
-            function = "" if of_files else frame.GetFunctionName() or ""
-            wanted = (not of_files, not of_files, of_files, True)  # the last is "in scope only"
-            for value in frame.GetVariables(*wanted, lldb.eNoDynamicValues):
-                with contextlib.suppress(LoupeError):
-                    yield Variable(function, (value.GetName() or "").lstrip(":"), *locate(value))
+    def variables(self, level: int, of_file: bool) -> Iterator[Variable]:
+        wanted = lldb.SBVariablesOptions()
+        wanted.SetIncludeArguments(not of_file)
+        wanted.SetIncludeLocals(not of_file)
+        wanted.SetIncludeStatics(of_file)
+        wanted.SetInScopeOnly(True)
+        for value in self.context.GetThread().GetFrameAtIndex(level).GetVariables(wanted):
+            with contextlib.suppress(LoupeError):
+                yield Variable((value.GetName() or "").lstrip(":"), *locate(value))
 
     def find_type(self, name: str) -> lldb.SBType:
         return self.context.GetTarget().FindFirstType(name)

@@ -83,6 +83,26 @@ PYTHONS = [
 ]
 OLD_PYTHON = Environment("python-3.9", "conda", ("python=3.9",))
 XLA = Environment("xla", "pip", ("torch==2.9.0", "torch-xla==2.9.0", "numpy"))
+# Every release in core/adapters/onnxruntime/release.c. A wheel has had the library since 1.19, and
+# the tests compile for it with the headers of the oldest of conda-forge's.
+ONNX_RUNTIME_WHEELS = (
+    *("1.19.0", "1.19.2", "1.20.0", "1.20.1", "1.21.0", "1.21.1", "1.22.0", "1.22.1", "1.23.0"),
+    *("1.23.1", "1.23.2", "1.24.1", "1.24.2", "1.24.3", "1.24.4", "1.25.0", "1.25.1", "1.26.0"),
+    *("1.27.0", "1.28.0", "1.29.0", "1.30.0", "1.31.0", "1.31.1", "1.32.0"),
+)
+ONNX_RUNTIMES = [
+    *(
+        Environment(f"onnxruntime-{release}", "conda", (f"onnxruntime-cpp={release}=*cpu",))
+        for release in ("1.15.1", "1.16.3", "1.20.1", "1.24.2")
+    ),
+    *(
+        Environment(f"onnxruntime-pip-{release}", "pip", (f"onnxruntime=={release}", "--no-deps"))
+        for release in ONNX_RUNTIME_WHEELS
+    ),
+]
+ONNX_RUNTIME_PYTHON = Environment(
+    "onnxruntime-python", "pip", (f"onnxruntime=={ONNX_RUNTIME_WHEELS[-1]}",)
+)
 
 # These run on the system's PyTorch, and another one does not change them.
 SAME_FOR_EVERY_ROW = (
@@ -199,6 +219,15 @@ def run_on_pythons(system_python: str) -> bool:
     return run_tests("pythons", "tests/debugger/test_python.py", options)
 
 
+def run_on_onnx_runtimes(system_python: str, lldb: str) -> bool:
+    for environment in (*ONNX_RUNTIMES, ONNX_RUNTIME_PYTHON):
+        install(environment)
+    options = [f"--python={system_python}", f"--lldb={lldb}"]
+    options += [f"--onnxruntime={ENVIRONMENTS / each.name}" for each in ONNX_RUNTIMES]
+    options.append(f"--onnxruntime-python={ONNX_RUNTIME_PYTHON.program('python')}")
+    return run_tests("onnxruntime", "tests/debugger/test_onnxruntime.py", options)
+
+
 def run_in_cuda_gdb(system_python: str) -> bool:
     install(CUDA_GDB)
     options = [f"--python={system_python}", f"--cuda-gdb={CUDA_GDB.program('cuda-gdb')}"]
@@ -218,7 +247,7 @@ def run_tests(title: str, tests: str, options: list[str]) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    names = [*ROWS, "pythons", "cuda-gdb"]
+    names = [*ROWS, "pythons", "onnxruntime", "cuda-gdb"]
     parser.add_argument("rows", nargs="*", help=f"default: all of {', '.join(names)}")
     parser.add_argument("--lldb", default="lldb", help="the system's LLDB")
     parser.add_argument("--python", help="one that has the system's PyTorch")
@@ -249,6 +278,8 @@ def main() -> int:
             shutil.rmtree(ENVIRONMENTS / row.torch.name)
     if "pythons" in (arguments.rows or names):
         passed.append(run_on_pythons(arguments.python))
+    if "onnxruntime" in (arguments.rows or names):
+        passed.append(run_on_onnx_runtimes(arguments.python, arguments.lldb))
     if "cuda-gdb" in (arguments.rows or names):
         passed.append(run_in_cuda_gdb(arguments.python))
     return int(not all(passed))

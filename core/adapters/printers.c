@@ -5,6 +5,7 @@
 #include "adapters/eigen/sparse.h"
 #include "adapters/ggml.h"
 #include "adapters/numpy.h"
+#include "adapters/onnxruntime/value.h"
 #include "adapters/opencv.h"
 #include "adapters/paddle/paddle.h"
 #include "adapters/torch/accessor.h"
@@ -39,6 +40,10 @@ static struct item read_at_tensor(struct program *program, struct value value) {
     .match = "Eigen::" NAME "<*>", .library = "Eigen", .read = eigen_item,                         \
     .scope = SCOPE_POINTERS, .accepts = eigen_accepts                                              \
   }
+#define ONNX_RUNTIME(MATCH, READ, SCOPE, SIZE)                                                     \
+  { .match = (MATCH), .library = "ONNX Runtime", .read = (READ), .scope = (SCOPE), .size = (SIZE) }
+#define ONNX_RUNTIME_HANDLE(MATCH)                                                                 \
+  ONNX_RUNTIME(MATCH, onnxruntime_item_handle, SCOPE_POINTERS, sizeof(uint64_t))
 
 #define XTENSOR(MATCH, READ) \
   { .match = (MATCH), .library = "xtensor", .read_view = (READ), .scope = SCOPE_POINTERS, \
@@ -146,6 +151,13 @@ static const struct printer PRINTERS[] = {
     XTENSOR("xt::xview<*>", xtensor_item_view),
     XTENSOR("xt::xstrided_view<*,xt::detail::flat_adaptor_getter<*>>", xtensor_item_flat_view),
     OTHER("ggml_tensor", "ggml", ggml_item),
+    OTHER("OrtValue", "ONNX Runtime", onnxruntime_item_value),
+    ONNX_RUNTIME_HANDLE("Ort::Value"),
+    ONNX_RUNTIME_HANDLE("Ort::detail::ValueImpl<*>"),
+    ONNX_RUNTIME_HANDLE("Ort::detail::ConstValueImpl<*>"),
+    ONNX_RUNTIME_HANDLE("Ort::detail::Base<OrtValue>"),
+    ONNX_RUNTIME_HANDLE("Ort::detail::Base<Ort::detail::Unowned<OrtValue>>"),
+    ONNX_RUNTIME("std::vector<Ort::Value[,>]*", onnxruntime_item_handles, SCOPE_COMMANDS, 0),
     OTHER("cv::Mat", "OpenCV", opencv_item_mat),
     OTHER("cv::Mat_<*>", "OpenCV", opencv_item_mat),
     OTHER("tagPyArrayObject", "NumPy", numpy_item),
@@ -177,6 +189,8 @@ static item_reader *reader_for(struct program *program, uint64_t *address) {
     return paddle_item_python;
   if (paddle_is_tensor(program, memory_word(program, *address)))
     return paddle_item_handle;
+  if (onnxruntime_is_value(program, *address))
+    return onnxruntime_item_value;
   *address = torch_impl_at(program, *address);
   return *address ? torch_item_impl : NULL;
 }

@@ -82,7 +82,7 @@ static bool subscript(const struct scope *scope, struct operand *operand, struct
   if (of_python != NOT_PYTHONS)
     return of_python == PYTHON_TAKEN && request_ok(request);
   /* After a pointer, a number between brackets keeps the meaning that it has in C. */
-  bool may_be_key = index->kind == OPERAND_STRING || !operand_as_span(scope, operand, &span);
+  bool may_be_key = keyed_string_in(scope, index) || !operand_as_span(scope, operand, &span);
   const struct keyed *keyed = may_be_key ? operand_as_keyed(scope, operand) : NULL;
   if (keyed)
     return keyed_subscript(scope, keyed, index, operand);

@@ -1,5 +1,7 @@
 #include "expr/keyed_steps.h"
 
+#include "grammar/literal.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -56,11 +58,16 @@ static bool take_position(const struct keyed *keyed, int64_t position, struct op
                     operand);
 }
 
+const char *keyed_string_in(const struct scope *scope, const struct operand *index) {
+  return literal_read_string(scope_request(scope)->arena, index->text);
+}
+
 bool keyed_subscript(const struct scope *scope, const struct keyed *keyed, struct operand *index,
                      struct operand *operand) {
   int64_t number;
-  if (index->kind == OPERAND_STRING)
-    return take_string(keyed, index->string, operand);
+  const char *string = keyed_string_in(scope, index);
+  if (string)
+    return take_string(keyed, string, operand);
   if (!operand_to_integer(scope, index, &number))
     return false;
   if (keyed->has_positions)

@@ -125,7 +125,6 @@ struct tl_kernel {
 struct tl_variable {
   struct tl_value value;
   char name[TL_NAME_MAX];
-  char function[TL_NAME_MAX]; /* whose frame it is in; empty if it belongs to a whole file */
 };
 
 /* Callbacks are only ever added at the end. One that is null, or beyond `size`, fails. */
@@ -186,10 +185,10 @@ struct tl_host {
    * Fails if that cannot be vouched for, as when any thread is running. What is learnt from memory
    * is kept for as long as the number stays the same. */
   void (*identify_stop)(struct tl_call *, uint64_t *number);
-  /* The locals and arguments of the selected thread's frames, from the innermost; or if `of_files`,
-   * the variables of those frames' source files. Only those that have values are counted, and they
-   * are asked for in order, from 0. Fails past the last. */
-  void (*describe_variable)(struct tl_call *, int32_t of_files, uint32_t index,
+  /* The locals and arguments of the frame that `describe_frame` has just given, from the innermost
+   * block; or if `of_file`, the variables of its source file. Only those that have values count, and
+   * they are asked for in order, from 0. Fails past the last. */
+  void (*describe_variable)(struct tl_call *, uint32_t level, int32_t of_file, uint32_t index,
                             struct tl_variable *);
 };
 

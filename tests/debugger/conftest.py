@@ -31,8 +31,10 @@ def pytest_addoption(parser):
     parser.addoption("--lldb", default="lldb")
     parser.addoption("--too-old", action="append", help="a GDB or LLDB that must be told so")
     parser.addoption("--paddle", help="a Python that has Paddle: compare with its print op too")
-    parser.addoption("--libraries", help="a prefix with ggml, and newer Eigen, xtensor, DLPack and OpenCV")
+    parser.addoption("--libraries", help="a prefix with ggml, and newer releases of the others")
     parser.addoption("--compilers", help="a prefix whose g++ and clang++ have std::mdspan")
+    parser.addoption("--onnxruntime", action="append", help="a folder with a release of it")
+    parser.addoption("--onnxruntime-python", action="append", help="a Python that has its module")
     parser.addoption("--interpreter", action="append", help="a Python with NumPy, to read too")
     parser.addoption("--old-python", help="one before 3.10, that must be told so")
     parser.addoption("--transformers", action="store_true", help="that Python has transformers")
@@ -75,6 +77,7 @@ def pytest_ignore_collect(collection_path, config):
     wanted = {
         "test_paddle.py": option.paddle,
         "test_ggml.py": option.libraries,
+        "test_onnxruntime.py": option.onnxruntime,
         "test_xla.py": option.xla,
         "test_transformers.py": option.transformers,
         "test_cuda_gdb.py": option.cuda_gdb,
@@ -96,6 +99,11 @@ def pytest_generate_tests(metafunc):
             builds["libc++"] = (f"{newer}/bin/clang++", "libc++")
             builds["CCCL with clang"] = (f"{newer}/bin/clang++", ROOT / "build/cccl-13")
         metafunc.parametrize("mdspan_build", builds.values(), ids=list(builds), scope="module")
+    if "runtime_folder" in metafunc.fixturenames:
+        folders = metafunc.config.option.onnxruntime
+        metafunc.parametrize("runtime_folder", folders, ids=[Path(each).name for each in folders])
+    if "runtime_python" in metafunc.fixturenames:
+        metafunc.parametrize("runtime_python", metafunc.config.option.onnxruntime_python or [])
     if "protocol" in metafunc.fixturenames:
         # GDB 13 has no DAP. The matrix has rows with GDB 18.
         banner = subprocess.check_output([metafunc.config.option.gdb, "--version"], text=True)

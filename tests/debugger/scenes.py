@@ -64,6 +64,40 @@ def ggml(compiler, prefix):
     return [build("ggml.cpp", compiler, *flags, *linking(f"{prefix}/lib", "-lggml", "-lggml-base"))]
 
 
+class OnnxRuntime:
+    """A conda prefix, or a folder with a wheel in it. A wheel has no headers, so it takes those of
+    the oldest release in a folder onnxruntime-RELEASE beside it."""
+
+    def __init__(self, folder):
+        self.folder = Path(folder).resolve()
+        (self.library,) = self.folder.glob("**/libonnxruntime.so.*.*.*")
+        self.release = self.library.name.partition(".so.")[2]
+        self.minor_release = tuple(int(part) for part in self.release.split(".")[:2])
+        header = "include/onnxruntime/core/session/onnxruntime_c_api.h"
+        own = self.folder / header
+        beside = self.folder.parent.glob(f"onnxruntime-*/{header}")
+        self.headers = (own if own.exists() else min(beside)).parent
+
+    def build(self, compiler, library):
+        """The scene, linked with `library`. A wheel lacks the name that the loader asks for."""
+        names = CACHE / f"onnxruntime-names-{digest(library)}"
+        with locked(names):
+            names.mkdir(exist_ok=True)
+            for name in ("libonnxruntime.so", "libonnxruntime.so.1", self.library.name):
+                if not (names / name).is_symlink():
+                    (names / name).symlink_to(library)
+        # The objects are the same for every wheel, and linking them takes little time.
+        scene = build("onnxruntime.cpp", compiler, "-std=c++17", "-c", f"-I{self.headers}")
+        flags = [scene, *linking(names, "-lonnxruntime", "-lstdc++", "-lm")]
+        flags += [f"-Wl,-rpath,{self.library.parent}", "-Wl,--disable-new-dtags"]
+        return build("onnxruntime_caller.c", {"g++": "gcc", "clang++": "clang"}[compiler], *flags)
+
+
+def onnxruntime(compiler, folder):
+    runtime = OnnxRuntime(folder)
+    return [runtime.build(compiler, runtime.library)]
+
+
 def numpy(compiler, python):
     folders = ask(
         python, "[sysconfig.get_path('include'), numpy.get_include()]", "sysconfig, numpy"
@@ -93,7 +127,13 @@ def modules(compiler, torch):
 
 
 # Each builds a scene's program, and gives its command line.
-PROGRAMS = {each.__name__: each for each in (described, eigen, xtensor, mdspan, modules, stable, dlpack, opencv, ggml, numpy, paddle)}
+PROGRAMS = {
+    each.__name__: each
+    for each in (
+        *(described, eigen, xtensor, mdspan, dlpack, opencv, ggml, onnxruntime),
+        *(modules, stable, numpy, paddle),
+    )
+}
 
 
 class Scene:

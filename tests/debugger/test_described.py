@@ -161,7 +161,7 @@ def test_switching_a_type_off_and_on(stopped, load):
     types = stopped.json("tensor types")["types"]
     assert {entry["library"] for entry in types if not entry["enabled"]} == {"Eigen", "OpenCV"}
     libraries = {"PyTorch", "Paddle", "DLPack", "Eigen", "ggml", "OpenCV", "NumPy"}
-    libraries |= {"mdspan", "xtensor"}
+    libraries |= {"mdspan", "xtensor", "ONNX Runtime"}
     assert {entry["library"] for entry in types} == libraries
 
 

@@ -1,7 +1,5 @@
 """Eigen, xtensor, mdspan, DLPack, OpenCV and NumPy, each against what the library itself reads."""
 
-import re
-
 from scenes import dlpack, eigen, mdspan, numpy, opencv, xtensor
 
 
@@ -38,8 +36,9 @@ def check_sparse_matrices(scene, mode, folder):
     assert debugger.run("tensor print being_filled.ccol_indices") == "[0, 1, 1, 3, 3, 4]"
     assert debugger.run("tensor print sparse_by_rows.values") == "[-2.0000,  7.0000,  1.5000,  4.0000]"
     assert debugger.json("tensor find vast nan")["matches"][0]["index"] == [765432, 54321]
+    assert "catch" not in debugger.run("tensor why vast")
     assert debugger.run("tensor print vast[765432, 54320:54323]") == "[0., nan, 0.]"
-    assert re.search(r"<invalid: row_indices\[1\] is 9", scene.alone("bad_index"))
+    assert "<invalid: its row_indices hold 9, at [1]" in scene.alone("bad_index")
     scene.check_invalid("unconstructed_sparse")
     if mode == "live":
         assert ".values" in debugger.error("tensor set sparse[0, 0] = 1")

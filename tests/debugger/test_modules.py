@@ -5,7 +5,7 @@ import re
 import struct
 
 import pytest
-from runs import tool_json
+from runs import tool, tool_json
 from scenes import modules, named_tensors
 
 
@@ -57,7 +57,7 @@ def test_the_one_line_forms(scene):
     assert inline("odd_keys") == "{'\\x1b[31m': 0.5, 'a\\x00b': 2.0}"
     assert inline("nothing") == "{}"
     assert inline("parameters").startswith("{'scale': float32[2] cpu, 'fc.weight': float32[3, 2]")
-    assert "layer=torch::nn::LinearImpl with 2 parameters" in scene.debugger.run("bt")
+    assert "other=Classifier with 5 parameters" in scene.debugger.run("bt")
 
 
 def test_a_dict_keeps_its_order(scene):
@@ -72,8 +72,12 @@ def test_what_is_not_constructed(scene):
         assert re.fullmatch("<invalid: .*>", scene.debugger.run(f"tensor print {name}")), name
 
 
-def test_a_member_that_was_given_another_tensor_is_in_doubt(scene):
-    assert "no member of the module holds it" in scene.debugger.run("tensor print rebound->weight")
+def test_a_member_that_was_given_another_tensor_is_in_doubt(scene, compiler):
+    shown = scene.debugger.run("tensor print rebound->weight")
+    if compiler == "g++":
+        assert "no member of the module holds it" in shown
+    else:  # its debug information has the class's members
+        assert shown == "tensor([[0., 0.]])"
     assert "note:" not in scene.debugger.run("tensor print rebound['weight']")
 
 
@@ -163,7 +167,7 @@ def test_packed_weights_are_not_passed_over_in_silence(scene, tmp_path):
     assert "_packed_params: it is <opaque: a torch.classes.quantized." in refusal
 
 
-def test_with_no_debugger_a_model_goes_by_its_address(argv, shared_scratch, core_of):
+def test_with_no_debugger_a_model_goes_by_its_address(argv, shared_scratch, core_of, tmp_path):
     file = shared_scratch(f"{argv[0].name}-alone") / "expected"
     core = core_of(file.parent.name, *argv, file)
     listed = {row["address"]: row["name"] for row in tool_json("core", core, "list")["tensors"]}
@@ -172,5 +176,5 @@ def test_with_no_debugger_a_model_goes_by_its_address(argv, shared_scratch, core
     address = next(each for each, name in expected.items() if name == ".layers.1.running_var")
     assert tool_json("core", core, "info", listed[address])["address"] == address
     model = listed[address].partition(".")[0]
-    saved = tool_json("core", core, "save", model, file.parent / "alone.safetensors", "--force")
-    assert saved["tensors"] == 8
+    tool("core", core, "save", model, tmp_path / "model.safetensors")
+    assert len(saved_values(tmp_path / "model.safetensors")) == 8

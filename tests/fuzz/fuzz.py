@@ -78,6 +78,11 @@ def record_programs(torch, options):
 
         record(name, [*PROGRAMS[name]("g++", place), expected], "scene", listed)
 
+    def record_onnxruntime(number, folder):
+        """Every variable is a subject, since those on a device have no expected values."""
+        name = f"onnxruntime-{number}"
+        record(name, [*PROGRAMS["onnxruntime"]("g++", folder), WORK / f"expected-{name}"], "scene")
+
     def kinds():
         groups = json.loads((WORK / "expected.json").read_text())["groups"]
         return [case["expression"] for group in groups.values() for case in group.values()]
@@ -107,6 +112,7 @@ def record_programs(torch, options):
             pool.submit(record, "operator", [torch.build("operator.cpp")], "kernel"),
             pool.submit(record, "described", described, "scene", prelude=load_descriptions),
             *(pool.submit(record_library, *each) for each in libraries.items() if each[1]),
+            *(pool.submit(record_onnxruntime, *each) for each in enumerate(options.onnxruntime)),
         ]
     for recording in recordings:
         recording.result()  # raises what the recording raised
@@ -276,6 +282,9 @@ def main():
     )
     parser.add_argument("--python", required=True, help="a Python that has PyTorch")
     parser.add_argument("--libraries", help="a prefix with ggml")
+    parser.add_argument(
+        "--onnxruntime", action="append", default=[], help="a folder with a release of ONNX Runtime"
+    )
     parser.add_argument("--paddle", help="a Python that has Paddle")
     parser.add_argument("--interpreter", action="append", default=[], help="a Python with NumPy")
     parser.add_argument("--resume", action="store_true", help="keep the snapshots and the corpus")

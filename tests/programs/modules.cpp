@@ -82,7 +82,7 @@ static void scene() {
   expect_module("model", *model);
   expect_module("model->spare", *model->spare);
   model->head(model->fc(torch::ones({1, 2}) * model->scale)).sum().backward();
-  at::Tensor loss = model->head(model->fc(torch::ones({1, 2})).log()).sum();
+  at::Tensor loss = model->head(model->fc(torch::ones({1, 2})).sub(9).log()).sum();
   TENSOR(model->fc->weight), TENSOR(model->head->weight), TENSOR(model->scale);
   TENSOR(model->spare->weight), TENSOR(model->fc->weight.grad()), TENSOR((*model).fc->bias);
   expect_tensor("model.out.weight", model->head->weight);

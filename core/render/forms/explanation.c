@@ -50,6 +50,8 @@ void form_explanation(struct page *page, const struct result *result) {
     add_row(body, "  ", "culprit", result_get(result, "culprit"));
   for (const struct result *remark = result_first(result, "remarks"); remark; remark = remark->next)
     page_add_line(&page->ending, "%s.", remark->text);
+  if (result_flag(result, "is_of_other_library")) /* which has no operators to catch */
+    return;
   if (string_equals(verdict, "span") || string_equals(verdict, "backward") ||
       string_equals(verdict, "no_graph"))
     page_add_line(&page->ending,
