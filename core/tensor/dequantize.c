@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { NUMBERS_AT_ONCE = 1024, PACKED_BYTES_AT_ONCE = 1 << 16 };
+enum { NUMBERS_AT_ONCE = 1024, PACKED_BYTES_AT_ONCE = 1 << 16, SPREAD_AT_ONCE = 4096 };
 
 /* A loop of this fixed length becomes vector instructions. */
 enum { LANES = 16 };
@@ -41,36 +41,109 @@ static void read_bytes(struct request *request, const struct tensor *tensor, con
     values[done] = (float)((bytes[done] ^ bias) - bias);
 }
 
-/* `place` and `count` are multiples of the elements in a block. */
-static void read_blocks(struct request *request, const struct tensor *tensor, int64_t place,
-                        int64_t count, float *values) {
+/* Reads `count` packed elements that follow one another from `place`, which may be in mid-block. */
+static void read_run(struct request *request, const struct tensor *tensor, int64_t place,
+                     int64_t count, float *values) {
   const struct packing *packing = tensor->dtype->packing;
   unsigned char bytes[PACKED_BYTES_AT_ONCE];
   int64_t most = PACKED_BYTES_AT_ONCE / packing->bytes;
+  int64_t skipped = (int64_t)((uint64_t)place % (uint64_t)packing->elements);
   for (int64_t done = 0; done < count;) {
-    int64_t blocks = MIN((count - done) / packing->elements, most);
+    int64_t blocks = MIN((skipped + count - done - 1) / packing->elements + 1, most);
     space_read(tensor->space, request, READ_DATA, tensor_address_of(tensor, place + done), bytes,
                (size_t)(blocks * packing->bytes));
-    for (int64_t i = 0; i < blocks; i++, done += packing->elements)
-      packing->unpack(bytes + i * packing->bytes, values + done);
+    for (int64_t i = 0; i < blocks; i++) {
+      int64_t wanted = MIN(packing->elements - skipped, count - done);
+      if (wanted == packing->elements) {
+        packing->unpack(bytes + i * packing->bytes, values + done);
+      } else {
+        float whole[PACKED_ELEMENTS_LIMIT];
+        packing->unpack(bytes + i * packing->bytes, whole);
+        memcpy(values + done, whole + skipped, (size_t)wanted * sizeof *values);
+      }
+      done += wanted;
+      skipped = 0;
+    }
   }
 }
 
-/* Returns false, having read nothing, unless the box is one run of whole blocks. */
-static bool read_packed(struct request *request, const struct tensor *tensor, const struct box *box,
-                        int64_t count, float *values) {
+/* Evenly spaced elements of a box. */
+struct packed_line {
+  int64_t count;
+  int64_t step;       /* from one to the next in the tensor, which is positive */
+  int64_t value_step; /* and among the box's values */
+};
+
+static void read_line(struct request *request, const struct tensor *tensor, int64_t place,
+                      struct packed_line line, float *values) {
+  if (line.step == 1 && line.value_step == 1) {
+    read_run(request, tensor, place, line.count, values);
+    return;
+  }
+  /* What lies between the elements is unpacked with them, unless that is whole blocks. */
+  bool skips_blocks = line.step > tensor->dtype->packing->elements;
+  int64_t most = skips_blocks ? 1 : SPREAD_AT_ONCE / line.step;
+  float spread[SPREAD_AT_ONCE];
+  for (int64_t done = 0; done < line.count && request_ok(request); done += most) {
+    int64_t some = MIN(line.count - done, most);
+    read_run(request, tensor, place + done * line.step, (some - 1) * line.step + 1, spread);
+    for (int64_t i = 0; i < some; i++)
+      values[(done + i) * line.value_step] = spread[i * line.step];
+  }
+}
+
+static bool is_one_run(const struct tensor *tensor, const struct box *box) {
   int64_t inner = 1;
   for (int d = tensor->rank - 1; d >= 0; d--) {
     if (box->sizes[d] > 1 && tensor->place.direct.strides[d] != inner)
       return false;
     inner *= box->sizes[d];
   }
-  int64_t place = mapping_at(&tensor->place, box->start, tensor->rank);
-  int elements = tensor->dtype->packing->elements;
-  if (tensor->place.table || place % elements != 0 || count % elements != 0)
-    return false;
-  read_blocks(request, tensor, place, count, values);
-  return true;
+  return !tensor->place.table;
+}
+
+/* The dimension along which the box's elements are evenly spaced and closest, or -1 if none. */
+static int closest_dimension(const struct tensor *tensor, const struct box *box) {
+  const int64_t *strides = tensor->place.direct.strides;
+  int closest = -1;
+  for (int d = 0; d < tensor->rank; d++)
+    if (box->sizes[d] > 1 && strides[d] > 0 && !tensor->place.pick.strides[d] &&
+        (closest < 0 || strides[d] < strides[closest]))
+      closest = d;
+  return closest;
+}
+
+static void read_lines(struct request *request, const struct tensor *tensor, const struct box *box,
+                       int along, int64_t count, float *values) {
+  struct packed_line line = {
+      .count = box->sizes[along], .step = tensor->place.direct.strides[along], .value_step = 1};
+  for (int d = along + 1; d < tensor->rank; d++)
+    line.value_step *= box->sizes[d];
+  for (int64_t number = 0; number < count / line.count && request_ok(request); number++) {
+    int64_t inner = number % line.value_step;
+    int64_t position = (number - inner) * line.count + inner;
+    int64_t index[RANK_LIMIT];
+    int64_t rest = position;
+    for (int d = tensor->rank - 1; d >= 0; d--) {
+      index[d] = box->start[d] + rest % box->sizes[d];
+      rest /= box->sizes[d];
+    }
+    read_line(request, tensor, mapping_at(&tensor->place, index, tensor->rank), line,
+              values + position);
+  }
+}
+
+/* Returns false, having read nothing, if each dimension is gathered, repeated or reversed. */
+static bool read_packed(struct request *request, const struct tensor *tensor, const struct box *box,
+                        int64_t count, float *values) {
+  if (is_one_run(tensor, box)) {
+    read_run(request, tensor, mapping_at(&tensor->place, box->start, tensor->rank), count, values);
+    return true;
+  }
+  int along = closest_dimension(tensor, box);
+  if (along >= 0)
+    read_lines(request, tensor, box, along, count, values);
+  return along >= 0;
 }
 
 static void scale_run(struct scaling scaling, float *values, int64_t count) {

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "tensor/ggml_blocks.h"
 
 #include <float.h>
 #include <limits.h>
@@ -68,8 +69,6 @@ static const struct float_format E5M3FNU = {
     .saturates = true,
 };
 
-static inline double decode_narrow(const struct float_format *format, uint64_t bits);
-
 static void unpack_nibbles(const unsigned char *restrict block, float *restrict values) {
   values[0] = (float)(*block & 0xf);
   values[1] = (float)(*block >> 4);
@@ -80,42 +79,11 @@ static void unpack_bit_pairs(const unsigned char *restrict block, float *restric
     values[slot] = (float)((*block >> (2 * slot)) & 0x3);
 }
 
-/* A ggml block is a float16 scale, followed by an integer level for each element. */
-enum { GGML_SCALE_BYTES = 2, GGML_BLOCK_ELEMENTS = 32 };
-enum { Q4_0_LEVEL_BYTES = GGML_BLOCK_ELEMENTS / 2, Q4_0_ZERO_LEVEL = 8 };
-
-static float ggml_scale(const unsigned char *block) {
-  return (float)decode_narrow(&HALF, block[0] | ((uint64_t)block[1] << CHAR_BIT));
-}
-
-static void unpack_q8_0(const unsigned char *restrict block, float *restrict values) {
-  float scale = ggml_scale(block);
-  for (int slot = 0; slot < GGML_BLOCK_ELEMENTS; slot++)
-    values[slot] = (float)(signed char)block[GGML_SCALE_BYTES + slot] * scale;
-}
-
-/* The low nibbles hold the first half of the elements, and the high nibbles the second. */
-static void unpack_q4_0(const unsigned char *restrict block, float *restrict values) {
-  float scale = ggml_scale(block);
-  for (int slot = 0; slot < Q4_0_LEVEL_BYTES; slot++) {
-    int levels = block[GGML_SCALE_BYTES + slot];
-    values[slot] = (float)((levels & 0xf) - Q4_0_ZERO_LEVEL) * scale;
-    values[slot + Q4_0_LEVEL_BYTES] = (float)((levels >> 4) - Q4_0_ZERO_LEVEL) * scale;
-  }
-}
-
 static const struct packing NIBBLES = {.elements = 2, .bytes = 1, .unpack = unpack_nibbles};
 static const struct packing BIT_PAIRS = {.elements = 4, .bytes = 1, .unpack = unpack_bit_pairs};
-static const struct packing Q8_0 = {
-    .elements = GGML_BLOCK_ELEMENTS,
-    .bytes = GGML_SCALE_BYTES + GGML_BLOCK_ELEMENTS,
-    .unpack = unpack_q8_0,
-};
-static const struct packing Q4_0 = {
-    .elements = GGML_BLOCK_ELEMENTS,
-    .bytes = GGML_SCALE_BYTES + Q4_0_LEVEL_BYTES,
-    .unpack = unpack_q4_0,
-};
+
+#define GGML_BLOCKS(NAME, PACKING)                                                                 \
+  { .name = (NAME), .kind = NUMBER_SIGNED, .size = 1, .packing = &(PACKING), .is_quantized = true }
 
 static const struct dtype DTYPES[] = {
     {.name = "bool", .kind = NUMBER_BOOL, .size = 1},
@@ -156,8 +124,25 @@ static const struct dtype DTYPES[] = {
      .size = 1,
      .packing = &BIT_PAIRS,
      .is_quantized = true},
-    {.name = "q8_0", .kind = NUMBER_SIGNED, .size = 1, .packing = &Q8_0, .is_quantized = true},
-    {.name = "q4_0", .kind = NUMBER_SIGNED, .size = 1, .packing = &Q4_0, .is_quantized = true},
+    GGML_BLOCKS("q1_0", GGML_Q1_0),
+    GGML_BLOCKS("q4_0", GGML_Q4_0),
+    GGML_BLOCKS("q4_1", GGML_Q4_1),
+    GGML_BLOCKS("q5_0", GGML_Q5_0),
+    GGML_BLOCKS("q5_1", GGML_Q5_1),
+    GGML_BLOCKS("q8_0", GGML_Q8_0),
+    GGML_BLOCKS("q8_1", GGML_Q8_1),
+    GGML_BLOCKS("q2_k", GGML_Q2_K),
+    GGML_BLOCKS("q3_k", GGML_Q3_K),
+    GGML_BLOCKS("q4_k", GGML_Q4_K),
+    GGML_BLOCKS("q5_k", GGML_Q5_K),
+    GGML_BLOCKS("q6_k", GGML_Q6_K),
+    GGML_BLOCKS("q8_k", GGML_Q8_K),
+    GGML_BLOCKS("iq4_nl", GGML_IQ4_NL),
+    GGML_BLOCKS("iq4_xs", GGML_IQ4_XS),
+    GGML_BLOCKS("tq1_0", GGML_TQ1_0),
+    GGML_BLOCKS("tq2_0", GGML_TQ2_0),
+    GGML_BLOCKS("mxfp4", GGML_MXFP4),
+    GGML_BLOCKS("nvfp4", GGML_NVFP4),
     {.name = "bits1x8", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
     {.name = "bits2x4", .kind = NUMBER_BITS, .size = 1, .is_raw = true},
     {.name = "bits4x2", .kind = NUMBER_BITS, .size = 1, .is_raw = true},

@@ -2,6 +2,8 @@
  * constant, so two can be compared by address and none is ever freed. */
 #pragma once
 
+#include "tensor/packing.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -40,17 +42,6 @@ struct float_format {
   } specials;
   bool saturates; /* what is too large becomes the largest value, not an infinity or NaN */
 };
-
-/* How elements share bytes: each block of `bytes` bytes holds `elements` of them. A tensor of such
- * a dtype counts its strides in elements. */
-struct packing {
-  int elements, bytes;
-  /* Gives all the elements of a block, before the tensor's own quantization is undone. */
-  void (*unpack)(const unsigned char *restrict block, float *restrict values);
-};
-
-/* No packed block has more than these. */
-enum { PACKED_BYTES_LIMIT = 64, PACKED_ELEMENTS_LIMIT = 32 };
 
 struct dtype {
   const char *name;
