@@ -4,11 +4,12 @@
 #include "adapters/raw.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "tensor/computation.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { DIMENSIONS = 4, NAME_LIMIT = 128, FLAG_OUTPUT = 2 };
+enum { DIMENSIONS = 4, NAME_LIMIT = 128, FLAG_OUTPUT = 2, SOURCE_LIMIT = 64 };
 
 /* Returns the name of an enum member's value, in lower case and without `prefix`. */
 static const char *read_enumerator(struct program *program, struct value value, const char *path,
@@ -31,7 +32,7 @@ static bool count_strides_in_elements(struct raw_shape *shape, const struct pack
   bool is_whole =
       shape->strides[last] == packing->bytes && shape->sizes[last] % packing->elements == 0;
   for (int d = 0; d < last; d++) {
-    if (shape->strides[d] % packing->bytes != 0)
+    if (shape->strides[d] < 0 || shape->strides[d] % packing->bytes != 0)
       is_whole = false;
     shape->strides[d] = saturating_product(shape->strides[d] / packing->bytes, packing->elements);
   }
@@ -60,12 +61,16 @@ static bool read_shape(struct program *program, struct value value, struct raw_s
   return true;
 }
 
-/* Whether `op` has swapped the last two dimensions, so that the blocks no longer run along the
- * last. */
+/* Whether `op` may have moved the dimension along which the blocks run, so that it is not the last.
+ * The last one's stride does not tell: a row of one block has the stride of a block too. */
 static bool is_transposed(const char *op, const struct raw_shape *shape) {
   if (!string_equals(op, "transpose") && !string_equals(op, "permute"))
     return false;
-  return shape->rank > 1 && shape->strides[shape->rank - 2] <= shape->strides[shape->rank - 1];
+  int last = shape->rank - 1;
+  for (int d = 0; d < last; d++)
+    if (shape->sizes[d] > 1 && shape->strides[d] <= shape->strides[last])
+      return true;
+  return false;
 }
 
 /* Converts the strides in `shape` to elements if the dtype is packed. */
@@ -107,6 +112,30 @@ static bool is_output(struct program *program, struct value value) {
          (value_integer(program, flags) & FLAG_OUTPUT);
 }
 
+/* Returns null if the sources cannot be read, or this release has no array of them. */
+static const struct computation *read_computation(struct program *program, struct value value,
+                                                  const char *op) {
+  struct arena *arena = program->request->arena;
+  struct value sources;
+  if (!value_member(program, value, "src", &sources) || sources.type->kind != TL_TYPE_ARRAY)
+    return NULL;
+  struct type *pointer = type_target(program, sources.type);
+  uint64_t slots = MIN(sources.type->size / sizeof(uint64_t), SOURCE_LIMIT);
+  struct value *inputs = ARENA_NEW(arena, struct value, slots);
+  struct computation *computation = ARENA_NEW(arena, struct computation, 1);
+  *computation = (struct computation){.operation = op,
+                                      .address = value.space->is_program_memory ? value.address : 0,
+                                      .inputs = inputs,
+                                      .read_input = ggml_item};
+  /* An input that is left out, such as a mask, may have others after it. */
+  for (uint64_t slot = 0; slot < slots; slot++) {
+    uint64_t source = value_word(program, value_beside(sources, pointer, slot * sizeof source));
+    if (source)
+      inputs[computation->input_count++] = value_in_program(program, value.type, source);
+  }
+  return request_ok(program->request) ? computation : NULL;
+}
+
 struct item ggml_item(struct program *program, struct value value) {
   struct raw_shape shape;
   struct value name;
@@ -117,6 +146,8 @@ struct item ggml_item(struct program *program, struct value value) {
   uint64_t data = raw_member(program, value, "data");
   uint64_t buffer = raw_member(program, value, "buffer");
   struct tensor *tensor = view_elements(program, type, op, data, &shape);
+  const char *op_name = string_equals(op, "none") ? NULL : op;
+  tensor->computation = read_computation(program, value, op_name);
   struct value owner = owner_of(program, value);
   if (!buffer) /* a view has no buffer of its own until a graph is allocated */
     buffer = raw_member(program, owner, "buffer");
@@ -129,6 +160,6 @@ struct item ggml_item(struct program *program, struct value value) {
   const char *label = space_read_string(name.space, program->request, name.address,
                                         MIN(name.type->size, NAME_LIMIT));
   tensor_add_text_attribute(program->request, tensor, "name", *label ? label : NULL);
-  tensor_add_text_attribute(program->request, tensor, "op", string_equals(op, "none") ? NULL : op);
+  tensor_add_text_attribute(program->request, tensor, "op", op_name);
   return item_from_tensor(raw_on_device(program, tensor, tensor->device));
 }

@@ -4,6 +4,8 @@
 #include "diagnosis/evidence.h"
 #include "render/forms/graph.h"
 #include "render/header.h"
+#include "result/describe.h"
+#include "tensor/doubts.h"
 
 #include <inttypes.h>
 
@@ -16,6 +18,19 @@ static const char *tensor_label(struct arena *arena, const struct tensor *tensor
   header_add_start(&label, tensor, SIZE_MAX);
   return label.data;
 }
+
+static struct graph_limits limits_of(const struct invocation *invocation) {
+  return (struct graph_limits){.depth = invocation->options.numbers[OPTION_DEPTH],
+                               .nodes = NODE_LIMIT};
+}
+
+static void describe_links(struct result *record, const struct walked_node *node) {
+  result_add_integers(record, "inputs", node->inputs, node->input_count);
+  result_add_flag(record, "cut", node->is_cut);
+  result_add_integer(result_details(record), "depth", node->depth);
+}
+
+/* ---- An autograd graph */
 
 static void describe_label(struct result *record, struct names *names,
                            const struct tensor *tensor) {
@@ -64,9 +79,9 @@ static void describe_saved(struct result *record, struct names *names, struct ev
 /* A layout that was generated before saved tensors were shown still gives the nodes. */
 static bool read_graph(struct invocation *invocation, const struct tensor *tensor,
                        struct evidence *evidence) {
-  struct graph_limits limits = {invocation->options.numbers[OPTION_DEPTH], NODE_LIMIT};
   struct attempt attempt = attempt_begin(invocation->request);
-  evidence_gather(invocation->program, tensor, NULL, limits, command_threads(invocation), evidence);
+  evidence_gather(invocation->program, tensor, NULL, limits_of(invocation),
+                  command_threads(invocation), evidence);
   struct error failure;
   if (attempt_end_keeping(attempt, evidence->nodes ? ERRORS_OF_MEMORY : 0, &failure) ||
       failure.kind == ERROR_NONE)
@@ -86,9 +101,7 @@ static void describe_node(struct result *record, struct names *names, struct evi
                         tensor_label(record->arena, node->leaf), node->leaf_address);
   result_add_address(record, "address", node->address);
   result_add_text(record, "name", name);
-  result_add_integers(record, "inputs", node->inputs, node->input_count);
-  result_add_flag(record, "cut", node->is_cut);
-  result_add_integer(result_details(record), "depth", node->depth);
+  describe_links(record, node);
   describe_saved(record, names, evidence, examined);
   if (!node->leaf) {
     result_add_null(record, "leaf");
@@ -100,11 +113,10 @@ static void describe_node(struct result *record, struct names *names, struct evi
   describe_counts(leaf, evidence, node->leaf_address);
 }
 
-static bool run(struct invocation *invocation) {
+static bool run_on_autograd(struct invocation *invocation, const struct tensor *tensor) {
   struct result *result = invocation->result;
-  const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
   struct evidence evidence = {0};
-  if (!tensor || !read_graph(invocation, tensor, &evidence))
+  if (!read_graph(invocation, tensor, &evidence))
     return false;
   const struct graph graph = evidence.graph;
 
@@ -121,20 +133,106 @@ static bool run(struct invocation *invocation) {
     describe_node(result_add_record(nodes, NULL), names, &evidence, &evidence.nodes[i]);
   result_add_flag(result_details(result), "is_full", graph.count == NODE_LIMIT);
   invocation->request->is_partial = was_partial;
+  return request_ok(invocation->request);
+}
+
+/* ---- A graph of tensors */
+
+/* Adds the keys that an autograd graph's answer has for its tensor. */
+static void describe_own_tensor(struct invocation *invocation, struct result *record,
+                                const struct tensor *tensor, const struct nonfinite_count *count) {
+  bool has_names = !command_has(invocation, OPTION(NO_NAMES));
+  result_add_text(record, "tensor", tensor_label(record->arena, tensor));
+  result_add_text(record, "name", has_names ? tensor_attribute_text(tensor, "name", NULL) : NULL);
+  result_add_null(record, "holder");
+  result_add_text(record, "problem", tensor_problem(tensor));
+  nonfinite_describe(record, count);
+  result_add_text(record, "why_unchecked", count->why_unchecked);
+}
+
+static void describe_tensor_node(struct invocation *invocation, struct result *record,
+                                 const struct walked_node *node,
+                                 const struct nonfinite_count *count) {
+  const struct tensor *tensor = node->tensor;
+  result_add_optional_address(record, "address", node->address);
+  describe_own_tensor(invocation, record, tensor, count);
+  result_add_text(record, "op", node->name);
+  result_add_text(record, "dtype", tensor->dtype ? tensor->dtype->name : NULL);
+  if (tensor->dtype)
+    result_add_integers(record, "shape", tensor->sizes, tensor->rank);
+  else
+    result_add_null(record, "shape");
+  describe_links(record, node);
+  result_add_list(record, "saved");
+  result_add_null(record, "leaf");
+  bool was_scanned = count->has_range || nonfinite_any(count);
+  if (was_scanned) {
+    struct notes doubts = tensor_find_doubts(invocation->request, tensor);
+    describe_notes(record, &doubts);
+  }
+}
+
+/* The answer's own tensor is the last root: for a list, that is what the graph computes last. */
+static bool describe_tensor_graph(struct invocation *invocation, const struct graph *graph) {
+  struct request *request = invocation->request;
+  struct result *result = invocation->result;
+  struct result *roots = result_add_list(result, "roots");
+  struct result *nodes = result_add_list(result, "nodes");
+  bool was_partial = request->is_partial; /* the graph is whole without the values */
+  for (int i = 0; i < graph->count && request_ok(request); i++) {
+    const struct walked_node *node = &graph->nodes[i];
+    struct nonfinite_count count =
+        nonfinite_count_tensor(request, node->tensor, command_threads(invocation));
+    describe_tensor_node(invocation, result_add_record(nodes, NULL), node, &count);
+    if (node->depth == 1) {
+      result_add_integer(roots, NULL, i);
+      describe_own_tensor(invocation, result, node->tensor, &count);
+    }
+  }
+  request->is_partial = was_partial;
+  result_add_flag(result_details(result), "is_full", graph->count == NODE_LIMIT);
+  return request_ok(request);
+}
+
+/* `refusal` says why the argument is no tensor, and stands unless it is a list of nodes. */
+static bool run_on_list(struct invocation *invocation, const struct error *refusal) {
+  struct request *request = invocation->request;
+  struct item item;
+  struct attempt attempt = attempt_begin(request);
+  bool is_list =
+      command_item(invocation, invocation->arguments, &item) && graph_is_list_of_nodes(&item);
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) || !is_list)
+    return attempt_restore(request, refusal);
+  struct graph graph;
+  return graph_walk_list(&item.sequence, limits_of(invocation), &graph) &&
+         describe_tensor_graph(invocation, &graph);
+}
+
+static bool run(struct invocation *invocation) {
   if (command_has(invocation, OPTION(DOT)))
     invocation->form = form_graph_dot;
-  return request_ok(invocation->request);
+  struct error refusal;
+  struct attempt attempt = attempt_begin(invocation->request);
+  const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
+  if (!attempt_end_keeping(attempt, ERROR_REFUSED, &refusal) || !tensor)
+    return refusal.kind != ERROR_NONE && run_on_list(invocation, &refusal);
+  if (!tensor->computation)
+    return run_on_autograd(invocation, tensor);
+  struct graph graph;
+  return graph_walk_tensors(invocation->program, tensor, limits_of(invocation), &graph) &&
+         describe_tensor_graph(invocation, &graph);
 }
 
 const struct command graph_command = {
     .name = "graph",
     .arguments = "EXPR",
-    .summary = "Show the autograd nodes behind a tensor",
+    .summary = "Show the autograd nodes, or ggml's, behind a tensor",
     .details =
         "A node that is used more than once gets a number, and its inputs are shown once. A leaf\n"
         "comes with its address and its name, which are EXPRs. At most 10000 nodes are read.\n"
         "Each node is followed by the tensors that it has saved. \"!\" marks a tensor that is not\n"
-        "finite.",
+        "finite.\n"
+        "ggml's nodes are tensors, each with its op and name. EXPR may also be a ggml_cgraph.",
     .options = OPTION(DEPTH) | OPTION(DOT) | OPTION(NO_NAMES) | OPTION(JSON) | OPTION(MAX_OUTPUT) |
                OPTION(THREADS),
     .run = run,

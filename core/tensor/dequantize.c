@@ -83,7 +83,7 @@ static void read_line(struct request *request, const struct tensor *tensor, int6
   /* What lies between the elements is unpacked with them, unless that is whole blocks. */
   bool skips_blocks = line.step > tensor->dtype->packing->elements;
   int64_t most = skips_blocks ? 1 : SPREAD_AT_ONCE / line.step;
-  float spread[SPREAD_AT_ONCE];
+  float spread[SPREAD_AT_ONCE] = {0};
   for (int64_t done = 0; done < line.count && request_ok(request); done += most) {
     int64_t some = MIN(line.count - done, most);
     read_run(request, tensor, place + done * line.step, (some - 1) * line.step + 1, spread);

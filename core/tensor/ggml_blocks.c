@@ -290,9 +290,10 @@ static void unpack_q3_k(const unsigned char *restrict bytes, float *restrict val
   add_plane(factors, SHORT_GROUPS,
             (struct plane){.bytes = block->factor_tops, .bits = 2, .stripe = 4, .shift = 4});
   float scale = widen(block->scale);
-  for (int first = 0; first < LARGE; first += SHORT_GROUP)
-    scale_about(ZERO, scale * (float)(factors[first / SHORT_GROUP] - FACTOR_ZERO), levels + first,
-                SHORT_GROUP, values + first);
+  for (int first = 0; first < LARGE; first += SHORT_GROUP) {
+    int factor = factors[first / SHORT_GROUP] - FACTOR_ZERO;
+    scale_about(ZERO, scale * (float)factor, levels + first, SHORT_GROUP, values + first);
+  }
 }
 DEFINE_PACKING(GGML_Q3_K, q3_k, LARGE);
 
@@ -371,8 +372,8 @@ static void unpack_q6_k(const unsigned char *restrict bytes, float *restrict val
             (struct plane){.bytes = block->top_pairs, .bits = 2, .stripe = 32, .shift = 4});
   float scale = widen(block->scale);
   for (int first = 0; first < LARGE; first += SHORT_GROUP) {
-    float factor = block->factors[first / SHORT_GROUP];
-    scale_about(ZERO, scale * factor, levels + first, SHORT_GROUP, values + first);
+    int8_t factor = block->factors[first / SHORT_GROUP];
+    scale_about(ZERO, scale * (float)factor, levels + first, SHORT_GROUP, values + first);
   }
 }
 DEFINE_PACKING(GGML_Q6_K, q6_k, LARGE);
@@ -414,9 +415,10 @@ static void unpack_iq4_xs(const unsigned char *restrict bytes, float *restrict v
   add_plane(factors, LONG_GROUPS,
             (struct plane){.bytes = block->factor_tops, .bits = 2, .stripe = 1, .shift = 4});
   float scale = widen(block->scale);
-  for (int first = 0; first < LARGE; first += LONG_GROUP)
-    scale_about(0, scale * (float)(factors[first / LONG_GROUP] - FACTOR_ZERO), levels + first,
-                LONG_GROUP, values + first);
+  for (int first = 0; first < LARGE; first += LONG_GROUP) {
+    int factor = factors[first / LONG_GROUP] - FACTOR_ZERO;
+    scale_about(0, scale * (float)factor, levels + first, LONG_GROUP, values + first);
+  }
 }
 DEFINE_PACKING(GGML_IQ4_XS, iq4_xs, LARGE);
 

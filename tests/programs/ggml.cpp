@@ -1,4 +1,5 @@
 #include "expect.h"
+#include "ggml_blocks.h"
 
 #include <cmath>
 #include <cstring>
@@ -6,6 +7,7 @@
 #include <ggml-alloc.h>
 #include <ggml-backend.h>
 #include <ggml.h>
+#include <string>
 
 static void expect_floats(const char *name, ggml_tensor *t) {
   expect(name, {t->ne[1], t->ne[0]}, [&](auto i) {
@@ -21,6 +23,48 @@ static void expect_decoded(const char *name, ggml_tensor *t) {
                                             row.data(), t->ne[0]);
     return row[i[1]];
   });
+}
+
+// Fills the two arrays, in one order, with each block type that the library has.
+static int make_samples(Sample *quantized, Sample *noise) {
+  ggml_context *context = ggml_init({1 << 24, nullptr, false});
+  int count = 0;
+  for (int number = 0; number < GGML_TYPE_COUNT; number++) {
+    auto type = ggml_type(number);
+    if (ggml_blck_size(type) <= 1)
+      continue;
+    quantized[count] = quantized_sample(context, type);
+    if (!needs_grid(type)) {
+      noise[count] = random_sample(context, type);
+      auto *floats = static_cast<float *>(quantized[count].floats->data);
+      expect(("quantized[" + std::to_string(count) + "].blocks").c_str(), {3, 512},
+             [&](auto i) { return floats[512 * i[0] + i[1]]; });
+    }
+    count++;
+  }
+  return count;
+}
+
+// A layer whose weight has a NaN for the scale of its block at [2, 256].
+struct Layer {
+  ggml_tensor *weight, *out;
+  ggml_cgraph *graph;
+};
+
+static Layer spoiled_layer(ggml_backend_t back_end) {
+  ggml_context *context = ggml_init({1 << 20, nullptr, false});
+  ggml_tensor *weight = ggml_set_name(quantized_sample(context, GGML_TYPE_Q4_K).blocks, "weight");
+  ggml_tensor *x = ggml_set_name(quantized_sample(context, GGML_TYPE_Q8_0).floats, "x");
+  ggml_fp16_t nan = ggml_fp32_to_fp16(NAN);
+  std::memcpy(static_cast<char *>(weight->data) + 2 * weight->nb[1] + weight->nb[0], &nan, 2);
+  ggml_tensor *product = ggml_set_name(ggml_mul_mat(context, weight, x), "product");
+  ggml_tensor *square = ggml_set_name(ggml_sqr(context, product), "square");
+  ggml_tensor *out = ggml_set_name(ggml_add(context, square, product), "out");
+  ggml_cgraph *graph = ggml_new_graph_custom(context, 16, false);
+  ggml_build_forward_expand(graph, ggml_set_name(ggml_sum(context, x), "total"));
+  ggml_build_forward_expand(graph, out);
+  ggml_backend_graph_compute(back_end, graph);
+  return {weight, out, graph};
 }
 
 static void scene() {
@@ -40,9 +84,14 @@ static void scene() {
   ggml_tensor *q8 = encode(GGML_TYPE_Q8_0, 64), *q4 = encode(GGML_TYPE_Q4_0, 64);
   ggml_tensor *q4_rows = ggml_view_2d(context, q4, 32, 2, q4->nb[1], q4->nb[1] + q4->nb[0]);
   ggml_tensor *q6 = encode(GGML_TYPE_Q6_K, 256), *q8_turned = ggml_transpose(context, q8);
+  // Its rows are one block long, so its strides do not show that the blocks have been moved.
+  ggml_tensor *q4_cube = ggml_new_tensor_3d(context, GGML_TYPE_Q4_0, 32, 32, 2);
+  ggml_tensor *q4_permuted = ggml_permute(context, q4_cube, 2, 0, 1, 3);
   expect_floats("floats", floats), expect_floats("turned", turned), expect_floats("window", window);
   expect_decoded("halves", halves), expect_decoded("bfloats", bfloats), expect_decoded("q8", q8);
-  expect_decoded("q4", q4), expect_decoded("q4_rows", q4_rows);
+  expect_decoded("q4", q4), expect_decoded("q4_rows", q4_rows), expect_decoded("q6", q6);
+  Sample quantized[GGML_TYPE_COUNT] = {}, noise[GGML_TYPE_COUNT] = {};
+  int sample_count = make_samples(quantized, noise);
 
   ggml_context *planning = ggml_init({1 << 20, nullptr, true});
   ggml_tensor *in_buffer = ggml_new_tensor_2d(planning, GGML_TYPE_F32, 4, 2);
@@ -82,6 +131,16 @@ static void scene() {
   ggml_backend_graph_compute(ggml_backend_dev_init(cpu, nullptr), graph);
   expect("kept", {2, 4}, [&](auto i) { return wave[4 * i[0] + i[1]] * 2 * 3 * 5; });
   expect("result", {2, 4}, [&](auto i) { return wave[4 * i[0] + i[1]] * 2 * 3 * 5 * 7; });
+
+  Layer layer = spoiled_layer(ggml_backend_dev_init(cpu, nullptr));
+  ggml_tensor *unread =
+      ggml_mul_mat(planning, ggml_new_tensor_2d(context, GGML_TYPE_IQ2_XS, 256, 2), q6);
+  unread->src[3] = on_gpu;
+  ggml_tensor *looped = ggml_sqr(context, ggml_sqr(context, floats));
+  looped->src[0]->src[0] = looped;
+  looped->src[1] = reinterpret_cast<ggml_tensor *>(8);
+  ggml_cgraph *empty_graph = ggml_new_graph(graphing);
+  auto *unconstructed_graph = reinterpret_cast<ggml_cgraph *>(&garbage<ggml_tensor>());
   auto &unconstructed = garbage<ggml_tensor>();
   std::raise(SIGABRT);
 }

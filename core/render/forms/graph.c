@@ -54,8 +54,26 @@ static void add_saved(struct text *label, const struct result *node) {
   }
 }
 
+/* For a node that is itself a tensor. One whose values were not read says why, so that it is not
+ * taken to be finite. */
+static struct text label_of_tensor_node(const struct result *node) {
+  struct text label = text_create(node->arena);
+  if (result_get(node, "op"))
+    text_format(&label, "%s ", result_text(node, "op"));
+  text_add(&label, result_text(node, "tensor"));
+  if (result_get(node, "address"))
+    text_format(&label, " at 0x%" PRIx64, result_address(node, "address"));
+  if (result_get(node, "name"))
+    text_format(&label, "  %s", result_text(node, "name"));
+  add_mark(&label, node);
+  if (result_get(node, "why_unchecked") && result_get(node, "dtype") && !result_get(node, "notes"))
+    text_format(&label, "  %s", result_text(node, "why_unchecked"));
+  return label;
+}
+
 static const char *node_label(const struct result *node, int tag, bool with_saved) {
-  struct text label = label_of(node, "name", result_get(node, "leaf"));
+  struct text label = result_get(node, "tensor") ? label_of_tensor_node(node)
+                                                 : label_of(node, "name", result_get(node, "leaf"));
   if (tag)
     text_format(&label, " #%d", tag);
   if (with_saved)
@@ -70,8 +88,9 @@ static const char *tensor_label(const struct result *result) {
 static struct branch *count_uses(struct arena *arena, const struct result *nodes) {
   struct branch *branches = ARENA_NEW(arena, struct branch, result_count(nodes));
   size_t place = 0;
-  branches[0].uses = 1; /* by the tensor */
   for (const struct result *node = nodes->first; node; node = node->next) {
+    if (result_integer(node, "depth") == 1)
+      branches[place].uses++; /* as a root */
     branches[place++].node = node;
     for (const struct result *input = result_first(node, "inputs"); input; input = input->next)
       branches[place_of(input)].uses++;
@@ -106,14 +125,21 @@ static void add_branch(struct tree *tree, struct branch *branch, int depth, cons
 
 void form_graph_tree(struct page *page, const struct result *result) {
   const struct result *nodes = result_get(result, "nodes");
-  text_add(&page->body, tensor_label(result));
-  if (!nodes->first)
-    return;
   struct tree tree = {
       .text = &page->body,
       .branches = count_uses(page->request->arena, nodes),
       .why_cut = result_flag(result, "is_full") ? "too many nodes" : "more with --depth",
   };
+  const struct result *first_root = result_first(result, "roots");
+  for (const struct result *root = first_root; root; root = root->next) {
+    add_branch(&tree, &tree.branches[place_of(root)], 1, "");
+    text_add(&page->body, root->next ? "\n" : "");
+  }
+  if (first_root)
+    return;
+  text_add(&page->body, tensor_label(result));
+  if (!nodes->first)
+    return;
   text_add(&page->body, "\n`- ");
   add_branch(&tree, &tree.branches[0], 1, "   ");
 }
@@ -131,10 +157,14 @@ static void add_dot_label(struct text *text, const char *label, bool is_cut) {
 void form_graph_dot(struct page *page, const struct result *result) {
   struct text *body = &page->body;
   page->must_be_whole = true;
-  text_add(body, "digraph autograd {\n  node [shape=box];\n  tensor");
-  add_dot_label(body, tensor_label(result), false);
-  if (result_first(result, "nodes"))
-    text_add(body, "  n0 -> tensor;\n");
+  if (result_get(result, "roots")) {
+    text_add(body, "digraph tensors {\n  node [shape=box];\n");
+  } else {
+    text_add(body, "digraph autograd {\n  node [shape=box];\n  tensor");
+    add_dot_label(body, tensor_label(result), false);
+    if (result_first(result, "nodes"))
+      text_add(body, "  n0 -> tensor;\n");
+  }
   size_t place = 0;
   for (const struct result *node = result_first(result, "nodes"); node; node = node->next) {
     text_format(body, "  n%zu", place);
