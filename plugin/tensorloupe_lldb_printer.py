@@ -161,7 +161,11 @@ def _plain_bases(native: lldb.SBType) -> Iterator[str]:
 
 def _prints(native: lldb.SBType) -> int:
     is_named = native.GetCanonicalType().GetTypeClass() & NAMED
-    return _session().prints(peel(native)[1], _plain_bases(native.GetCanonicalType())) if is_named else 0
+    return (
+        _session().prints(peel(native)[1], _plain_bases(native.GetCanonicalType()))
+        if is_named
+        else 0
+    )
 
 
 def matches_values(native: lldb.SBType, _namespace: Any) -> bool:

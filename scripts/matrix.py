@@ -38,7 +38,7 @@ class Row(NamedTuple):
 
     def environments(self) -> list[Environment]:
         wanted = [self.torch, self.gdb, self.lldb, *self.too_old]
-        return [*filter(None, wanted), *[PADDLE, LIBRARIES] * self.with_libraries]
+        return [*filter(None, wanted), *[PADDLE, LIBRARIES, COMPILERS] * self.with_libraries]
 
     def left_to_the_system(self) -> list[str]:
         if self.gdb or self.lldb:
@@ -71,8 +71,11 @@ LLDB_18 = Environment("lldb18", "conda", ("lldb=18",))  # Ubuntu 24.04's
 LLDB_21 = Environment("lldb21", "conda", ("lldb=21",))
 PADDLE = Environment("paddle", "pip", ("paddlepaddle==3.3.1", "setuptools"))
 LIBRARIES = Environment(
-    "libraries", "conda", ("llama.cpp=9222=cpu*", "libopencv=5.0", "eigen=5.0", "dlpack")
+    "libraries",
+    "conda",
+    ("llama.cpp=9222=cpu*", "libopencv=5.0", "eigen=5.0", "xtensor=0.27", "dlpack"),
 )
+COMPILERS = Environment("compilers", "conda", ("gxx=16", "clangxx=22", "libcxx-devel=22"))
 NEWEST = wheel("2.16.0", "transformers", "py-spy", "pystack")
 PYTHONS = [
     *(Environment(f"python-3.{n}", "conda", (f"python=3.{n}", "numpy")) for n in range(10, 16)),
@@ -203,6 +206,7 @@ def run_row(row: Row, lldb: str, system_python: str) -> bool:
     if row.with_libraries:
         options.append(f"--paddle={PADDLE.program('python')}")
         options.append(f"--libraries={ENVIRONMENTS / LIBRARIES.name}")
+        options.append(f"--compilers={ENVIRONMENTS / COMPILERS.name}")
     if row.torch == XLA:
         options.append("--xla")
     if row.torch == NEWEST:

@@ -1,8 +1,8 @@
 #include "adapters/calls.h"
 
-#include "tensor/keyed.h"
 #include "base/text.h"
 #include "memory/buffer_space.h"
+#include "tensor/keyed.h"
 
 #include <inttypes.h>
 

@@ -25,7 +25,8 @@ struct object_filter {
     size_t offset;
     unsigned char mask, value;
   } sign;
-  bool may_be_at_any_word; /* as a base or a variable may, and not only where an allocator puts it */
+  bool
+      may_be_at_any_word; /* as a base or a variable may, and not only where an allocator puts it */
 };
 
 /* The memory that a tensor keeps alive. It is all 0 if there is none. */

@@ -4,6 +4,7 @@
 #include "adapters/eigen/dense.h"
 #include "adapters/eigen/sparse.h"
 #include "adapters/ggml.h"
+#include "adapters/ggml_graph.h"
 #include "adapters/numpy.h"
 #include "adapters/onnxruntime/value.h"
 #include "adapters/opencv.h"
@@ -45,9 +46,11 @@ static struct item read_at_tensor(struct program *program, struct value value) {
 #define ONNX_RUNTIME_HANDLE(MATCH)                                                                 \
   ONNX_RUNTIME(MATCH, onnxruntime_item_handle, SCOPE_POINTERS, sizeof(uint64_t))
 
-#define XTENSOR(MATCH, READ) \
-  { .match = (MATCH), .library = "xtensor", .read_view = (READ), .scope = SCOPE_POINTERS, \
-    .accepts = xtensor_accepts }
+#define XTENSOR(MATCH, READ)                                                                       \
+  {                                                                                                \
+    .match = (MATCH), .library = "xtensor", .read_view = (READ), .scope = SCOPE_POINTERS,          \
+    .accepts = xtensor_accepts                                                                     \
+  }
 
 /* The element types that holders.c can step through. */
 #define CONTAINER(name, read, scope)                                                               \
@@ -56,18 +59,20 @@ static struct item read_at_tensor(struct program *program, struct value value) {
       TORCH(name "<std::optional<at::Tensor>*", read, scope, 0),                                   \
       TORCH(name "<c10::optional<at::Tensor>*", read, scope, 0)
 
-#define STABLE_CONTAINER(name, read, scope) \
-  TORCH(name "<torch::stable::Tensor[,>]*", read, scope, 0), \
-  TORCH(name "<AtenTensorOpaque[*][,>]*", read, scope, 0), \
-  TORCH(name "<torch::aot_inductor::RAIIAtenTensorHandle[,>]*", read, scope, 0), \
-  TORCH(name "<torch::aot_inductor::ConstantHandle[,>]*", read, scope, 0)
+#define STABLE_CONTAINER(name, read, scope)                                                        \
+  TORCH(name "<torch::stable::Tensor[,>]*", read, scope, 0),                                       \
+      TORCH(name "<AtenTensorOpaque[*][,>]*", read, scope, 0),                                     \
+      TORCH(name "<torch::aot_inductor::RAIIAtenTensorHandle[,>]*", read, scope, 0),               \
+      TORCH(name "<torch::aot_inductor::ConstantHandle[,>]*", read, scope, 0)
 
-#define MODULE(MATCH) \
-  { .match = (MATCH), .library = "PyTorch", .read = torch_item_module, .scope = SCOPE_POINTERS, \
-    .is_inherited = true }
+#define MODULE(MATCH)                                                                              \
+  {                                                                                                \
+    .match = (MATCH), .library = "PyTorch", .read = torch_item_module, .scope = SCOPE_POINTERS,    \
+    .is_inherited = true                                                                           \
+  }
 
 /* A std::string has a name for each ABI, and compilers differ in whether they spell it out. */
-#define ORDERED_DICT(VALUE, READ) \
+#define ORDERED_DICT(VALUE, READ)                                                                  \
   TORCH("torch::OrderedDict<std::*string*," VALUE ">", READ, SCOPE_VALUES, 0)
 
 static const struct printer PRINTERS[] = {
@@ -106,7 +111,8 @@ static const struct printer PRINTERS[] = {
     TORCH("C10IValueOpaque", torch_item_ivalue, SCOPE_POINTERS, 0),
     TORCH("torch::aot_inductor::RAIIAtenTensorHandle", torch_item_owning_handle, SCOPE_POINTERS,
           STABLE_CLASS_SIZE),
-    TORCH("torch::aot_inductor::ConstantHandle", torch_item_stable, SCOPE_POINTERS, STABLE_CLASS_SIZE),
+    TORCH("torch::aot_inductor::ConstantHandle", torch_item_stable, SCOPE_POINTERS,
+          STABLE_CLASS_SIZE),
     CONTAINER("c10::HeaderOnlyArrayRef", torch_item_array_ref, SCOPE_VALUES),
     STABLE_CONTAINER("c10::HeaderOnlyArrayRef", torch_item_array_ref, SCOPE_VALUES),
     STABLE_CONTAINER("std::vector", torch_item_vector, SCOPE_COMMANDS),
@@ -151,6 +157,7 @@ static const struct printer PRINTERS[] = {
     XTENSOR("xt::xview<*>", xtensor_item_view),
     XTENSOR("xt::xstrided_view<*,xt::detail::flat_adaptor_getter<*>>", xtensor_item_flat_view),
     OTHER("ggml_tensor", "ggml", ggml_item),
+    {.match = "ggml_cgraph", .library = "ggml", .read = ggml_graph_item, .scope = SCOPE_COMMANDS},
     OTHER("OrtValue", "ONNX Runtime", onnxruntime_item_value),
     ONNX_RUNTIME_HANDLE("Ort::Value"),
     ONNX_RUNTIME_HANDLE("Ort::detail::ValueImpl<*>"),

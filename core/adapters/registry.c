@@ -259,7 +259,7 @@ struct match {
 
 static struct match match_bases(const struct registry *registry, struct program *program,
                                 struct type *type, int *bases_left) {
-  for (uint32_t i = 0; i < type->member_count && *bases_left > 0; i++) {
+  for (uint32_t i = 0; i<type->member_count && * bases_left> 0; i++) {
     const struct member *member = &type_members(program, type)[i];
     if (!member->is_base)
       continue;

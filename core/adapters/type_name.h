@@ -14,8 +14,8 @@ void type_name_normalize(const char *name, char *normal);
 /* The same, into `arena`. */
 const char *type_name_normalized(struct arena *arena, const char *name);
 
-/* Whether the `length` characters at `name` are in normal form the name of a type of number that has
- * a dtype. */
+/* Whether the `length` characters at `name` are in normal form the name of a type of number that
+ * has a dtype. */
 bool type_name_is_number(const char *name, size_t length);
 
 /* Whether `name` matches `glob`. Both must be in normal form. A glob for a template, `List<*>`,

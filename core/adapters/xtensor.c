@@ -119,7 +119,8 @@ static void take_range(struct cutting *cutting, struct range range, bool keeps_d
   int d = cutting->dimension++;
   if (!lies_within(range, from->sizes[d])) {
     error_set(&cutting->program->request->error, ERROR_INVALID,
-              "its slice of dimension %d leaves what it views, of size %" PRId64, d, from->sizes[d]);
+              "its slice of dimension %d leaves what it views, of size %" PRId64, d,
+              from->sizes[d]);
     return;
   }
   int64_t start = range.count > 0 ? range.start : 0;
@@ -132,8 +133,8 @@ static void take_range(struct cutting *cutting, struct range range, bool keeps_d
 }
 
 static void take_all(struct cutting *cutting) {
-  take_range(cutting,
-             (struct range){.count = cutting->from->sizes[cutting->dimension], .step = 1}, true);
+  take_range(cutting, (struct range){.count = cutting->from->sizes[cutting->dimension], .step = 1},
+             true);
 }
 
 static void keep_the_rest(struct request *request, int64_t size, struct picker *picker) {

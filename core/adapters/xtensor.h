@@ -4,8 +4,8 @@
 
 #include "tensor/item.h"
 
-/* What xt::view gives. It computes its strides only when they are first asked for, so this works them
- * out from its slices. */
+/* What xt::view gives. It computes its strides only when they are first asked for, so this works
+ * them out from its slices. */
 view_reader xtensor_item_view;
 
 /* An xstrided_view that counts through what it views in order, as xt::reshape_view gives. */

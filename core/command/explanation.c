@@ -292,6 +292,9 @@ static bool count_subject(struct invocation *invocation, const struct tensor *te
 static void explain(struct explaining *explaining, const struct tensor *tensor, const char *label) {
   result_add_flag(result_details(explaining->record), "is_of_other_library", !tensor->family);
   const char *why_no_graph = "only a whole PyTorch tensor has one";
+  if (tensor->computation)
+    why_no_graph = "only PyTorch's is followed, but \"tensor graph\" marks the tensors behind this "
+                   "one that are not finite";
   if (tensor->object && tensor->family) {
     if (!gather(explaining, tensor))
       return;

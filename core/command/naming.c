@@ -14,7 +14,8 @@ static struct array list_module_paths(const void *scope, const struct array *fou
 }
 
 static struct name_judge judge_of(const struct invocation *invocation) {
-  return (struct name_judge){.is_free = is_free, .list_module_paths = list_module_paths, .context = &invocation->scope};
+  return (struct name_judge){
+      .is_free = is_free, .list_module_paths = list_module_paths, .context = &invocation->scope};
 }
 
 static bool add_names(struct invocation *invocation, struct census *census) {

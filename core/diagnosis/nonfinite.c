@@ -111,6 +111,14 @@ struct nonfinite_count nonfinite_count_object(struct program *program, const str
   return count_in(request, tensor, threads);
 }
 
+struct nonfinite_count nonfinite_count_tensor(struct request *request, const struct tensor *tensor,
+                                              int threads) {
+  if (!tensor->reason && !tensor->quantization && !can_be_nonfinite(tensor->dtype))
+    return (struct nonfinite_count){0};
+  WITH_SCRATCH(request);
+  return count_in(request, tensor, threads);
+}
+
 void nonfinite_describe(struct result *record, const struct nonfinite_count *count) {
   result_add_integer(record, "nan", count->nan);
   result_add_integer(record, "inf", count->inf);

@@ -24,6 +24,10 @@ struct nonfinite_count nonfinite_count(const struct census *census,
 struct nonfinite_count nonfinite_count_object(struct program *program, const struct family *family,
                                               uint64_t object, int threads);
 
+/* The same for a descriptor. A quantized one is scanned too, since its scales may not be finite. */
+struct nonfinite_count nonfinite_count_tensor(struct request *request, const struct tensor *tensor,
+                                              int threads);
+
 static inline bool nonfinite_any(const struct nonfinite_count *count) {
   return count->nan > 0 || count->inf > 0;
 }

@@ -7,7 +7,7 @@
 /* One use of a name after a dot. */
 struct selection {
   const char *name;
-  bool is_call; /* parentheses follow it */
+  bool is_call;  /* parentheses follow it */
   bool is_arrow; /* it follows `->`, and so is meant as C++ would take it */
   struct operand *arguments;
   int argument_count;

@@ -76,7 +76,8 @@ bool keyed_subscript(const struct scope *scope, const struct keyed *keyed, struc
   struct arena *arena = scope_request(scope)->arena;
   const char *key = arena_format(arena, "%" PRId64, number);
   enum key_kind kind = keyed->kind == KEYED_MODULE ? KEY_STRING : KEY_INTEGER;
-  return take_entry(keyed, keyed_find(keyed, kind, key), arena_format(arena, "key %s", key), operand);
+  return take_entry(keyed, keyed_find(keyed, kind, key), arena_format(arena, "key %s", key),
+                    operand);
 }
 
 /* ---- Dots */
@@ -118,9 +119,10 @@ static bool call(const struct scope *scope, const struct keyed *keyed,
     operand_become_number(operand, scalar_integer(SCALAR_UNSIGNED_LONG, (int64_t)keyed->count));
     return true;
   }
-  return request_refuse(scope_request(scope),
-                        "%s() would run code in the program: name a part of %s instead, which has %s",
-                        name, operand->text, list_keys(keyed));
+  return request_refuse(
+      scope_request(scope),
+      "%s() would run code in the program: name a part of %s instead, which has %s", name,
+      operand->text, list_keys(keyed));
 }
 
 /* After `fc->weight = other`, C++ computes with a tensor that is not the registered one. Without
@@ -141,7 +143,8 @@ bool keyed_select(const struct scope *scope, const struct keyed *keyed,
                           operand->text, selection->name);
   bool may_be_member =
       operand->kind == OPERAND_VALUE ? operand->value.type->size == 0 : selection->is_arrow;
-  if (!take_entry(keyed, keyed_find(keyed, KEY_STRING, selection->name), arena_format(scope_request(scope)->arena, "member %s", selection->name), operand))
+  if (!take_entry(keyed, keyed_find(keyed, KEY_STRING, selection->name),
+                  arena_format(scope_request(scope)->arena, "member %s", selection->name), operand))
     return false;
   if (may_be_member && operand->item.kind == ITEM_TENSOR)
     doubt_unless_held(keyed, operand->item.tensor);

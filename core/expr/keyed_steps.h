@@ -9,8 +9,8 @@
 bool keyed_select(const struct scope *scope, const struct keyed *keyed,
                   const struct selection *selection, struct operand *operand);
 
-/* Returns the text of an index that is written as a string, or else null. That includes `'w'`, which
- * is a number to C. */
+/* Returns the text of an index that is written as a string, or else null. That includes `'w'`,
+ * which is a number to C. */
 const char *keyed_string_in(const struct scope *scope, const struct operand *index);
 
 /* A string or an integer. A module also takes a path, as in `['fc1.weight']`. */

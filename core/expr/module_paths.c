@@ -281,7 +281,8 @@ static void name_by_addresses(struct finder *finder) {
   size_t place = 0;
   for (uint64_t model = next_unnamed(finder, &place); model; model = next_unnamed(finder, &place)) {
     struct operand operand;
-    if (leads_to(finder, arena_format(finder->request->arena, "0x%" PRIx64, model), model, &operand))
+    if (leads_to(finder, arena_format(finder->request->arena, "0x%" PRIx64, model), model,
+                 &operand))
       name_model(finder, &operand);
   }
 }

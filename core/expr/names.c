@@ -102,8 +102,9 @@ static bool resolve_in_other_frame(const struct scope *scope, const char *name,
   return true;
 }
 
-resolver *const STANDARD_RESOLVERS[] = {operator_call_resolve, resolve_by_debugger,
-                                        resolve_enumerator, resolve_in_python, resolve_in_other_frame, NULL};
+resolver *const STANDARD_RESOLVERS[] = {operator_call_resolve,  resolve_by_debugger,
+                                        resolve_enumerator,     resolve_in_python,
+                                        resolve_in_other_frame, NULL};
 
 bool name_resolve(const struct scope *scope, const char *name, struct operand *operand) {
   struct request *request = scope_request(scope);

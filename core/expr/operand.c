@@ -100,7 +100,8 @@ bool operand_holds_tensors(const struct scope *scope, const struct operand *oper
     return operand->kind == OPERAND_ITEM && !operand->item.has_number;
   struct type *type =
       operand_as_span(scope, operand, &span) ? span.first.type : operand->value.type;
-  return registry_printer(scope->registry, scope->program, type) && !raw_dtype_of_type(scope->program, type);
+  return registry_printer(scope->registry, scope->program, type) &&
+         !raw_dtype_of_type(scope->program, type);
 }
 
 /* ---- Numbers */

@@ -5,8 +5,8 @@
  * and sets no error for that, though a read that fails still does. */
 #pragma once
 
-#include "grammar/scalar.h"
 #include "expr/scope.h"
+#include "grammar/scalar.h"
 #include "program/containers.h"
 #include "tensor/keyed.h"
 

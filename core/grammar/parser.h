@@ -14,7 +14,8 @@ struct grammar {
   bool (*is_type)(const void *context, const struct type_spelling *type);
   bool (*is_variable)(const void *context, const char *name);
   const void *context;
-  /* A member may be written with its base, as in `a.Base::b`. That rules out the slice `[a.b::c]`. */
+  /* A member may be written with its base, as in `a.Base::b`. That rules out the slice `[a.b::c]`.
+   */
   bool members_have_scopes;
 };
 

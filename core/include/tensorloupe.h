@@ -186,8 +186,8 @@ struct tl_host {
    * is kept for as long as the number stays the same. */
   void (*identify_stop)(struct tl_call *, uint64_t *number);
   /* The locals and arguments of the frame that `describe_frame` has just given, from the innermost
-   * block; or if `of_file`, the variables of its source file. Only those that have values count, and
-   * they are asked for in order, from 0. Fails past the last. */
+   * block; or if `of_file`, the variables of its source file. Only those that have values count,
+   * and they are asked for in order, from 0. Fails past the last. */
   void (*describe_variable)(struct tl_call *, uint32_t level, int32_t of_file, uint32_t index,
                             struct tl_variable *);
 };

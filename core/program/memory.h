@@ -27,8 +27,8 @@ static inline uint64_t memory_word(struct program *program, uint64_t address) {
 /* For an address that may be wild. It sets no error but an interrupt. */
 uint64_t memory_word_or_zero(struct program *program, uint64_t address);
 
-/* Returns how many bytes glibc's malloc gave at `address`, if that is at most a page. Otherwise, and
- * under other allocators, it is 0 but for a coincidence. It sets no error but an interrupt. */
+/* Returns how many bytes glibc's malloc gave at `address`, if that is at most a page. Otherwise,
+ * and under other allocators, it is 0 but for a coincidence. It sets no error but an interrupt. */
 uint64_t memory_block_size(struct program *program, uint64_t address);
 
 static inline const char *memory_string(struct program *program, uint64_t address, size_t limit) {

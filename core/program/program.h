@@ -21,7 +21,7 @@ struct program {
   /* The request that is looking at it now. A function that takes a program allocates in this
    * request's arena, and reports failure as this request's error. */
   struct request *request;
-  struct type *types; /* those that the host has described during this request */
+  struct address_map *types; /* by handle, those that the host has described during this request */
   struct memo *request_memos;
 
   struct tl_host host;

@@ -63,8 +63,8 @@ static uint64_t read_pointer(struct program *program, uint64_t address) {
   return word;
 }
 
-/* With several bases, or a virtual one, the word at BASE_AT holds their flags and count instead of a
- * pointer, and a list follows. Returns that count, or 0 if there is no list. */
+/* With several bases, or a virtual one, the word at BASE_AT holds their flags and count instead of
+ * a pointer, and a list follows. Returns that count, or 0 if there is no list. */
 static uint64_t count_listed_bases(uint64_t word) {
   enum { FLAG_LIMIT = 4 };
   uint64_t count = word >> 32;
@@ -105,7 +105,8 @@ static void name_from_symbols(struct program *program, struct class_info *info) 
     if (symbols[i].address + VTABLE_PREFIX == info->vtable &&
         string_starts_with(symbols[i].name, VTABLE_OF))
       add_to_lineage(info, demangle_class(&program->lasting,
-          string_printable(program->request->arena, symbols[i].name + strlen(VTABLE_OF))));
+                                          string_printable(program->request->arena,
+                                                           symbols[i].name + strlen(VTABLE_OF))));
 }
 
 const struct class_info *rtti_class_of(struct program *program, uint64_t object) {

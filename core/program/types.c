@@ -24,22 +24,26 @@ static const char *copy_name(struct program *program, const char *name) {
 }
 
 struct type *type_from_handle(struct program *program, tl_type handle) {
-  for (struct type *known = program->types; known; known = known->next)
-    if (known->handle == handle)
-      return known;
+  if (!program->types) {
+    program->types = ARENA_NEW(type_arena(program), struct address_map, 1);
+    *program->types = address_map_create(type_arena(program));
+  }
+  uint64_t key = handle ? handle : UINT64_MAX; /* a map has no key 0 */
+  struct type *known = address_map_get_pointer(program->types, key);
+  if (known)
+    return known;
   struct tl_call call;
   struct tl_type_info info = {0};
   if (!handle || !ASK_HOST(program, describe_type, handle, &info))
     info = (struct tl_type_info){0};
   struct type *type = ARENA_NEW(type_arena(program), struct type, 1);
-  *type = (struct type){.next = program->types,
-                        .handle = handle,
+  *type = (struct type){.handle = handle,
                         .kind = (enum tl_type_kind)info.kind,
                         .size = info.size,
                         .name = copy_name(program, info.name),
                         .member_count = MIN(info.member_count, MEMBER_LIMIT),
                         .target_handle = info.target};
-  program->types = type;
+  address_map_put_pointer(program->types, key, type);
   return type;
 }
 
@@ -189,7 +193,8 @@ bool type_argument_number(struct program *program, const struct type *type, int 
   if (*text == '(' && strrchr(text, ')')) /* an enumerator, as `(Order)1` */
     text = strrchr(text, ')') + 1;
   char *end;
-  *number = (int64_t)strtoull(text, &end, 0); /* which wraps a negative one, and keeps a large one */
+  *number =
+      (int64_t)strtoull(text, &end, 0); /* which wraps a negative one, and keeps a large one */
   if (end > text)
     return end[strspn(end, "uUlL")] == '\0';
   if (string_equals(text, "true") || string_equals(text, "false")) {

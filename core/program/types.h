@@ -7,7 +7,6 @@
 #include "program/program.h"
 
 struct type {
-  struct type *next;
   tl_type handle; /* the host's; 0 for a type that we made */
   enum tl_type_kind kind;
   uint64_t size;    /* 0 if incomplete */

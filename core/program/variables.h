@@ -16,7 +16,8 @@ enum variable_scope {
 };
 
 /* Returns an array of `struct variable`, in the request's arena. Those of the C and C++ libraries
- * are left out, and it is empty if the host has no debug information. The only error is an interrupt. */
+ * are left out, and it is empty if the host has no debug information. The only error is an
+ * interrupt. */
 struct array variables_list(struct program *program, enum variable_scope scope);
 
 /* Finds the local that `FUNCTION::NAME` stands for, in the innermost call of that function. The

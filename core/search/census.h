@@ -33,8 +33,8 @@ struct census {
   const char *last_device;    /* of the entry that was read last */
   bool lacks_parts;           /* of some tensor, which could not be read */
   bool was_searched;          /* if not, it has only the tensors that have been added */
-  int threads;                /* the most that the search could use, or 0 for one on each processor */
-  bool wants_every_name;      /* so long containers are opened even without a search */
+  int threads;           /* the most that the search could use, or 0 for one on each processor */
+  bool wants_every_name; /* so long containers are opened even without a search */
   /* Whether nobody will ask for this entry's name, or for that of a tensor which shares its
    * storage. That saves time among very many, and changes no other name. It may be null. */
   bool (*needs_no_name)(const void *context, const struct census_entry *entry);

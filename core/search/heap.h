@@ -48,8 +48,8 @@ struct root {
   enum tier tier; /* an earlier one makes better names */
 };
 
-/* Why a node is alive. search/paths.h chooses the first three kinds, search/native_models.h the next,
- * and search/holders.h the rest. */
+/* Why a node is alive. search/paths.h chooses the first three kinds, search/native_models.h the
+ * next, and search/holders.h the rest. */
 enum tie_kind {
   TIE_NONE,
   TIE_ROOT,     /* `root` */

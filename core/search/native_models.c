@@ -40,7 +40,8 @@ static struct regions regions_without_data(const struct census *census) {
   return (struct regions){.items = rest.items, .count = rest.count};
 }
 
-/* Memory is swept only once at a stop. Most candidates are no modules, and only the rest are kept. */
+/* Memory is swept only once at a stop. Most candidates are no modules, and only the rest are kept.
+ */
 static const struct array *search_memory(const struct census *census, const struct family *family,
                                          const struct object_filter *filter) {
   static const char MEMO_KEY;
@@ -74,9 +75,9 @@ static enum step_kind step_for(enum keyed_role role) {
 
 static void tie_gradient(struct heap *heap, struct heap_node *tensor) {
   struct arena *arena = heap->nodes.arena;
-  struct heap_node *gradient = heap_add_tensor(
-      heap, (struct tensor_identity){.object = tensor->tensor->gradient,
-                                     .family = tensor->tensor->family});
+  struct heap_node *gradient =
+      heap_add_tensor(heap, (struct tensor_identity){.object = tensor->tensor->gradient,
+                                                     .family = tensor->tensor->family});
   if (!gradient)
     return;
   struct step *step = ARENA_NEW(arena, struct step, 1);
@@ -96,10 +97,8 @@ static void tie_path(struct heap *heap, const struct keyed_path *path) {
   struct step *step = ARENA_NEW(arena, struct step, 1);
   *step = (struct step){
       .kind = step_for(path->role), .target = node, .name = arena_format(arena, "%s", path->text)};
-  struct tie tie = {.kind = TIE_NATIVE,
-                    .depth = owner ? owner->tie.depth + 1 : 0,
-                    .parent = owner,
-                    .step = step};
+  struct tie tie = {
+      .kind = TIE_NATIVE, .depth = owner ? owner->tie.depth + 1 : 0, .parent = owner, .step = step};
   if (!heap_tie(heap, node, tie) || !node->tensor)
     return;
   node->registrations = path->is_shared ? 2 : 1;

@@ -84,7 +84,8 @@ static void copy_line(struct request *request, const struct dense_space *self, i
                   places[i].integer);
       else
         copy_value(request, values, first + i,
-                   (uint64_t)line * self->line_bytes + place * (uint64_t)values->dtype->size, window);
+                   (uint64_t)line * self->line_bytes + place * (uint64_t)values->dtype->size,
+                   window);
     }
   }
 }

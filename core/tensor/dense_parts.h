@@ -33,6 +33,7 @@ const char *dense_parts_remark(const struct tensor *tensor);
 const struct tensor *tensor_require_dense(struct request *request, const struct tensor *tensor);
 
 /* Fills `index` with that of the element at `location`. For a nested tensor, it starts with the
- * component's number. A matrix that has `as_dense` gives its row and column. Returns how many entries it has, or 0 if the request has an error. */
+ * component's number. A matrix that has `as_dense` gives its row and column. Returns how many
+ * entries it has, or 0 if the request has an error. */
 int dense_parts_index(struct request *request, const struct tensor *tensor,
                       struct location location, int64_t *index);

@@ -197,6 +197,7 @@ static struct tensor *view_of(struct request *request, const struct tensor *tens
   const struct tensor *whole = tensor_unwrap(tensor);
   struct tensor *view = tensor_copy(request, whole);
   view->object = 0;
+  view->computation = NULL;
   view->attributes = NULL;
   view->note = tensor->note ? tensor->note : whole->note;
   view->suffixes = NULL;

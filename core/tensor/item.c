@@ -77,7 +77,8 @@ struct item item_read(struct program *program, item_reader *read, struct value v
 
 struct item item_element(const struct sequence *sequence, uint64_t number) {
   struct value element = {
-      .type = type_from_handle(sequence->program, 0),
+      .type =
+          sequence->element_type ? sequence->element_type : type_from_handle(sequence->program, 0),
       .space = sequence->space,
       .address = sequence->first + number * sequence->step,
   };

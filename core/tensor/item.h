@@ -1,6 +1,6 @@
 /* What a value in the program turns out to be: a tensor, something small that is shown as plain
- * text, or a sequence or a dict of further items. An item owns nothing: it points into the request's arena or
- * at constants. */
+ * text, or a sequence or a dict of further items. An item owns nothing: it points into the
+ * request's arena or at constants. */
 #pragma once
 
 #include "program/values.h"
@@ -30,6 +30,7 @@ struct sequence {
   uint64_t step;  /* the bytes from one element to the next */
   uint64_t count;
   item_reader *read_element;
+  struct type *element_type; /* of the values that it is given; null if it needs none */
   const struct dtype *dtype; /* null unless the elements are plain numbers, with no gaps */
   bool is_tuple;             /* it is shown in parentheses, not brackets */
 };

@@ -58,8 +58,8 @@ static void list_entry(struct listing *listing, const struct keyed *module,
   if (is_repeated || string_equals(weight.item.text, "None"))
     return;
   if (listing->weights.count == WEIGHT_LIMIT)
-    error_set(&listing->request->error, ERROR_REFUSED,
-              "it has over %d tensors, which is the limit", WEIGHT_LIMIT);
+    error_set(&listing->request->error, ERROR_REFUSED, "it has over %d tensors, which is the limit",
+              WEIGHT_LIMIT);
   array_append(&listing->weights, &weight, 1);
 }
 

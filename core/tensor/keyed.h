@@ -1,5 +1,6 @@
 /* An item whose parts have keys: a dict, an object with attributes, or a module that C++ holds. The
- * keys are read at once, and each value only when it is asked for. It is all in the request's arena.
+ * keys are read at once, and each value only when it is asked for. It is all in the request's
+ * arena.
  */
 #pragma once
 

@@ -109,15 +109,16 @@ struct tensor {
   int part_count;
   int64_t stored_count;
   bool suffixes_on_new_line;
-  /* What it is shown, indexed and saved as; see tensor/compressed.h. If this is null, only its parts
-   * can be, as in PyTorch. */
+  /* What it is shown, indexed and saved as; see tensor/compressed.h. If this is null, only its
+   * parts can be, as in PyTorch. */
   const struct tensor *as_dense;
 
   struct ragged ragged;
   struct wrapper wrapper;
 
-  const struct family *family; /* see adapters/family.h; null if it belongs to none */
-  uint64_t object;             /* the family's own object, or Python's; 0 for a slice */
+  const struct family *family;           /* see adapters/family.h; null if it belongs to none */
+  uint64_t object;                       /* the family's own object, or Python's; 0 for a slice */
+  const struct computation *computation; /* see tensor/computation.h; null in most libraries */
   struct suffix *suffixes;
   struct attribute *attributes;
 };

@@ -95,9 +95,10 @@ static bool fill_table(const struct installation *installation,
   json_object_object_add(table, "fingerprint", json_string(framework_fingerprint(arena, identity)));
   const char *compiler = getenv("CXX");
   const char *inner = framework->files.inner_includes;
-  const char *flags[] = {arena_format(arena, "-D_GLIBCXX_USE_CXX11_ABI=%d", identity->new_strings),
-                         arena_format(arena, "-I%s/%s", installation->include_folder, inner ? inner : "."),
-                         framework->files.compiler_flag, NULL};
+  const char *flags[] = {
+      arena_format(arena, "-D_GLIBCXX_USE_CXX11_ABI=%d", identity->new_strings),
+      arena_format(arena, "-I%s/%s", installation->include_folder, inner ? inner : "."),
+      framework->files.compiler_flag, NULL};
   struct probe probe = {
       .schema = &framework->schema,
       .compiler = compiler && *compiler ? compiler : "c++",

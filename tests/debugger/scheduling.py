@@ -23,6 +23,7 @@ SHARED_FIXTURES = (
     "mismatched",
     "replicas",
     "dead",
+    "scene",
 )
 # What those fixtures depend on.
 SHARED_PARAMETERS = ("start", "mode", "operator", "compiler", "release", "interpreter")

@@ -34,7 +34,9 @@ def check_sparse_matrices(scene, mode, folder):
         assert debugger.json(f"tensor find {name} == 7")["matches"][0]["index"] == [2, 2]
     assert scene.alone("sparse").startswith("float64[4, 5] cpu sparse_csc nnz=4\n")
     assert debugger.run("tensor print being_filled.ccol_indices") == "[0, 1, 1, 3, 3, 4]"
-    assert debugger.run("tensor print sparse_by_rows.values") == "[-2.0000,  7.0000,  1.5000,  4.0000]"
+    assert (
+        debugger.run("tensor print sparse_by_rows.values") == "[-2.0000,  7.0000,  1.5000,  4.0000]"
+    )
     assert debugger.json("tensor find vast nan")["matches"][0]["index"] == [765432, 54321]
     assert "catch" not in debugger.run("tensor why vast")
     assert debugger.run("tensor print vast[765432, 54320:54323]") == "[0., nan, 0.]"

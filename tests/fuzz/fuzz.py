@@ -32,6 +32,8 @@ TARGETS = {
     "gpu": (3000, 70000),
     "reports": (5000, 4000),
 }
+# Subjects that a library's program has besides those whose values it lists.
+GRAPHS = {"ggml": ["graph", "layer.graph", "layer.out", "looped"]}
 ON_ANY_PYTHON = [
     *("stack --json", "stack --all", "list --json", "list --group holder", "print shown"),
     *("print crowded", "print keyed[8, 'b']", "print nested[7].x", "stats listing", "info theirs"),
@@ -74,7 +76,8 @@ def record_programs(torch, options):
         expected = WORK / f"expected-{name}"
 
         def listed():
-            return [line.split("\t")[0] for line in expected.read_text().splitlines()]
+            names = [line.split("\t")[0] for line in expected.read_text().splitlines()]
+            return names + GRAPHS.get(name, [])
 
         record(name, [*PROGRAMS[name]("g++", place), expected], "scene", listed)
 
@@ -90,10 +93,14 @@ def record_programs(torch, options):
     deferred = [f"tensors[{i}]" for i in range(5)]
     lazy = torch.script("deferred.py", "lazy", WORK / "expected-lazy")
     described = [*PROGRAMS["described"]("g++"), WORK / "expected-described"]
+    modules = [*PROGRAMS["modules"]("g++", torch), WORK / "expected-modules"]
     load_descriptions = f"types load {SOURCES}/described.yaml"
     objects = [SOURCES / "objects.py", WORK, "abort"]
     libraries = {
         "eigen": "/usr",
+        "xtensor": "/usr",
+        "mdspan": ROOT / "build/cccl-13",
+        "stable": torch if torch.release >= (2, 10) else None,
         "dlpack": "/usr",
         "opencv": "/usr",
         "numpy": torch.python,
@@ -109,6 +116,7 @@ def record_programs(torch, options):
             ),
             pool.submit(record, "zoo", torch.script("zoo.py", WORK), "hold", kinds),
             pool.submit(record, "lazy", lazy, "hold", lambda: deferred),
+            pool.submit(record, "modules", modules, "scene"),
             pool.submit(record, "operator", [torch.build("operator.cpp")], "kernel"),
             pool.submit(record, "described", described, "scene", prelude=load_descriptions),
             *(pool.submit(record_library, *each) for each in libraries.items() if each[1]),

@@ -39,7 +39,9 @@ template <class Extents, class... Steps> auto stepping(Extents sizes, Steps... s
 
 struct Doubling : library::default_accessor<float> {
   using reference = float;
-  float access(float *data, size_t i) const { return 2 * data[i]; }
+  float access(float *data, size_t i) const {
+    return 2 * data[i];
+  }
 };
 
 struct Record {
@@ -64,8 +66,10 @@ static void scene() {
   mdspan<float, extents<int, 2, 5>, layout_left> fixed_left(ramp);
   EXPECT(left), EXPECT(mixed_left), EXPECT(fixed_left);
 
-  mdspan<float, dextents<long, 2>, layout_stride> strided(ramp, stepping(dextents<long, 2>(2, 3), 2, 5));
-  mdspan<float, extents<int, 2, 3>, layout_stride> fixed_strided(ramp, stepping(extents<int, 2, 3>(), 20, 3));
+  mdspan<float, dextents<long, 2>, layout_stride> strided(ramp,
+                                                          stepping(dextents<long, 2>(2, 3), 2, 5));
+  mdspan<float, extents<int, 2, 3>, layout_stride> fixed_strided(
+      ramp, stepping(extents<int, 2, 3>(), 20, 3));
   using Mixed = extents<size_t, 2, DYNAMIC, 2>;
   mdspan<float, Mixed, layout_stride> mixed_strided(ramp, stepping(Mixed(3), 1, 12, 4));
   EXPECT(strided), EXPECT(fixed_strided), EXPECT(mixed_strided);

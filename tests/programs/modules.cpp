@@ -41,7 +41,9 @@ struct Counted {
 
 struct Mixed : Counted, nn::Module {
   torch::Tensor w;
-  Mixed() { w = register_parameter("w", torch::full({2, 2}, 4.0)); }
+  Mixed() {
+    w = register_parameter("w", torch::full({2, 2}, 4.0));
+  }
 };
 
 struct Trainer {

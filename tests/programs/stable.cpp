@@ -19,8 +19,9 @@ static int64_t SIZES[] = {2, 3}, STRIDES[] = {1, 3};
 
 static AtenTensorHandle make(int offset) {
   AtenTensorHandle handle;
-  aoti_torch_create_tensor_from_blob(ramp + offset, 2, SIZES, STRIDES, 0, aoti_torch_dtype_float32(),
-                                     aoti_torch_device_type_cpu(), 0, &handle);
+  aoti_torch_create_tensor_from_blob(ramp + offset, 2, SIZES, STRIDES, 0,
+                                     aoti_torch_dtype_float32(), aoti_torch_device_type_cpu(), 0,
+                                     &handle);
   return handle;
 }
 
@@ -53,7 +54,8 @@ static void scene() {
   std::vector<RAIIAtenTensorHandle> inputs;
   inputs.emplace_back(make(0));
   inputs.emplace_back(make(1));
-  expect_handle("tensors[1]", tensors[1].get()), expect_handle("tensor_list[1]", tensor_list[1].get());
+  expect_handle("tensors[1]", tensors[1].get()),
+      expect_handle("tensor_list[1]", tensor_list[1].get());
   expect_handle("input_handles[1]", handles[1]), expect_handle("inputs[1]", inputs[1].get());
 
   auto sizes = tensor.sizes();

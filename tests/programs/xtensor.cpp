@@ -19,8 +19,9 @@ using xt::all;
 using xt::range;
 constexpr auto BY_COLUMNS = xt::layout_type::column_major;
 
-#define EXPECT(x) \
-  expect(#x, {x.shape().begin(), x.shape().end()}, [&](auto i) { return x.element(i.begin(), i.end()); })
+#define EXPECT(x)                                                                                  \
+  expect(#x, {x.shape().begin(), x.shape().end()},                                                 \
+         [&](auto i) { return x.element(i.begin(), i.end()); })
 
 // Reading a view may make it compute its strides, so a copy is read.
 #define EXPECT_VIEW(x) [](auto x) { EXPECT(x); }(x)
@@ -31,8 +32,10 @@ static void scene() {
     ramp[i] = float(i);
   std::vector<size_t> shape{4, 5};
   auto adapted = xt::adapt(ramp, shape);
-  auto adapted_pointer = xt::adapt(ramp.data() + 2, 6, xt::no_ownership(), std::array<size_t, 2>{2, 3});
-  auto adapted_with_strides = xt::adapt(ramp.data(), 4, xt::no_ownership(), std::vector<size_t>{2, 2}, std::vector<size_t>{1, 2});
+  auto adapted_pointer =
+      xt::adapt(ramp.data() + 2, 6, xt::no_ownership(), std::array<size_t, 2>{2, 3});
+  auto adapted_with_strides = xt::adapt(ramp.data(), 4, xt::no_ownership(),
+                                        std::vector<size_t>{2, 2}, std::vector<size_t>{1, 2});
   auto adapted_fixed = xt::adapt(ramp.data(), xt::xshape<2, 2>());
   EXPECT(adapted), EXPECT(adapted_pointer), EXPECT(adapted_with_strides), EXPECT(adapted_fixed);
 
@@ -54,7 +57,8 @@ static void scene() {
   auto kept = xt::view(array, xt::keep(3, 0), xt::keep(0, -1, 2));
   auto dropped = xt::view(array, xt::drop(1, 2), range(1, 3));
   auto view_of_view = xt::view(kept, 1, range(_, _, -1));
-  EXPECT_VIEW(stepped), EXPECT_VIEW(row), EXPECT_VIEW(last_column), EXPECT_VIEW(reversed), EXPECT_VIEW(with_new_axis);
+  EXPECT_VIEW(stepped), EXPECT_VIEW(row), EXPECT_VIEW(last_column), EXPECT_VIEW(reversed),
+      EXPECT_VIEW(with_new_axis);
   EXPECT_VIEW(kept), EXPECT_VIEW(dropped), EXPECT_VIEW(view_of_view);
 
   auto strided = xt::strided_view(array, {range(1, 4, 2), xt::newaxis(), range(_, _, -2)});

@@ -57,6 +57,7 @@ void add_render_tests(TCase *tests);
 void add_view_tests(TCase *tests);
 void add_analysis_tests(TCase *tests);
 void add_scan_tests(TCase *tests);
+void add_packing_tests(TCase *tests);
 void add_core_tests(TCase *tests);
 void add_layout_tests(TCase *tests);
 void add_torch_tests(TCase *tests);

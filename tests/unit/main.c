@@ -32,23 +32,15 @@ int main(void) {
     const char *name;
     void (*add)(TCase *);
   } FILES[] = {
-      {"numbers", add_number_tests},
-      {"render", add_render_tests},
-      {"views", add_view_tests},
-      {"analysis", add_analysis_tests},
-      {"scans", add_scan_tests},
-      {"cores", add_core_tests},
-      {"layouts", add_layout_tests},
-      {"torch", add_torch_tests},
-      {"commands", add_command_tests},
-      {"requests", add_request_tests},
-      {"json", add_json_tests},
-      {"spaces", add_space_tests},
-      {"expressions", add_expression_tests},
-      {"sweep", add_sweep_tests},
-      {"census", add_census_tests},
-      {"unwinding", add_unwinding_tests},
-      {"machine code", add_machine_code_tests},
+      {"numbers", add_number_tests},      {"render", add_render_tests},
+      {"views", add_view_tests},          {"analysis", add_analysis_tests},
+      {"scans", add_scan_tests},          {"packings", add_packing_tests},
+      {"cores", add_core_tests},          {"layouts", add_layout_tests},
+      {"torch", add_torch_tests},         {"commands", add_command_tests},
+      {"requests", add_request_tests},    {"json", add_json_tests},
+      {"spaces", add_space_tests},        {"expressions", add_expression_tests},
+      {"sweep", add_sweep_tests},         {"census", add_census_tests},
+      {"unwinding", add_unwinding_tests}, {"machine code", add_machine_code_tests},
   };
   setlocale(LC_CTYPE, "C.UTF-8"); /* as in a session */
   Suite *suite = suite_create("tensorloupe");

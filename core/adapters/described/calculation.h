@@ -5,8 +5,8 @@
 #include "adapters/described/path.h"
 #include "grammar/tree.h"
 
-/* Each takes a tree that syntax_parse has given, and fails as the functions of path.h do. Arithmetic
- * that has no result, such as dividing by zero, makes the object invalid. */
+/* Each takes a tree that syntax_parse has given, and fails as the functions of path.h do.
+ * Arithmetic that has no result, such as dividing by zero, makes the object invalid. */
 
 int64_t calculate_number(struct reading *reading, const struct yaml_node *term,
                          const struct node *node);

@@ -78,8 +78,9 @@ static bool find_integers(struct reading *reading, const struct yaml_node *array
   return true;
 }
 
-/* Reads `count` integers from `array`, or all that it holds if `count` is ANY_COUNT. Returns how many
- * there are. If the array `is_optional`, an empty container or a null pointer gives ANY_COUNT. */
+/* Reads `count` integers from `array`, or all that it holds if `count` is ANY_COUNT. Returns how
+ * many there are. If the array `is_optional`, an empty container or a null pointer gives ANY_COUNT.
+ */
 static int read_array(struct reading *reading, const struct yaml_node *array, int count,
                       bool is_optional, int64_t *numbers) {
   struct program *program = reading->program;

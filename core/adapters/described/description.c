@@ -68,8 +68,9 @@ static bool check_alternative(struct checking *checking, const struct yaml_node 
   if (use != TERM_AS_CONDITION && syntax_may_be_path(text))
     return true;
   if (use == TERM_AS_PATH)
-    return FAIL(checking, node, "%s is \"%.80s\": write a member path; nothing is called or calculated",
-                what, text);
+    return FAIL(checking, node,
+                "%s is \"%.80s\": write a member path; nothing is called or calculated", what,
+                text);
   if (!syntax_parse(checking->arena, text, &cause))
     return FAIL(checking, node, "%s is \"%.80s\": %.400s", what, text, cause.message);
   return true;
@@ -198,8 +199,8 @@ static bool check_choice(struct checking *checking, const struct yaml_node *node
   if (node->kind != YAML_MAP)
     return check_setting(checking, node, what);
   const char *keys = string_equals(what, "device") ? "member, values, index" : "member, values";
-  if (!check_keys(checking, node, keys) ||
-      !require_key(checking, node, "member") || !require_key(checking, node, "values"))
+  if (!check_keys(checking, node, keys) || !require_key(checking, node, "member") ||
+      !require_key(checking, node, "values"))
     return false;
   const struct yaml_node *values = description_get(node, "values");
   if (values->kind != YAML_MAP || values->count > 2 * CASE_LIMIT)

@@ -1,5 +1,5 @@
-/* Follows a description's paths on one object: a member path such as `impl->sizes[0]`, or a template
- * argument such as `$1.$3`. */
+/* Follows a description's paths on one object: a member path such as `impl->sizes[0]`, or a
+ * template argument such as `$1.$3`. */
 #pragma once
 
 #include "adapters/described/description.h"
@@ -53,7 +53,7 @@ struct described_number {
   struct type *type; /* never null, but incomplete if it has none */
 };
 
-/* Returns the integer that either kind of path leads to. With `may_be_pointer`, a pointer or a smart
- * one gives its address, and a pointer's type. */
+/* Returns the integer that either kind of path leads to. With `may_be_pointer`, a pointer or a
+ * smart one gives its address, and a pointer's type. */
 struct described_number path_number(struct reading *reading, const struct yaml_node *term,
                                     const char *path, bool may_be_pointer);

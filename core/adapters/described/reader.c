@@ -109,7 +109,8 @@ static int64_t read_byte_offset(struct reading *reading, const struct dtype *dty
 
 static void require_valid(struct reading *reading) {
   const struct yaml_node *valid = reading->description->valid;
-  const struct yaml_node *condition = valid->kind == YAML_MAP ? description_get(valid, "if") : valid;
+  const struct yaml_node *condition =
+      valid->kind == YAML_MAP ? description_get(valid, "if") : valid;
   const struct yaml_node *message = description_get(valid, "else");
   struct error *error = &reading->program->request->error;
   if (term_is_true(reading, condition))

@@ -34,14 +34,15 @@ const char *syntax_take_alternative(struct arena *arena, const char **rest) {
   return string_trim(arena, start, (size_t)(at - start));
 }
 
-/* Whether it has a symbol that starts with one of `characters`, other than in an arrow or a base. */
+/* Whether it has a symbol that starts with one of `characters`, other than in an arrow or a base.
+ */
 static bool has_symbol(const char *text, const char *characters) {
   struct token token = token_at(text, text);
   while (token.kind != TOKEN_END) {
     if (token.kind != TOKEN_NAME && !token_is(token, "->") && strchr(characters, *token.start))
       return true;
-    token = token_at(text,
-                     token.kind == TOKEN_NAME ? scoped_name_end(text, token, false) : token.end);
+    token =
+        token_at(text, token.kind == TOKEN_NAME ? scoped_name_end(text, token, false) : token.end);
   }
   return false;
 }

@@ -8,8 +8,8 @@
  * its value. `*number` is overwritten either way. */
 bool syntax_is_literal(const char *text, int64_t *number);
 
-/* Returns the alternative that starts at `*rest`, without spaces around it, in `arena`. Moves `*rest`
- * to the next one, or makes it null after the last. */
+/* Returns the alternative that starts at `*rest`, without spaces around it, in `arena`. Moves
+ * `*rest` to the next one, or makes it null after the last. */
 const char *syntax_take_alternative(struct arena *arena, const char **rest);
 
 /* Whether an alternative has an operator, and so is neither a literal nor a path. */

@@ -36,10 +36,11 @@ static bool is_plain(const char *name) {
 }
 
 bool eigen_accepts(const char *name) {
-  static const char *const VIEWS[] = {
-      "Eigen::Map<",       "Eigen::Ref<",          "Eigen::Block<",         "Eigen::VectorBlock<",
-      "Eigen::Transpose<", "Eigen::ArrayWrapper<", "Eigen::MatrixWrapper<", "Eigen::Diagonal<",
-      "Eigen::Reshaped<",  NULL};
+  static const char *const VIEWS[] = {"Eigen::Map<",           "Eigen::Ref<",
+                                      "Eigen::Block<",         "Eigen::VectorBlock<",
+                                      "Eigen::Transpose<",     "Eigen::ArrayWrapper<",
+                                      "Eigen::MatrixWrapper<", "Eigen::Diagonal<",
+                                      "Eigen::Reshaped<",      NULL};
   /* A view's first template argument is what it views. */
   while (string_starts_with_any(name, VIEWS))
     name = strchr(name, '<') + 1;
@@ -122,7 +123,8 @@ static struct matrix read_plain(struct program *program, struct value value) {
   struct span data = {
       .first = value_in_program(program, type_argument(program, value.type, ARGUMENT_SCALAR), 0)};
   if (sizes[ROWS].value && sizes[COLUMNS].value)
-    value_span(program, member_of(program, value, "m_storage.m_data.array|m_storage.m_data"), &data);
+    value_span(program, member_of(program, value, "m_storage.m_data.array|m_storage.m_data"),
+               &data);
   return matrix_over(program, data, sizes, strides);
 }
 
@@ -191,7 +193,8 @@ static struct matrix read_block(struct program *program, struct value value, str
                       read_extent(program, value, "m_startCol").value};
   struct index_term terms[2];
   for (int d = ROWS; d <= COLUMNS; d++) {
-    if (starts[d] < 0 || sizes[d].value < 0 || starts[d] > other.tensor->sizes[d] - sizes[d].value) {
+    if (starts[d] < 0 || sizes[d].value < 0 ||
+        starts[d] > other.tensor->sizes[d] - sizes[d].value) {
       error_set(&request->error, ERROR_INVALID, "the block lies outside what it views");
       return (struct matrix){0};
     }

@@ -11,8 +11,7 @@ static const char ODD_KEY[] = "one of its keys is not a plain string or an integ
 static void add_module(struct state *state, const char *key, const char *path,
                        const struct keyed *module);
 
-static void add_member(struct state *state, const char *key, const char *path,
-                       struct item member) {
+static void add_member(struct state *state, const char *key, const char *path, struct item member) {
   const char *whole_key = state_key_in(state, key, path);
   if (item_is_module(&member)) {
     add_module(state, key, path, member.keyed);

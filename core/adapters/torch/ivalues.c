@@ -55,10 +55,9 @@ static struct keyed_entry read_key(struct program *program, uint64_t key) {
   }
   /* A container cannot be a key, and in a damaged dict it could lead back to this one. */
   bool is_plain = string_has_word("Int Double Bool ComplexDouble Device", tag, strlen(tag));
-  return (struct keyed_entry){
-      .key_kind = string_equals(tag, "Int") ? KEY_INTEGER : KEY_OTHER,
-      .key = is_plain ? torch_item_ivalue(program, value).text
-                      : arena_format(program->request->arena, "<%s>", tag)};
+  return (struct keyed_entry){.key_kind = string_equals(tag, "Int") ? KEY_INTEGER : KEY_OTHER,
+                              .key = is_plain ? torch_item_ivalue(program, value).text
+                                              : arena_format(program->request->arena, "<%s>", tag)};
 }
 
 /* Its entries are linked in a ring, in the order in which they were added. */
@@ -69,7 +68,8 @@ static struct item read_dict(struct program *program, uint64_t dict) {
   uint64_t count = torch_read(program, dict, F_DICT_COUNT);
   uint64_t sentinel = torch_read(program, dict, F_DICT_SENTINEL);
   if (count > ENTRY_LIMIT)
-    torch_invalid(program, "a dict of %" PRIu64 " entries, and the limit is %d", count, ENTRY_LIMIT);
+    torch_invalid(program, "a dict of %" PRIu64 " entries, and the limit is %d", count,
+                  ENTRY_LIMIT);
   struct array entries = array_create(request->arena, sizeof(struct keyed_entry));
   uint64_t previous = sentinel;
   uint64_t link = torch_read(program, sentinel, F_DICT_ENTRY_NEXT);

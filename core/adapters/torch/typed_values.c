@@ -1,8 +1,8 @@
 #include "adapters/torch/typed_values.h"
 
 #include "adapters/torch/devices.h"
-#include "adapters/torch/ivalues.h"
 #include "adapters/torch/interned.h"
+#include "adapters/torch/ivalues.h"
 #include "adapters/torch/names.h"
 #include "adapters/torch/small.h"
 #include "base/numbers.h"
