@@ -187,7 +187,7 @@ static void take_slice(struct cutting *cutting, struct value slice) {
              string_starts_with(kind, "xt::xstepped_range<")) {
     bool has_step = string_starts_with(kind, "xt::xstepped_range<");
     take_range(cutting,
-               (struct range){.start = (int64_t)raw_member(program, slice, "m_min"),
+               (struct range){.start = (int64_t)raw_member(program, slice, "m_start"),
                               .count = (int64_t)raw_member(program, slice, "m_size"),
                               .step = has_step ? (int64_t)raw_member(program, slice, "m_step") : 1},
                true);
@@ -225,6 +225,9 @@ static void take_slices(struct cutting *cutting, struct value view) {
 /* Its own shape is set when it is made, so a difference means that what it views has changed. */
 static void require_own_shape(struct program *program, struct value value,
                               const struct tensor *view) {
+  struct value borrowed; /* a view of whole rows takes its shape from what it views */
+  if (value_member(program, value, "m_shape.m_sequence", &borrowed))
+    return;
   int rank;
   const int64_t *sizes = read_integers(program, value, "m_shape", RANK_LIMIT, &rank);
   if (rank != view->rank || memcmp(sizes, view->sizes, (size_t)rank * sizeof *sizes) != 0)
@@ -251,7 +254,7 @@ struct item xtensor_item_view(struct program *program, struct value value,
   for (int i = 0; i < cutting->picker_count && request_ok(request); i++)
     gather_apply(request, cutting->view, &cutting->pickers[i], 1);
   require_own_shape(program, value, cutting->view);
-  return item_from_tensor(cutting->view);
+  return request_ok(request) ? item_from_tensor(cutting->view) : item_from_text("");
 }
 
 /* ---- Views of a flattened tensor */

@@ -45,7 +45,13 @@ const char *dense_parts_remark(const struct tensor *tensor) {
 }
 
 const struct tensor *tensor_require_dense(struct request *request, const struct tensor *tensor) {
+  enum { MADE_UP_LIMIT = 1 << 28 };
+  bool is_sparse = tensor_unwrap(tensor)->form == FORM_SPARSE;
   tensor = tensor_prefer_dense(tensor);
+  if (is_sparse && tensor->form == FORM_DENSE && tensor_count(tensor) > MADE_UP_LIMIT)
+    error_set(&request->error, ERROR_REFUSED,
+              "this takes a sparse matrix as dense, up to %d elements: take a slice, or .values",
+              MADE_UP_LIMIT);
   if (tensor_require_values(request, tensor) && tensor->form != FORM_DENSE)
     error_set(&request->error, ERROR_REFUSED, "this needs a dense tensor: take %s",
               tensor->form == FORM_SPARSE ? "a part of the sparse one, such as .values"

@@ -28,7 +28,7 @@ def xtensor(compiler, prefix):
 def mdspan(compiler, library):
     """`library` is a folder that has CCCL's wheel, or the name of the compiler's standard library."""
     if library in ("libstdc++", "libc++"):
-        flags = ["-std=c++23", f"-Wl,-rpath,{Path(compiler).parent.parent}/lib"]
+        flags = ["-std=c++26", f"-Wl,-rpath,{Path(compiler).parent.parent}/lib"]
         return [build("mdspan.cpp", compiler, *flags, *["-stdlib=libc++"] * (library == "libc++"))]
     header = next(Path(library).glob("**/cuda/std/mdspan"))
     return [build("mdspan.cpp", compiler, "-std=c++17", "-DWITH_CUDA", f"-I{header.parents[2]}")]

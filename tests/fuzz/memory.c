@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { SNAPSHOT_LIMIT = 16, SUBJECT_LIMIT = 1024, WORD_LIMIT = 512, CHANGE_LIMIT = 16 };
+enum { SNAPSHOT_LIMIT = 32, SUBJECT_LIMIT = 1024, WORD_LIMIT = 512, CHANGE_LIMIT = 16 };
 
 struct subject {
   const char *expression;
@@ -106,6 +106,9 @@ static void look(const struct snapshot *snapshot, const char *expression, uint8_
                                             {"print", " --style flat"},
                                             {"print", " --style paddle"},
                                             {"print", ".grad"},
+                                            {"print", ".named_parameters()"},
+                                            {"print", "['stem.0.weight']"},
+                                            {"print", "->weight"},
                                             {"plot", " --color off"},
                                             {"save", " x.safetensors"},
                                             {"set", " = 1"}};

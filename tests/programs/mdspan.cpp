@@ -3,6 +3,9 @@
 
 #ifdef WITH_CUDA
 #include <cuda/std/mdspan>
+#if CCCL_MAJOR_VERSION >= 3
+#include <cuda/mdspan>
+#endif
 namespace library = cuda::std;
 #else
 #include <array>
@@ -37,7 +40,7 @@ template <class Extents, class... Steps> auto stepping(Extents sizes, Steps... s
   return layout_stride::mapping<Extents>(sizes, library::array<int, sizeof...(Steps)>{steps...});
 }
 
-struct Doubling : library::default_accessor<float> {
+template <class Inner> struct Doubling : Inner {
   using reference = float;
   float access(float *data, size_t i) const {
     return 2 * data[i];
@@ -74,10 +77,21 @@ static void scene() {
   mdspan<float, Mixed, layout_stride> mixed_strided(ramp, stepping(Mixed(3), 1, 12, 4));
   EXPECT(strided), EXPECT(fixed_strided), EXPECT(mixed_strided);
 
+#if !defined(WITH_CUDA) || CCCL_MAJOR_VERSION >= 3
+  mdspan<float, dextents<int, 1>, layout_left, library::aligned_accessor<float, 4>> aligned(ramp, 3);
+  EXPECT(aligned);
+#endif
+#if CCCL_MAJOR_VERSION >= 3
+  cuda::host_mdspan<float, dextents<int, 2>> on_host(ramp, 2, 2);
+  cuda::device_mdspan<float, dextents<int, 2>> said_to_be_on_device(ramp, 2, 2);
+  EXPECT(on_host);
+  expect_view("said_to_be_on_device", on_host);
+#endif
+
   // This is how CUDA reserves a device's addresses on the host.
   void *reserved = mmap(nullptr, 1 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mdspan<float, dextents<int, 2>> on_gpu(static_cast<float *>(reserved), 2, 2);
-  mdspan<float, extents<int, 2>, library::layout_right, Doubling> doubling(ramp);
+  mdspan<float, extents<int, 2>, library::layout_right, Doubling<library::default_accessor<float>>> doubling(ramp);
   mdspan<Record, extents<int, 2>> records(reinterpret_cast<Record *>(longs));
   auto &unconstructed = garbage<decltype(dynamic)>();
   std::raise(SIGABRT);

@@ -39,6 +39,13 @@ static void scene() {
   auto adapted_fixed = xt::adapt(ramp.data(), xt::xshape<2, 2>());
   EXPECT(adapted), EXPECT(adapted_pointer), EXPECT(adapted_with_strides), EXPECT(adapted_fixed);
 
+  long *longs = new long[2]{7, 8};
+  auto owning = xt::adapt(longs, 2, xt::acquire_ownership(), std::vector<size_t>{2});
+  auto owning_alone = xt::adapt(new long[1]{9}, 1, xt::acquire_ownership(), std::vector<size_t>{1});
+  std::array<int, 4> few{1, 2, 3, 4};
+  auto adapted_array = xt::adapt(few, std::array<size_t, 2>{2, 2});
+  EXPECT(owning), EXPECT(owning_alone), EXPECT(adapted_array);
+
   xt::xarray<double> array = adapted, scalar = 2.5, resized = adapted;
   xt::xarray<int, BY_COLUMNS> by_columns = adapted;
   xt::xarray<unsigned long> of_rank_six = xt::ones<unsigned long>({1, 2, 1, 1, 2, 1});
@@ -67,14 +74,17 @@ static void scene() {
   auto reshaped = xt::reshape_view(by_columns, {2, 10});
   auto transposed_pick = xt::transpose(kept);
   EXPECT(strided), EXPECT(transposed), EXPECT(transposed_view), EXPECT(reshaped);
-  EXPECT(transposed_pick);
+  auto transposed_fixed = xt::transpose(fixed);
+  auto transposed_adaptor = xt::transpose(adapted);
+  auto transposed_pointer = xt::transpose(adapted_pointer);
+  EXPECT(transposed_pick), EXPECT(transposed_fixed), EXPECT(transposed_adaptor), EXPECT(transposed_pointer);
 
   auto of_resized = xt::view(resized, range(2, 4));
   resized.resize({2, 2});
   auto sum = array + array;
   auto view_of_sum = xt::view(array + array, 1);
   xt::xarray<std::string> words;
-  auto &unconstructed = garbage<xt::xarray<float>>();
+  auto &unconstructed = garbage<xt::xarray<double>>();
   auto &unconstructed_tensor = garbage<xt::xtensor<float, 2>>();
   auto &unconstructed_view = garbage<decltype(stepped)>();
   std::raise(SIGABRT);

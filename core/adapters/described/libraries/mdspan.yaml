@@ -2,12 +2,14 @@
 # the debugger. Each path has an alternative for libstdc++, libc++, CCCL 3 and CCCL 2.
 types:
   - match:
-      - std::mdspan<{number},*::layout_right,*std::*default_accessor<*>>
-      - std::mdspan<{number},*::layout_right,*std::*aligned_accessor<*>>
-      - std::__1::mdspan<{number},*::layout_right,*std::*default_accessor<*>>
-      - std::__1::mdspan<{number},*::layout_right,*std::*aligned_accessor<*>>
-      - cuda::std::*mdspan<{number},*::layout_right,*std::*default_accessor<*>>
-      - cuda::std::*mdspan<{number},*::layout_right,*std::*aligned_accessor<*>>
+      - std::mdspan<{number},*,std::layout_right,std::default_accessor<*>>
+      - std::mdspan<{number},*,std::layout_right,std::aligned_accessor<*>>
+      - std::__1::mdspan<{number},*,std::__1::layout_right,std::__1::default_accessor<*>>
+      - std::__1::mdspan<{number},*,std::__1::layout_right,std::__1::aligned_accessor<*>>
+      - cuda::std::__?::mdspan<{number},*,cuda::std::__?::layout_right,cuda::std::__?::default_accessor<*>>
+      - cuda::std::__?::mdspan<{number},*,cuda::std::__?::layout_right,cuda::std::__?::aligned_accessor<*>>
+      - cuda::__?::host_mdspan<{number},*,cuda::std::__?::layout_right,cuda::std::__?::default_accessor<*>>
+      - cuda::__?::device_mdspan<{number},*,cuda::std::__?::layout_right,cuda::std::__?::default_accessor<*>>
     data: &data _M_handle | __ptr_ | __mdspan_ebco_impl<0,*>::__elem_ | __members.__t_val
     shape: &shape
       arguments: $2
@@ -17,24 +19,28 @@ types:
     device: &device {by: address}
 
   - match:
-      - std::mdspan<{number},*::layout_left,*std::*default_accessor<*>>
-      - std::mdspan<{number},*::layout_left,*std::*aligned_accessor<*>>
-      - std::__1::mdspan<{number},*::layout_left,*std::*default_accessor<*>>
-      - std::__1::mdspan<{number},*::layout_left,*std::*aligned_accessor<*>>
-      - cuda::std::*mdspan<{number},*::layout_left,*std::*default_accessor<*>>
-      - cuda::std::*mdspan<{number},*::layout_left,*std::*aligned_accessor<*>>
+      - std::mdspan<{number},*,std::layout_left,std::default_accessor<*>>
+      - std::mdspan<{number},*,std::layout_left,std::aligned_accessor<*>>
+      - std::__1::mdspan<{number},*,std::__1::layout_left,std::__1::default_accessor<*>>
+      - std::__1::mdspan<{number},*,std::__1::layout_left,std::__1::aligned_accessor<*>>
+      - cuda::std::__?::mdspan<{number},*,cuda::std::__?::layout_left,cuda::std::__?::default_accessor<*>>
+      - cuda::std::__?::mdspan<{number},*,cuda::std::__?::layout_left,cuda::std::__?::aligned_accessor<*>>
+      - cuda::__?::host_mdspan<{number},*,cuda::std::__?::layout_left,cuda::std::__?::default_accessor<*>>
+      - cuda::__?::device_mdspan<{number},*,cuda::std::__?::layout_left,cuda::std::__?::default_accessor<*>>
     data: *data
     shape: *shape
     order: column
     device: *device
 
   - match:
-      - std::mdspan<{number},*::layout_stride,*std::*default_accessor<*>>
-      - std::mdspan<{number},*::layout_stride,*std::*aligned_accessor<*>>
-      - std::__1::mdspan<{number},*::layout_stride,*std::*default_accessor<*>>
-      - std::__1::mdspan<{number},*::layout_stride,*std::*aligned_accessor<*>>
-      - cuda::std::*mdspan<{number},*::layout_stride,*std::*default_accessor<*>>
-      - cuda::std::*mdspan<{number},*::layout_stride,*std::*aligned_accessor<*>>
+      - std::mdspan<{number},*,std::layout_stride,std::default_accessor<*>>
+      - std::mdspan<{number},*,std::layout_stride,std::aligned_accessor<*>>
+      - std::__1::mdspan<{number},*,std::__1::layout_stride,std::__1::default_accessor<*>>
+      - std::__1::mdspan<{number},*,std::__1::layout_stride,std::__1::aligned_accessor<*>>
+      - cuda::std::__?::mdspan<{number},*,cuda::std::__?::layout_stride,cuda::std::__?::default_accessor<*>>
+      - cuda::std::__?::mdspan<{number},*,cuda::std::__?::layout_stride,cuda::std::__?::aligned_accessor<*>>
+      - cuda::__?::host_mdspan<{number},*,cuda::std::__?::layout_stride,cuda::std::__?::default_accessor<*>>
+      - cuda::__?::device_mdspan<{number},*,cuda::std::__?::layout_stride,cuda::std::__?::default_accessor<*>>
     data: *data
     shape:
       arguments: $2
