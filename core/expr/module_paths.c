@@ -203,8 +203,11 @@ static bool take_step(const struct finder *finder, const struct keyed_entry *ent
   const char *key = entry->key;
   if (entry->key_kind != KEY_STRING || strpbrk(string_printable(arena, key), "'\\"))
     return false;
-  if (python_is_word(key) && dot_leads_to(finder, key, object_of(&value), operand)) {
-    operand->text = arena_format(arena, "%s.%s", from, key);
+  const char *dotted = arena_format(arena, "%s.%s", from, key);
+  /* After an address, a name such as `fp16` would be taken for the rest of a number. */
+  bool is_read_apart = token_at(dotted, dotted).end <= dotted + strlen(from);
+  if (python_is_word(key) && is_read_apart && dot_leads_to(finder, key, object_of(&value), operand)) {
+    operand->text = dotted;
   } else {
     operand_become_item(operand, value);
     operand->text = arena_format(arena, "%s['%s']", from, key);

@@ -40,11 +40,11 @@ static const char *skip_name(const char *at) {
   return at;
 }
 
-/* Whether a member's name follows the dot, as in `0x5581d0.grad`, and not the rest of a number, as
+/* Whether a member's name follows the dot, as in `0x5581d0.grad` or `0x5581d0.0`, and not the rest of a number, as
  * in `1.e3`, `1.f` or `0x1.ap2`. */
 static bool member_follows(const char *dot, bool is_hexadecimal) {
   const char *word = dot + 1;
-  if (!is_in_name(word) || is_digit(*word))
+  if (!is_in_name(word) || (is_digit(*word) && !is_hexadecimal))
     return false;
   const char *marker = is_hexadecimal ? word + strspn(word, "0123456789abcdefABCDEF") : word;
   bool has_exponent = *marker && strchr(is_hexadecimal ? "pP" : "eE", *marker) &&

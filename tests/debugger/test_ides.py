@@ -61,6 +61,7 @@ def test_a_tensor_is_one_line_that_expands(ide):
     assert ide.expand(small["info"])["storage_bytes"].text == "24"
     assert ide.expand(variables["weight"])["grad"].text.endswith("[0., 1., 2., 0., 1., 2.]")
     assert list(ide.expand(ide.expand(variables["list"])["[0]"])) == list(small)
+    assert texts(ide.expand(variables["dict"])) == {"['key']": SMALL}
 
     node, names = variables["huge"], []
     while children := ide.expand(node):

@@ -1,5 +1,6 @@
 // Locals for a variables pane, and two places to stop.
 #include <ATen/core/Tensor.h>
+#include <ATen/core/ivalue.h>
 #include <ATen/ops/arange.h>
 
 #include <cstring>
@@ -11,6 +12,8 @@ int main() {
   weight.mutable_grad() = small[0].expand({2, 3});
   at::Tensor pair[] = {small, huge};
   at::TensorList list = pair;
+  c10::Dict<std::string, at::Tensor> dict;
+  dict.insert("key", small);
   const at::Tensor &reference = small;
   alignas(8) char bytes[8];
   std::memset(bytes, 0xa5, sizeof bytes);

@@ -107,6 +107,11 @@ static void scene() {
   everywhere = nn::Linear(4, 1);
   expect_module("everywhere", *everywhere);
 
+  // No variable leads to these, and their names could be taken for digits of their addresses.
+  auto *lost = new nn::Sequential(nn::Linear(5, 1));
+  (*lost)->register_buffer("fp16", torch::ones({5}));
+  lost = nullptr;
+
   auto parameters = model->named_parameters();
   auto children = model->named_children();
   TENSOR(parameters["fc.bias"]), TENSOR(model->named_parameters()["out.weight"]);

@@ -14,8 +14,8 @@ using torch::aot_inductor::RAIIAtenTensorHandle;
 using torch::headeronly::HeaderOnlyArrayRef;
 using torch::stable::Tensor;
 
-static float ramp[12] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11};
-static int64_t SIZES[] = {2, 3}, STRIDES[] = {1, 3};
+static float ramp[13] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+static int64_t SIZES[] = {2, 3}, STRIDES[] = {1, 3}, ROW_MAJOR[] = {3, 1};
 
 static AtenTensorHandle make(int offset) {
   AtenTensorHandle handle;
@@ -61,9 +61,9 @@ static void scene() {
   auto sizes = tensor.sizes();
   HeaderOnlyArrayRef<float> reals(ramp + 5, 3);
   expect("reals", {3}, [&](auto i) { return reals[i[0]]; });
-  ArrayRefTensor<float> on_stack(MiniArrayRef<float>(ramp + 2, 10), SIZES, STRIDES,
+  ArrayRefTensor<float> on_stack(MiniArrayRef<float>(ramp + 2, 6), SIZES, ROW_MAJOR,
                                  aoti_torch_device_type_cpu(), 0);
-  ArrayRefTensor<float> on_gpu(MiniArrayRef<float>(ramp, 12), SIZES, STRIDES,
+  ArrayRefTensor<float> on_gpu(MiniArrayRef<float>(ramp, 6), SIZES, ROW_MAJOR,
                                aoti_torch_device_type_cuda(), 1);
   expect_handle("on_stack", on_stack.expensiveCopyToTensor());
 
