@@ -206,7 +206,8 @@ static bool take_step(const struct finder *finder, const struct keyed_entry *ent
   const char *dotted = arena_format(arena, "%s.%s", from, key);
   /* After an address, a name such as `fp16` would be taken for the rest of a number. */
   bool is_read_apart = token_at(dotted, dotted).end <= dotted + strlen(from);
-  if (python_is_word(key) && is_read_apart && dot_leads_to(finder, key, object_of(&value), operand)) {
+  if (python_is_word(key) && is_read_apart &&
+      dot_leads_to(finder, key, object_of(&value), operand)) {
     operand->text = dotted;
   } else {
     operand_become_item(operand, value);

@@ -40,8 +40,8 @@ static const char *skip_name(const char *at) {
   return at;
 }
 
-/* Whether a member's name follows the dot, as in `0x5581d0.grad` or `0x5581d0.0`, and not the rest of a number, as
- * in `1.e3`, `1.f` or `0x1.ap2`. */
+/* Whether a member's name follows the dot, as in `0x5581d0.grad` or `0x5581d0.0`, and not the rest
+ * of a number, as in `1.e3`, `1.f` or `0x1.ap2`. */
 static bool member_follows(const char *dot, bool is_hexadecimal) {
   const char *word = dot + 1;
   if (!is_in_name(word) || (is_digit(*word) && !is_hexadecimal))

@@ -12,7 +12,8 @@
 enum { STARTS, INDICES, VALUES };
 enum { AT_ONCE = 256 };
 
-static const char WHY_READ_ONLY[] = "a sparse matrix has no place for most elements: set its .values";
+static const char WHY_READ_ONLY[] =
+    "a sparse matrix has no place for most elements: set its .values";
 
 /* The dimension that counts the lines. */
 static int outer_dimension(const struct tensor *matrix) {
@@ -126,15 +127,15 @@ const struct tensor *compressed_as_dense(struct request *request, const struct t
   if (size > SIZE_LIMIT || line_bytes > SIZE_LIMIT)
     return NULL;
   struct dense_space *self = ARENA_NEW(request->arena, struct dense_space, 1);
-  *self = (struct dense_space){
-      .space = {.operations = &OPERATIONS,
-                .name = "a sparse matrix",
-                .is_direct = tensor_is_direct(matrix->parts[VALUES].tensor),
-                .why_read_only = WHY_READ_ONLY,
-                .doubts = tensor_find_doubts(request, matrix)},
-      .matrix = matrix,
-      .line_bytes = (uint64_t)line_bytes,
-      .size = (uint64_t)size};
+  *self =
+      (struct dense_space){.space = {.operations = &OPERATIONS,
+                                     .name = "a sparse matrix",
+                                     .is_direct = tensor_is_direct(matrix->parts[VALUES].tensor),
+                                     .why_read_only = WHY_READ_ONLY,
+                                     .doubts = tensor_find_doubts(request, matrix)},
+                           .matrix = matrix,
+                           .line_bytes = (uint64_t)line_bytes,
+                           .size = (uint64_t)size};
   struct tensor *dense = tensor_over(request, matrix->dtype, &self->space, 0, 2, matrix->sizes);
   dense->why_read_only = WHY_READ_ONLY;
   dense->place.direct.strides[outer] = line_bytes;

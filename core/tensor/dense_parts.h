@@ -29,7 +29,8 @@ const struct tensor *dense_parts_get(struct request *request, const struct tenso
 const char *dense_parts_remark(const struct tensor *tensor);
 
 /* Returns the dense tensor itself, for work that needs one shape. Returns null, with the request's
- * error set, if it is nested, or sparse with no `as_dense` or a vast one, or if tensor_require_values fails. */
+ * error set, if it is nested, or sparse with no `as_dense` or a vast one, or if
+ * tensor_require_values fails. */
 const struct tensor *tensor_require_dense(struct request *request, const struct tensor *tensor);
 
 /* Fills `index` with that of the element at `location`. For a nested tensor, it starts with the

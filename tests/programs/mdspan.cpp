@@ -78,7 +78,8 @@ static void scene() {
   EXPECT(strided), EXPECT(fixed_strided), EXPECT(mixed_strided);
 
 #if !defined(WITH_CUDA) || CCCL_MAJOR_VERSION >= 3
-  mdspan<float, dextents<int, 1>, layout_left, library::aligned_accessor<float, 4>> aligned(ramp, 3);
+  mdspan<float, dextents<int, 1>, layout_left, library::aligned_accessor<float, 4>> aligned(ramp,
+                                                                                            3);
   EXPECT(aligned);
 #endif
 #if CCCL_MAJOR_VERSION >= 3
@@ -91,7 +92,8 @@ static void scene() {
   // This is how CUDA reserves a device's addresses on the host.
   void *reserved = mmap(nullptr, 1 << 16, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mdspan<float, dextents<int, 2>> on_gpu(static_cast<float *>(reserved), 2, 2);
-  mdspan<float, extents<int, 2>, library::layout_right, Doubling<library::default_accessor<float>>> doubling(ramp);
+  mdspan<float, extents<int, 2>, library::layout_right, Doubling<library::default_accessor<float>>>
+      doubling(ramp);
   mdspan<Record, extents<int, 2>> records(reinterpret_cast<Record *>(longs));
   auto &unconstructed = garbage<decltype(dynamic)>();
   std::raise(SIGABRT);

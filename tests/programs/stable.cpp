@@ -58,6 +58,12 @@ static void scene() {
       expect_handle("tensor_list[1]", tensor_list[1].get());
   expect_handle("input_handles[1]", handles[1]), expect_handle("inputs[1]", inputs[1].get());
 
+  uint64_t boxed = reinterpret_cast<uint64_t>(handle); // as a StableIValue has it
+  expect_handle("(AtenTensorHandle)boxed", handle);
+  C10IValueHandle ivalue;
+  aoti_torch_tensor_to_ivalue(make(2), &ivalue);
+  expect_handle("ivalue", owning.get());
+
   auto sizes = tensor.sizes();
   HeaderOnlyArrayRef<float> reals(ramp + 5, 3);
   expect("reals", {3}, [&](auto i) { return reals[i[0]]; });

@@ -77,7 +77,8 @@ static void scene() {
   auto transposed_fixed = xt::transpose(fixed);
   auto transposed_adaptor = xt::transpose(adapted);
   auto transposed_pointer = xt::transpose(adapted_pointer);
-  EXPECT(transposed_pick), EXPECT(transposed_fixed), EXPECT(transposed_adaptor), EXPECT(transposed_pointer);
+  EXPECT(transposed_pick), EXPECT(transposed_fixed), EXPECT(transposed_adaptor),
+      EXPECT(transposed_pointer);
 
   auto of_resized = xt::view(resized, range(2, 4));
   resized.resize({2, 2});
