@@ -10,7 +10,7 @@ from typing import Any, Callable, Iterator
 import gdb
 from tensorloupe_abi import VALUE_MAX, TargetKind, TypeKind
 from tensorloupe_gdb_breakpoints import GdbCatch, Trace
-from tensorloupe_host import Variable, Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
+from tensorloupe_host import Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit, Variable
 
 POINTER = gdb.TYPE_CODE_PTR
 REFERENCES = (gdb.TYPE_CODE_REF, gdb.TYPE_CODE_RVALUE_REF)

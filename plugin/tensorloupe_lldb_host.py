@@ -10,7 +10,7 @@ from typing import Callable, Iterator
 import lldb
 from tensorloupe_abi import TargetKind, TypeKind
 from tensorloupe_binding import notify
-from tensorloupe_host import Variable, Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit
+from tensorloupe_host import Catch, Description, Hit, Host, LoupeError, Member, OnCatchHit, Variable
 from tensorloupe_lldb_breakpoints import LldbCatch, answer_hits
 from tensorloupe_lldb_dumps import dump_path
 from tensorloupe_lldb_stops import Witness

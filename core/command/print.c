@@ -15,7 +15,7 @@ static bool hides_values_cheap_to_read(struct request *request, const struct ten
   if (tensor->reason || tensor->shape_only || tensor->form == FORM_RAGGED || tensor->dtype->is_raw)
     return false;
   const struct tensor *values = dense_parts_get(request, tensor, 0);
-  if (!brackets_leave_out(values, options))
+  if (!brackets_leave_out(tensor->as_dense ? tensor->as_dense : values, options))
     return false;
   int64_t limit = tensor_is_direct(values) ? CHEAP_BYTES : CHEAP_REMOTE_BYTES;
   return stats_cost(request, values) <= limit;

@@ -26,7 +26,7 @@ def xtensor(compiler, prefix):
 
 
 def mdspan(compiler, library):
-    """`library` is a folder that has CCCL's wheel, or the name of the compiler's standard library."""
+    """`library` is a folder with CCCL's wheel, or the name of a standard library."""
     if library in ("libstdc++", "libc++"):
         flags = ["-std=c++26", f"-Wl,-rpath,{Path(compiler).parent.parent}/lib"]
         return [build("mdspan.cpp", compiler, *flags, *["-stdlib=libc++"] * (library == "libc++"))]

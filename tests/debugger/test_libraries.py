@@ -38,6 +38,7 @@ def check_sparse_matrices(scene, mode, folder):
         debugger.run("tensor print sparse_by_rows.values") == "[-2.0000,  7.0000,  1.5000,  4.0000]"
     )
     assert debugger.json("tensor find vast nan")["matches"][0]["index"] == [765432, 54321]
+    assert " nnz=2 stored_min=3 stored_max=3 nan=1\n[[0., 0., " in scene.alone("vast")
     assert "take a slice" in debugger.error("tensor plot vast")
     assert "catch" not in debugger.run("tensor why vast")
     assert debugger.run("tensor print vast[765432, 54320:54323]") == "[0., nan, 0.]"

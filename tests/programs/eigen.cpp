@@ -119,6 +119,7 @@ static void scene() {
   SPARSE(no_elements), SPARSE(no_size);
   SparseMatrix<float> vast(1000000, 100000);
   vast.insert(765432, 54321) = NAN;
+  vast.insert(5, 99999) = 3;
   SparseMatrix<double> bad_index = sparse;
   bad_index.innerIndexPtr()[1] = 9;
 

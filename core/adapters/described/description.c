@@ -20,7 +20,7 @@ struct checking {
 const struct yaml_node *description_get(const struct yaml_node *map, const char *key) {
   if (map->kind != YAML_MAP)
     return NULL;
-  for (const struct yaml_node *node = map->first; node; node = node->next->next)
+  for (const struct yaml_node *node = map->first; node && node->next; node = node->next->next)
     if (string_equals(node->text, key))
       return node->next;
   return NULL;
@@ -41,7 +41,7 @@ bool description_check_keys(const char *file, const struct yaml_node *map, const
                             struct error *error) {
   if (map->kind != YAML_MAP)
     return DESCRIPTION_FAIL(error, file, map, "expected \"key: value\" pairs here, of %s", keys);
-  for (const struct yaml_node *key = map->first; key; key = key->next->next) {
+  for (const struct yaml_node *key = map->first; key && key->next; key = key->next->next) {
     if (!is_among(keys, key->text))
       return DESCRIPTION_FAIL(error, file, key, "\"%.80s\" is not a key here; the keys are %s",
                               key->text, keys);
@@ -127,7 +127,7 @@ static bool check_one_of(struct checking *checking, const struct yaml_node *node
 /* A path, or `{begin: PATH, end: PATH}`. */
 static bool check_container(struct checking *checking, const struct yaml_node *node,
                             const char *what) {
-  if (node->kind != YAML_MAP)
+  if (!node || node->kind != YAML_MAP)
     return check_path(checking, node, what);
   return check_keys(checking, node, "begin, end") && require_key(checking, node, "begin") &&
          require_key(checking, node, "end") &&

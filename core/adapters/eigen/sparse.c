@@ -152,7 +152,7 @@ struct item eigen_item_sparse(struct program *program, struct value value) {
               sparse.line_count, sparse.line_length);
   if (request_ok(request))
     read_parts(&sparse);
-  if (!request_ok(request))
+  if (!request_ok(request) || !sparse.parts[VALUES])
     return item_from_text("");
 
   struct tensor *tensor = tensor_create(request);

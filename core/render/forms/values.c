@@ -30,6 +30,8 @@ static const char *header_tail(struct arena *arena, const struct result *result)
   struct text tail = text_create(arena);
   const struct tensor *tensor = result_get(result, "item")->item->tensor;
   const char *prefix = tensor->dtype->kind == NUMBER_COMPLEX ? "abs_" : "";
+  if (tensor->as_dense) /* the zeros that are shown around them do not count */
+    prefix = arena_format(arena, "stored_%s", prefix);
   if (result_get(figures, "min"))
     text_format(&tail, " %smin=%s %smax=%s", prefix, fields_figure(arena, figures, "min"), prefix,
                 fields_figure(arena, figures, "max"));
