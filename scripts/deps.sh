@@ -77,7 +77,7 @@ for group in "$@"; do
         need xz-utils has xz
         need "lldb-19 python3-lldb-19" recent_lldb
         need libeigen3-dev has_header eigen3/signature_of_eigen3_matrix_library
-        need libxtensor-dev has_header xtensor/xtensor.hpp
+        need libxtensor-dev test -e /usr/include/xtensor/xtensor.hpp
         need libdlpack-dev has_header dlpack/dlpack.h
         need libopencv-core-dev has_header opencv4/opencv2/core/version.hpp
         need python3-dev sh -c 'ls /usr/include/python3*/Python.h'
