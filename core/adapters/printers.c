@@ -107,7 +107,7 @@ static const struct printer PRINTERS[] = {
     TORCH("c10::intrusive_ptr<c10::ivalue::Object[,>]*", torch_item_object, SCOPE_COMMANDS, 0),
     TORCH("torch::stable::Tensor", torch_item_stable, SCOPE_POINTERS, STABLE_CLASS_SIZE),
     TORCH("std::optional<torch::stable::Tensor>", torch_item_stable_optional, SCOPE_VALUES, 0),
-    TORCH("AtenTensorOpaque", torch_item_handle, SCOPE_POINTERS, 0),
+    TORCH("AtenTensorOpaque", torch_item_opaque, SCOPE_POINTERS, 0),
     TORCH("C10IValueOpaque", torch_item_ivalue, SCOPE_POINTERS, 0),
     TORCH("torch::aot_inductor::RAIIAtenTensorHandle", torch_item_owning_handle, SCOPE_POINTERS,
           STABLE_CLASS_SIZE),

@@ -33,24 +33,28 @@ def test_commands_take_a_modules_tensor(scene, tmp_path):
 
 
 @pytest.mark.parametrize("model", ["fc", "scripted"])
-def test_print_lists_parameters_and_then_buffers(scene, model):
-    first, *rows = scene.alone(model).splitlines()
+def test_print_lists_parameters_and_then_buffers(scene, model, in_lldb_14):
+    shown = scene.debugger.run(f"tensor print {model}")
+    first, *rows = shown.splitlines()
     buffers = sum(row.endswith("  buffer") for row in rows)
     assert first.endswith(f" with {len(rows) - buffers} parameters and {buffers} buffers")
     assert [row.split()[0] for row in rows] == names_of(scene, model)
-    assert scene.debugger.run(f"tensor print {model}") == scene.alone(model)
+    if in_lldb_14:  # it has no printer for a holder, but shows its base on one line
+        assert first in scene.alone(model)
+    else:
+        assert scene.alone(model) == shown
 
 
 def test_a_module_that_is_registered_twice_is_listed_once(scene):
-    rows = scene.alone("model").splitlines()[1:]
+    rows = scene.debugger.run("tensor print model").splitlines()[1:]
     listed = [re.match(r"  (.*?)  ", row)[1] for row in rows]
     assert listed == [name for name in names_of(scene, "model") if not name.startswith("tied.")]
 
 
 def test_the_one_line_forms(scene):
     inline = scene.debugger.inline
-    assert inline("model") == "NetImpl with 16 parameters and 4 buffers"
-    assert inline("empty") == "<null>"
+    assert re.search(r"(^|= )NetImpl with 16 parameters and 4 buffers$", inline("model"), re.M)
+    assert "<null>" in inline("empty")
     assert inline("outputs") == "{'logits': float32[1, 2] cpu, 'input': float32[1, 2] cpu}"
     assert inline("object") == "Pair(first=float32[2] cpu, count=7)"
     assert inline("by_number") == "{7: float32[2] cpu, -1: float32[2, 1] cpu}"

@@ -12,7 +12,7 @@ def test_handles(scene_of, compiler, torch, mode, tmp_path):
         scene.check_invalid("unconstructed", "unconstructed_owning", "unconstructed_on_stack")
         assert scene.alone("undefined") == "<undefined>"
         for empty in ("moved_from", "null_handle", "released"):
-            assert scene.alone(empty).endswith("<null>")
+            assert debugger.run(f"tensor print {empty}") == "<null>"
         assert scene.alone("absent") == "None"
         assert scene.alone("sizes") == "[2, 3]"
         for many in ("tensors", "tensor_list", "handles", "inputs"):

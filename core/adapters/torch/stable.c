@@ -13,6 +13,10 @@ struct item torch_item_stable(struct program *program, struct value value) {
   return read_tensor_at(program, value_word(program, value));
 }
 
+struct item torch_item_opaque(struct program *program, struct value value) {
+  return read_tensor_at(program, value.address);
+}
+
 struct item torch_item_stable_optional(struct program *program, struct value value) {
   uint64_t engaged = value_unsigned(program, value_beside(value, value.type, STABLE_CLASS_SIZE), 1);
   if (engaged > 1)

@@ -10,5 +10,7 @@ item_reader torch_item_stable;
 item_reader torch_item_stable_optional; /* optional<torch::stable::Tensor>; `None` if it is empty */
 item_reader torch_item_owning_handle;   /* RAIIAtenTensorHandle */
 
+item_reader torch_item_opaque; /* what an AtenTensorHandle points to */
+
 /* The size of each of those classes. */
 enum { STABLE_CLASS_SIZE = 16 };
