@@ -147,6 +147,16 @@ def calling_nothing() -> Iterator[None]:
             gdb.execute("set may-call-functions on", to_string=True)
 
 
+def _locate_variable(value: gdb.Value) -> tuple[gdb.Type, int | bytes]:
+    """GDB would call malloc to give an address to an array that is not in memory.
+
+    Forbidding that for each of a file's thousands of other variables would be slow.
+    """
+    is_array = value.type.strip_typedefs().code in (gdb.TYPE_CODE_ARRAY, gdb.TYPE_CODE_STRING)
+    with calling_nothing() if is_array else contextlib.nullcontext():
+        return locate(value)
+
+
 class GdbHost(Host[gdb.Type]):
     def __init__(self) -> None:
         self._changes = 0
@@ -236,7 +246,7 @@ class GdbHost(Host[gdb.Type]):
         for block in (inner.global_block, inner.static_block) if of_file else _blocks_around(inner):
             for symbol in (each for each in block if each.is_variable or each.is_argument):
                 with contextlib.suppress(gdb.error, LoupeError):
-                    yield Variable(symbol.name, *locate(symbol.value(self._frame)))
+                    yield Variable(symbol.name, *_locate_variable(symbol.value(self._frame)))
 
     def find_type(self, name: str) -> gdb.Type:
         # In a C frame, such as CPython's, a qualified name would not be understood.

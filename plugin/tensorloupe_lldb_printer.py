@@ -160,12 +160,10 @@ def _plain_bases(native: lldb.SBType) -> Iterator[str]:
 
 
 def _prints(native: lldb.SBType) -> int:
-    is_named = native.GetCanonicalType().GetTypeClass() & NAMED
-    return (
-        _session().prints(peel(native)[1], _plain_bases(native.GetCanonicalType()))
-        if is_named
-        else 0
-    )
+    canonical = native.GetCanonicalType()
+    if not canonical.GetTypeClass() & NAMED:
+        return 0
+    return _session().prints(peel(native)[1], _plain_bases(canonical))
 
 
 def matches_values(native: lldb.SBType, _namespace: Any) -> bool:

@@ -5,6 +5,7 @@ import re
 import struct
 
 import pytest
+from programs import footprint
 from runs import tool, tool_json
 from scenes import modules, named_tensors
 
@@ -131,6 +132,16 @@ def test_each_name_leads_to_its_tensor_from_any_frame(scene):
             assert debugger.json(f"tensor info {row['name']}")["address"] == row["address"], row
     finally:
         debugger.select("scene")
+
+
+def test_looking_through_variables_runs_nothing(start, torch):
+    """GDB would call malloc to give an address to an array that is optimized out."""
+    with start() as debugger:
+        debugger.launch([torch.build("optimized.cpp", flags=("-O2",))])
+        debugger.select("main")
+        before = footprint(debugger.pid())
+        assert debugger.json("tensor info ones")["shape"] == [2, 3]
+        assert footprint(debugger.pid()) == before
 
 
 def test_groups_and_origins_use_the_names(scene):
