@@ -152,8 +152,8 @@ def _locate_variable(value: gdb.Value) -> tuple[gdb.Type, int | bytes]:
 
     Forbidding that for each of a file's thousands of other variables would be slow.
     """
-    is_array = value.type.strip_typedefs().code in (gdb.TYPE_CODE_ARRAY, gdb.TYPE_CODE_STRING)
-    with calling_nothing() if is_array else contextlib.nullcontext():
+    may_be_array = value.type.strip_typedefs().code in (gdb.TYPE_CODE_ARRAY, *REFERENCES)
+    with calling_nothing() if may_be_array else contextlib.nullcontext():
         return locate(value)
 
 
