@@ -68,7 +68,12 @@ static struct item read_at_tensor(struct program *program, struct value value) {
 #define MODULE(MATCH)                                                                              \
   {                                                                                                \
     .match = (MATCH), .library = "PyTorch", .read = torch_item_module, .scope = SCOPE_POINTERS,    \
-    .is_inherited = true                                                                           \
+    .is_inherited = true, .is_for_modules = true                                                   \
+  }
+#define SCRIPT_MODULE(MATCH)                                                                       \
+  {                                                                                                \
+    .match = (MATCH), .library = "PyTorch", .read = torch_item_object, .scope = SCOPE_POINTERS,    \
+    .is_for_modules = true                                                                         \
   }
 
 /* A std::string has a name for each ABI, and compilers differ in whether they spell it out. */
@@ -101,9 +106,10 @@ static const struct printer PRINTERS[] = {
      .read = torch_item_module_holder,
      .scope = SCOPE_POINTERS,
      .is_inherited = true,
+     .is_for_modules = true,
      .pointer = "impl_"},
-    TORCH("torch::jit::Module", torch_item_object, SCOPE_POINTERS, 0),
-    TORCH("torch::jit::Object", torch_item_object, SCOPE_POINTERS, 0),
+    SCRIPT_MODULE("torch::jit::Module"),
+    SCRIPT_MODULE("torch::jit::Object"),
     TORCH("c10::intrusive_ptr<c10::ivalue::Object[,>]*", torch_item_object, SCOPE_COMMANDS, 0),
     TORCH("torch::stable::Tensor", torch_item_stable, SCOPE_POINTERS, STABLE_CLASS_SIZE),
     TORCH("std::optional<torch::stable::Tensor>", torch_item_stable_optional, SCOPE_VALUES, 0),

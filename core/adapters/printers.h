@@ -19,7 +19,8 @@ struct printer {
   view_reader *read_view;
   const struct description *description;
   enum printer_scope scope;
-  bool is_inherited; /* it reads the classes that derive from the type too */
+  bool is_inherited;   /* it reads the classes that derive from the type too */
+  bool is_for_modules; /* so names are sought in the variables of its type */
   /* The type's size, for stepping through an array when the debugger does not know it; or 0. */
   uint64_t size;
   bool (*accepts)(const char *name); /* narrows `match`; may be null */

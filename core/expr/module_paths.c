@@ -107,7 +107,8 @@ static void look_at(struct finder *finder, struct value value, struct way way) {
   struct value pointee = value;
   value_follow(scope->program, &pointee);
   const struct printer *printer = registry_printer(scope->registry, scope->program, pointee.type);
-  const struct keyed *keyed = printer ? operand_as_keyed(scope, &operand) : NULL;
+  const struct keyed *keyed =
+      printer && printer->is_for_modules ? operand_as_keyed(scope, &operand) : NULL;
   bool is_module = keyed && keyed->kind == KEYED_MODULE;
   if (is_module) {
     way.module = keyed->object;
