@@ -78,9 +78,13 @@ static bool is_saved_variable(struct program *program, const uint64_t *words) {
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_tensor;
 }
 
-static bool is_vector(const uint64_t *words) {
-  return words[0] && words[0] % WORD == 0 && words[0] < words[1] && words[1] <= words[2] &&
-         words[2] - words[0] <= VECTOR_LIMIT;
+/* Of SavedVariables. Three other pointers that happen to ascend would lead through much memory. */
+static bool is_vector(struct program *program, const uint64_t *words) {
+  if (!words[0] || words[0] % WORD != 0 || words[0] >= words[1] || words[1] > words[2] ||
+      words[2] - words[0] > VECTOR_LIMIT)
+    return false;
+  uint64_t step = torch_has(program, F_SAVED_VERSION) ? torch_size_of(program, T_SAVED) : WORD;
+  return (words[1] - words[0]) % step == 0 && (words[2] - words[0]) % step == 0;
 }
 
 struct findings {
@@ -98,7 +102,7 @@ static void search(struct program *program, struct address_range range, bool in_
     if (is_saved_variable(program, &words[i])) {
       array_append(&found->objects, &words[i], 1);
       array_append(&found->records, &(uint64_t){range.start + i * WORD}, 1);
-    } else if (in_vectors_too && is_vector(&words[i])) {
+    } else if (in_vectors_too && is_vector(program, &words[i])) {
       search(program, (struct address_range){.start = words[i], .end = words[i + 1]}, false, found);
       i += 2;
     }
