@@ -39,11 +39,8 @@ static uint64_t read_buffer(struct program *program, uint64_t buffer, struct buf
 
 /* Returns null if the function does something other than return a string literal. */
 static const char *literal_returned_by(struct program *program, uint64_t function) {
-  unsigned char bytes[CODE_LIMIT];
-  struct machine_code code = {.address = function, .bytes = bytes, .size = sizeof bytes};
-  uint64_t literal;
-  if (!memory_read_constant(program, function, bytes, sizeof bytes) ||
-      !program->architecture->find_returned_address(code, &literal))
+  uint64_t literal = memory_address_returned_by(program, function, CODE_LIMIT);
+  if (!literal)
     return NULL;
   struct attempt attempt = attempt_begin(program->request);
   const char *name = memory_string(program, literal, NAME_LIMIT);

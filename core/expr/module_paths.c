@@ -26,8 +26,8 @@ struct finder {
   const struct scope *scope;
   struct request *request;
   struct array ways;
-  struct array modules;     /* of pointers, each module once */
-  struct address_map known; /* their objects */
+  struct array modules;     /* their objects, each once */
+  struct address_map known; /* the same, as a set */
   struct address_map parts; /* the objects of those that another has as a submodule */
   int values_left;
 
@@ -38,7 +38,7 @@ struct finder {
 static void note_module(struct finder *finder, const struct keyed *module, int depth) {
   if (depth > KEYED_DEPTH_LIMIT || !address_map_mark(&finder->known, module->object))
     return;
-  array_append(&finder->modules, (const void *)&module, 1);
+  array_append(&finder->modules, &module->object, 1);
   for (size_t i = 0; i < module->count && request_keep_going(finder->request, "naming", 0); i++) {
     if (module->entries[i].role != KEYED_SUBMODULE)
       continue;
@@ -148,8 +148,9 @@ static int best_first(const void *left_way, const void *right_way) {
   if (left->step_count != right->step_count)
     return left->step_count < right->step_count ? -1 : 1;
   /* Within a function, the first to be declared is more likely the original. */
-  bool is_same_function = string_equals(left->variable->function, right->variable->function);
-  return (left->order < right->order) == is_same_function ? -1 : 1;
+  if (string_equals(left->variable->function, right->variable->function))
+    return left->order < right->order ? -1 : 1;
+  return left->order < right->order ? 1 : -1; /* the outer function's comes first */
 }
 
 /* Returns whether `text` leads to the module, and then `operand` is what it evaluates to. */
@@ -273,21 +274,22 @@ static void name_by_variables(struct finder *finder, enum variable_scope which) 
   }
 }
 
-/* Returns the object of the first model that has no name, from `*place` on; or 0. */
-static uint64_t next_unnamed(const struct finder *finder, size_t *place) {
-  const struct keyed *const *modules = (const struct keyed *const *)finder->modules.items;
-  for (; *place < finder->modules.count; ++*place)
-    if (is_unnamed_model(finder, modules[*place]->object))
-      return modules[(*place)++]->object;
-  return 0;
+static bool has_unnamed_model(const struct finder *finder) {
+  const uint64_t *modules = finder->modules.items;
+  for (size_t i = 0; i < finder->modules.count; i++)
+    if (is_unnamed_model(finder, modules[i]))
+      return true;
+  return false;
 }
 
 static void name_by_addresses(struct finder *finder) {
-  size_t place = 0;
-  for (uint64_t model = next_unnamed(finder, &place); model; model = next_unnamed(finder, &place)) {
+  const uint64_t *modules = finder->modules.items;
+  for (size_t i = 0; i < finder->modules.count; i++) {
+    if (!is_unnamed_model(finder, modules[i]))
+      continue;
+    const char *address = arena_format(finder->request->arena, "0x%" PRIx64, modules[i]);
     struct operand operand;
-    if (leads_to(finder, arena_format(finder->request->arena, "0x%" PRIx64, model), model,
-                 &operand))
+    if (leads_to(finder, address, modules[i], &operand))
       name_model(finder, &operand);
   }
 }
@@ -297,7 +299,7 @@ struct array module_paths_list(const struct scope *scope, const struct array *fo
   struct finder finder = {.scope = scope,
                           .request = request,
                           .ways = array_create(request->arena, sizeof(struct way)),
-                          .modules = array_create(request->arena, sizeof(struct keyed *)),
+                          .modules = array_create(request->arena, sizeof(uint64_t)),
                           .known = address_map_create(request->arena),
                           .parts = address_map_create(request->arena),
                           .paths = array_create(request->arena, sizeof(struct keyed_path)),
@@ -311,7 +313,7 @@ struct array module_paths_list(const struct scope *scope, const struct array *fo
       note_module(&finder, module, 0);
   }
   name_by_variables(&finder, VARIABLES_OF_FRAMES);
-  if (next_unnamed(&finder, &(size_t){0})) /* a file has thousands, so they are the last resort */
+  if (has_unnamed_model(&finder)) /* a file has thousands, so they are the last resort */
     name_by_variables(&finder, VARIABLES_OF_FILES);
   name_by_addresses(&finder);
   request->is_partial = was_partial;

@@ -18,3 +18,13 @@ uint64_t memory_block_size(struct program *program, uint64_t address) {
                   (memory_word(program, address + size - WORD) & PREVIOUS_IN_USE);
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_block ? size - WORD : 0;
 }
+
+uint64_t memory_address_returned_by(struct program *program, uint64_t function, size_t code_bytes) {
+  unsigned char *bytes = arena_alloc(program->request->arena, code_bytes, 1);
+  struct machine_code code = {.address = function, .bytes = bytes, .size = code_bytes};
+  uint64_t address;
+  if (!memory_read_constant(program, function, bytes, code_bytes) ||
+      !program->architecture->find_returned_address(code, &address))
+    return 0;
+  return address;
+}

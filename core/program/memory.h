@@ -31,6 +31,10 @@ uint64_t memory_word_or_zero(struct program *program, uint64_t address);
  * and under other allocators, it is 0 but for a coincidence. It sets no error but an interrupt. */
 uint64_t memory_block_size(struct program *program, uint64_t address);
 
+/* Returns the constant address that `function` returns, going by its first `code_bytes`; or 0 if it
+ * does something else. */
+uint64_t memory_address_returned_by(struct program *program, uint64_t function, size_t code_bytes);
+
 static inline const char *memory_string(struct program *program, uint64_t address, size_t limit) {
   return space_read_string(program->memory, program->request, address, limit);
 }

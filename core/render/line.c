@@ -105,32 +105,22 @@ static void add_tensor(struct line *line, const struct tensor *tensor, bool with
 
 static void add_item(struct line *line, const struct item *item, int nesting);
 
-static void add_elements(struct line *line, const struct sequence *sequence, int nesting) {
-  for (uint64_t i = 0; i < sequence->count && request_ok(line->request); i++) {
-    if (nesting >= NESTING_LIMIT) {
-      text_add(&line->text, "...");
-      return;
-    }
-    if (i > 0)
-      text_add(&line->text, ", ");
-    size_t entry = line->text.length;
-    struct item element = item_element(sequence, i);
-    add_item(line, &element, nesting + 1);
-    if (drop_if_too_long(line, entry, ending_size(i == sequence->count - 1)))
-      return;
+/* Adds one element of a sequence, or one entry of a dict or an object. */
+static void add_part(struct line *line, const struct item *whole, uint64_t number, int nesting) {
+  struct item part;
+  if (whole->kind == ITEM_SEQUENCE) {
+    part = item_element(&whole->sequence, number);
+  } else {
+    const struct keyed *keyed = whole->keyed;
+    text_format(&line->text, "%s%s", keyed_key_text(keyed, &keyed->entries[number]),
+                keyed->kind == KEYED_DICT ? ": " : "=");
+    part = keyed_value(keyed, &keyed->entries[number]);
   }
+  add_item(line, &part, nesting + 1);
 }
 
-static void add_sequence(struct line *line, const struct sequence *sequence, int nesting) {
-  text_add(&line->text, sequence->is_tuple ? "(" : "[");
-  add_elements(line, sequence, nesting);
-  if (sequence->is_tuple && sequence->count == 1)
-    text_add(&line->text, ",");
-  text_add(&line->text, sequence->is_tuple ? ")" : "]");
-}
-
-static void add_entries(struct line *line, const struct keyed *keyed, int nesting) {
-  for (size_t i = 0; i < keyed->count && request_ok(line->request); i++) {
+static void add_parts(struct line *line, const struct item *whole, uint64_t count, int nesting) {
+  for (uint64_t i = 0; i < count && request_ok(line->request); i++) {
     if (nesting >= NESTING_LIMIT) {
       text_add(&line->text, "...");
       return;
@@ -138,14 +128,19 @@ static void add_entries(struct line *line, const struct keyed *keyed, int nestin
     if (i > 0)
       text_add(&line->text, ", ");
     size_t start = line->text.length;
-    const struct keyed_entry *entry = &keyed->entries[i];
-    text_format(&line->text, "%s%s", keyed_key_text(keyed, entry),
-                keyed->kind == KEYED_DICT ? ": " : "=");
-    struct item value = keyed_value(keyed, entry);
-    add_item(line, &value, nesting + 1);
-    if (drop_if_too_long(line, start, ending_size(i == keyed->count - 1)))
+    add_part(line, whole, i, nesting);
+    if (drop_if_too_long(line, start, ending_size(i == count - 1)))
       return;
   }
+}
+
+static void add_sequence(struct line *line, const struct item *item, int nesting) {
+  const struct sequence *sequence = &item->sequence;
+  text_add(&line->text, sequence->is_tuple ? "(" : "[");
+  add_parts(line, item, sequence->count, nesting);
+  if (sequence->is_tuple && sequence->count == 1)
+    text_add(&line->text, ",");
+  text_add(&line->text, sequence->is_tuple ? ")" : "]");
 }
 
 void line_add_module(struct text *text, const struct keyed *module, const struct array *weights) {
@@ -161,7 +156,8 @@ void line_add_module(struct text *text, const struct keyed *module, const struct
     text_format(text, ", and %zu part%s unread", unread, unread == 1 ? "" : "s");
 }
 
-static void add_keyed(struct line *line, const struct keyed *keyed, int nesting) {
+static void add_keyed(struct line *line, const struct item *item, int nesting) {
+  const struct keyed *keyed = item->keyed;
   if (keyed->kind == KEYED_MODULE && nesting > 0) {
     text_format(&line->text, "%s(...)", keyed->class_name);
   } else if (keyed->kind == KEYED_MODULE) {
@@ -169,11 +165,11 @@ static void add_keyed(struct line *line, const struct keyed *keyed, int nesting)
     line_add_module(&line->text, keyed, &weights);
   } else if (keyed->kind == KEYED_OBJECT) {
     text_format(&line->text, "%s(", keyed->class_name);
-    add_entries(line, keyed, nesting);
+    add_parts(line, item, keyed->count, nesting);
     text_add(&line->text, ")");
   } else {
     text_add(&line->text, "{");
-    add_entries(line, keyed, nesting);
+    add_parts(line, item, keyed->count, nesting);
     text_add(&line->text, "}");
   }
 }
@@ -187,10 +183,10 @@ static void add_item(struct line *line, const struct item *item, int nesting) {
     add_tensor(line, item->tensor, nesting == 0);
     break;
   case ITEM_SEQUENCE:
-    add_sequence(line, &item->sequence, nesting);
+    add_sequence(line, item, nesting);
     break;
   case ITEM_KEYED:
-    add_keyed(line, item->keyed, nesting);
+    add_keyed(line, item, nesting);
     break;
   }
 }

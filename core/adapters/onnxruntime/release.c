@@ -33,28 +33,17 @@ static const struct onnxruntime_release RELEASES[] = {
     {.number = "1.32.0", .layout = &FROM_1_23},
 };
 
-/* Returns 0 if the function does something other than return a constant address. */
-static uint64_t address_returned_by(struct program *program, uint64_t function) {
-  unsigned char bytes[CODE_LIMIT];
-  struct machine_code code = {.address = function, .bytes = bytes, .size = sizeof bytes};
-  uint64_t address;
-  if (!memory_read_constant(program, function, bytes, sizeof bytes) ||
-      !program->architecture->find_returned_address(code, &address))
-    return 0;
-  return address;
-}
-
 /* What `OrtGetApiBase()->GetVersionString()` would give, or null. A file's name proves nothing. */
 static const char *read_stated_number(struct program *program, struct module *module) {
   enum { GET_VERSION_STRING_AT = 8 };
   struct symbol get_api_base;
   if (!symbols_find(program, module, "OrtGetApiBase", &get_api_base))
     return NULL;
-  uint64_t api_base = address_returned_by(program, get_api_base.address);
+  uint64_t api_base = memory_address_returned_by(program, get_api_base.address, CODE_LIMIT);
   if (!api_base)
     return NULL;
   uint64_t get_version_string = memory_word(program, api_base + GET_VERSION_STRING_AT);
-  uint64_t number = address_returned_by(program, get_version_string);
+  uint64_t number = memory_address_returned_by(program, get_version_string, CODE_LIMIT);
   return number ? memory_string(program, number, NUMBER_LIMIT) : NULL;
 }
 
