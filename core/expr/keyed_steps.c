@@ -48,14 +48,24 @@ static bool take_string(const struct keyed *keyed, const char *key, struct opera
   return take_string(operand->item.keyed, dot + 1, operand);
 }
 
+/* What a list registers beside its members, such as a buffer, has no position. */
+static struct array list_by_position(const struct keyed *keyed) {
+  struct array listed = array_create(keyed->program->request->arena, sizeof(struct keyed_entry));
+  for (size_t i = 0; i < keyed->count; i++)
+    if (keyed->entries[i].role == keyed->role_of_positions)
+      array_append(&listed, &keyed->entries[i], 1);
+  return listed;
+}
+
 static bool take_position(const struct keyed *keyed, int64_t position, struct operand *operand) {
-  int64_t count = (int64_t)keyed->count;
+  struct array listed = list_by_position(keyed);
+  const struct keyed_entry *entries = listed.items;
+  int64_t count = (int64_t)listed.count;
   if (position < -count || position >= count)
     return request_refuse(keyed->program->request,
                           "index %" PRId64 " is out of range for %s, of length %" PRId64, position,
                           operand->text, count);
-  return take_entry(keyed, &keyed->entries[position < 0 ? position + count : position], NULL,
-                    operand);
+  return take_entry(keyed, &entries[position < 0 ? position + count : position], NULL, operand);
 }
 
 const char *keyed_string_in(const struct scope *scope, const struct operand *index) {
@@ -116,7 +126,8 @@ static bool call(const struct scope *scope, const struct keyed *keyed,
     return gather(keyed, KEYED_BUFFER, operand);
   if (count == 0 && string_equals(name, "size") &&
       (keyed->kind == KEYED_DICT || keyed->has_positions)) {
-    operand_become_number(operand, scalar_integer(SCALAR_UNSIGNED_LONG, (int64_t)keyed->count));
+    size_t size = keyed->has_positions ? list_by_position(keyed).count : keyed->count;
+    operand_become_number(operand, scalar_integer(SCALAR_UNSIGNED_LONG, (int64_t)size));
     return true;
   }
   return request_refuse(

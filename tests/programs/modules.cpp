@@ -107,6 +107,10 @@ static void scene() {
   everywhere = nn::Linear(4, 1);
   expect_module("everywhere", *everywhere);
 
+  nn::Sequential with_buffer(nn::Linear(2, 1));
+  with_buffer->register_buffer("seen", torch::zeros({1}));
+  expect_tensor("with_buffer[0]->bias", with_buffer[0]->as<nn::Linear>()->bias);
+
   // No variable leads to these, and their names could be taken for digits of their addresses.
   auto *lost = new nn::Sequential(nn::Linear(5, 1));
   (*lost)->register_buffer("fp16", torch::ones({5}));

@@ -49,6 +49,7 @@ static struct item read_ordered_dict(struct program *program, struct value value
   return item_from_keyed((struct keyed){.program = program,
                                         .kind = KEYED_DICT,
                                         .has_positions = true,
+                                        .role_of_positions = role,
                                         .entries = entries.items,
                                         .count = entries.count});
 }
@@ -94,10 +95,13 @@ static bool has_member_holding(const struct keyed *module, uint64_t tensor) {
   return false;
 }
 
+static bool is_list_of_parameters(const struct class_info *info) {
+  return class_is_a(info, "torch::nn::ParameterListImpl");
+}
+
 static bool is_list(const struct class_info *info) {
   return class_is_a(info, "torch::nn::SequentialImpl") ||
-         class_is_a(info, "torch::nn::ModuleListImpl") ||
-         class_is_a(info, "torch::nn::ParameterListImpl");
+         class_is_a(info, "torch::nn::ModuleListImpl") || is_list_of_parameters(info);
 }
 
 struct item torch_item_module(struct program *program, struct value value) {
@@ -110,14 +114,16 @@ struct item torch_item_module(struct program *program, struct value value) {
   add_entries(program, torch_address(program, module, F_MODULE_BUFFERS), KEYED_BUFFER, &entries);
   add_entries(program, torch_address(program, module, F_MODULE_CHILDREN), KEYED_SUBMODULE,
               &entries);
-  return item_from_keyed((struct keyed){.program = program,
-                                        .kind = KEYED_MODULE,
-                                        .class_name = class_name(info),
-                                        .object = module,
-                                        .has_positions = is_list(info),
-                                        .entries = entries.items,
-                                        .count = entries.count,
-                                        .has_member_holding = has_member_holding});
+  return item_from_keyed((struct keyed){
+      .program = program,
+      .kind = KEYED_MODULE,
+      .class_name = class_name(info),
+      .object = module,
+      .has_positions = is_list(info),
+      .role_of_positions = is_list_of_parameters(info) ? KEYED_PARAMETER : KEYED_SUBMODULE,
+      .entries = entries.items,
+      .count = entries.count,
+      .has_member_holding = has_member_holding});
 }
 
 /* A holder is a std::shared_ptr, which starts with its pointer. */
