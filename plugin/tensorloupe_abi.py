@@ -133,9 +133,10 @@ CATCH_SIGNATURES: dict[str, list[Any]] = {
     "set_catch": [c_char_p, c_char_p, c_uint32, POINTER(c_int32)],
     "change_catch": [c_uint32, POINTER(c_uint64), c_uint32, c_int32],
 }
-STOP_SIGNATURES: dict[str, list[Any]] = {
+LATER_SIGNATURES: dict[str, list[Any]] = {
     "identify_stop": [POINTER(c_uint64)],
     "describe_variable": [c_uint32, c_int32, c_uint32, POINTER(Variable)],
+    "name_type": [c_uint64, c_void_p, c_uint64],
 }
 CALLBACKS = {
     name: ctypes.CFUNCTYPE(None, POINTER(Call), *rest)
@@ -143,7 +144,7 @@ CALLBACKS = {
         **SIGNATURES,
         **GPU_SIGNATURES,
         **CATCH_SIGNATURES,
-        **STOP_SIGNATURES,
+        **LATER_SIGNATURES,
     }.items()
 }
 

@@ -15,11 +15,11 @@ from tensorloupe_abi import (
     FAILED,
     GPU_SIGNATURES,
     INTERRUPTED,
+    LATER_SIGNATURES,
     MESSAGE_MAX,
     NAME_MAX,
     OK,
     SIGNATURES,
-    STOP_SIGNATURES,
     TRACE_DISABLE,
     TRACE_STOP,
     VALUE_MAX,
@@ -49,8 +49,12 @@ def notify(line: str) -> None:
     os.write(2, f"{line}\n".encode())
 
 
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")
+
+
 def _fit(text: str, limit: int) -> bytes:
-    return text.encode(errors="backslashreplace")[: limit - 1]
+    return _bytes(text)[: limit - 1]
 
 
 def _text(raw: bytes | None) -> str:
@@ -101,7 +105,7 @@ class Session(Generic[NativeType]):
         self._library.tl_session_create.restype = c_void_p
         for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
-        answers = self._wrap(self, [*SIGNATURES, *CATCH_SIGNATURES, *STOP_SIGNATURES])
+        answers = self._wrap(self, [*SIGNATURES, *CATCH_SIGNATURES, *LATER_SIGNATURES])
         if isinstance(host, GpuHost):
             answers.update(self._wrap(GpuAnswers(host), GPU_SIGNATURES))
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, **answers)
@@ -134,9 +138,9 @@ class Session(Generic[NativeType]):
 
     def prints(self, type_name: str, bases: Iterable[str]) -> int:
         """`bases` names those that the type adds nothing to, from the nearest."""
-        verdict = int(self._library.tl_prints(self._session, _fit(type_name, NAME_MAX)))
+        verdict = int(self._library.tl_prints(self._session, _bytes(type_name)))
         for base in () if verdict else bases:
-            if verdict := int(self._library.tl_prints_heirs(self._session, _fit(base, NAME_MAX))):
+            if verdict := int(self._library.tl_prints_heirs(self._session, _bytes(base))):
                 break
         return verdict
 
@@ -248,6 +252,12 @@ class Session(Generic[NativeType]):
         kind, name, size, target, members = self._host.describe(self._types[handle - 1])
         self._members[handle] = members
         out[0] = TypeInfo(kind, len(members), size, self._handle(target), _fit(name, NAME_MAX))
+
+    def _name_type(self, handle: int, buffer: int, size: int) -> None:
+        name = _bytes(self._host.describe(self._types[handle - 1]).name) + b"\0"
+        if len(name) > size:
+            raise LoupeError("the name is too long")
+        ctypes.memmove(buffer, name, len(name))
 
     def _describe_member(self, handle: int, index: int, out: Any) -> None:
         name, native, position, bit_size, is_base = self._members[handle][index]

@@ -160,6 +160,7 @@ static const struct printer PRINTERS[] = {
     EIGEN("Reshaped"),
     OTHER("Eigen::SparseMatrix<{number},*>", "Eigen", eigen_item_sparse),
     OTHER("Eigen::Map<Eigen::SparseMatrix<{number},*>", "Eigen", eigen_item_sparse),
+    OTHER("Eigen::Ref<Eigen::SparseMatrix<{number},*>", "Eigen", eigen_item_sparse),
     XTENSOR("xt::xview<*>", xtensor_item_view),
     XTENSOR("xt::xstrided_view<*,xt::detail::flat_adaptor_getter<*>>", xtensor_item_flat_view),
     OTHER("ggml_tensor", "ggml", ggml_item),

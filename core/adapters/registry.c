@@ -239,7 +239,7 @@ int registry_load(struct registry *registry, struct program *program, const char
 
 const struct registry_entry *registry_match(const struct registry *registry,
                                             const char *type_name) {
-  char name[TL_NAME_MAX];
+  char name[TYPE_NAME_LIMIT];
   if (!*type_name || strlen(type_name) >= sizeof name)
     return NULL;
   type_name_normalize(type_name, name);
@@ -344,7 +344,7 @@ bool registry_entry_goes_by(const struct registry_entry *entry, const char *name
 
 bool registry_is_enabled(const struct registry *registry, const struct registry_entry *entry,
                          const char *type_name) {
-  char name[TL_NAME_MAX];
+  char name[TYPE_NAME_LIMIT];
   type_name_normalize(strlen(type_name) < sizeof name ? type_name : "", name);
   for (const struct registry_note *note = registry->disabled; note; note = note->next)
     if (registry_entry_goes_by(entry, note->text) || type_name_matches(note->text, name))

@@ -28,12 +28,14 @@ bool xtensor_accepts(const char *name) {
 
 /* Returns a copy that may be changed, or null if there is nothing to cut a view from. `*failure` is
  * then what to show. */
-static struct tensor *read_viewed(struct program *program, struct value view,
+static struct tensor *read_viewed(struct program *program, struct value owner,
                                   struct inner_reader inner, struct item *failure) {
   struct value viewed;
-  if (!value_member(program, view, "m_e", &viewed) ||
-      !inner.read(inner.context, program, viewed, failure)) {
-    *failure = raw_fail_for_members(program, view.type);
+  bool has_member = value_member(program, owner, "m_e", &viewed);
+  if (has_member && viewed.type->kind == TL_TYPE_POINTER)
+    viewed = value_target(program, viewed);
+  if (!has_member || !inner.read(inner.context, program, viewed, failure)) {
+    *failure = raw_fail_for_members(program, owner.type);
     return NULL;
   }
   if (failure->kind != ITEM_TENSOR || !request_ok(program->request))
@@ -75,6 +77,19 @@ static int64_t *read_integers(struct program *program, struct value owner, const
   int64_t *numbers = ARENA_NEW(program->request->arena, int64_t, (size_t)*count);
   span_integers(program, &span, *count, numbers);
   return numbers;
+}
+
+static int64_t *read_own_shape(struct program *program, struct value view, int *rank) {
+  struct value shape;
+  if (!value_member(program, view, "m_shape", &shape) ||
+      !string_starts_with(shape.type->name, "xt::fixed_shape<"))
+    return read_integers(program, view, "m_shape", RANK_LIMIT, rank);
+  int64_t *sizes = ARENA_NEW(program->request->arena, int64_t, RANK_LIMIT + 1);
+  int count = 0;
+  while (count <= RANK_LIMIT && type_argument_number(program, shape.type, count, &sizes[count]))
+    count++;
+  *rank = raw_rank(program->request, count);
+  return sizes;
 }
 
 /* ---- Slices */
@@ -229,7 +244,7 @@ static void require_own_shape(struct program *program, struct value value,
   if (value_member(program, value, "m_shape.m_sequence", &borrowed))
     return;
   int rank;
-  const int64_t *sizes = read_integers(program, value, "m_shape", RANK_LIMIT, &rank);
+  const int64_t *sizes = read_own_shape(program, value, &rank);
   if (rank != view->rank || memcmp(sizes, view->sizes, (size_t)rank * sizeof *sizes) != 0)
     error_set(&program->request->error, ERROR_INVALID,
               "its shape does not follow from its slices: what it views may have been resized");
@@ -259,13 +274,12 @@ struct item xtensor_item_view(struct program *program, struct value value,
 
 /* ---- Views of a flattened tensor */
 
-/* The order is the last argument of the type that flattens. */
-static bool counts_by_columns(struct program *program, const struct type *view) {
-  enum { FLATTENER = 3, ORDER = 1, ROW_MAJOR = 1, COLUMN_MAJOR = 2 };
+static bool counts_by_columns(struct program *program, const struct type *flattener) {
+  enum { ARGUMENT_ORDER = 1, ROW_MAJOR = 1, COLUMN_MAJOR = 2 };
   int64_t order = 0;
-  type_argument_number(program, type_argument(program, view, FLATTENER), ORDER, &order);
+  type_argument_number(program, flattener, ARGUMENT_ORDER, &order);
   if (order != ROW_MAJOR && order != COLUMN_MAJOR)
-    raw_fail_for_members(program, view);
+    raw_fail_for_members(program, flattener);
   return order == COLUMN_MAJOR;
 }
 
@@ -304,19 +318,24 @@ static void restride(struct request *request, const struct tensor *flat, int64_t
 struct item xtensor_item_flat_view(struct program *program, struct value value,
                                    struct inner_reader inner) {
   struct request *request = program->request;
+  /* A view of such a view may share that one's flattener, and so pass over it. */
+  struct value flattener;
+  if (!value_member(program, value, "m_storage", &flattener) ||
+      !string_starts_with(flattener.type->name, "xt::detail::flat_expression_adaptor<"))
+    return raw_fail_for_members(program, value.type);
   struct item failure;
-  struct tensor *from = read_viewed(program, value, inner, &failure);
+  struct tensor *from = read_viewed(program, flattener, inner, &failure);
   if (!from)
     return failure;
   struct raw_shape shape = {.order = STRIDES_IN_ELEMENTS};
   int stride_count;
-  const int64_t *sizes = read_integers(program, value, "m_shape", RANK_LIMIT, &shape.rank);
+  const int64_t *sizes = read_own_shape(program, value, &shape.rank);
   const int64_t *strides = read_integers(program, value, "m_strides", RANK_LIMIT, &stride_count);
   int64_t offset = (int64_t)raw_member(program, value, "m_offset");
   if (stride_count != shape.rank)
     error_set(&request->error, ERROR_INVALID, "it has %d strides for %d dimensions", stride_count,
               shape.rank);
-  const struct tensor *flat = flatten(request, from, counts_by_columns(program, value.type));
+  const struct tensor *flat = flatten(request, from, counts_by_columns(program, flattener.type));
   if (!flat || !request_ok(request))
     return item_from_text("");
   memcpy(shape.sizes, sizes, (size_t)shape.rank * sizeof *sizes);

@@ -190,6 +190,9 @@ struct tl_host {
    * and they are asked for in order, from 0. Fails past the last. */
   void (*describe_variable)(struct tl_call *, uint32_t level, int32_t of_file, uint32_t index,
                             struct tl_variable *);
+  /* Gives the whole of a name that is too long for `struct tl_type_info`. Fails unless it fits in
+   * `size` bytes, with a zero after it. */
+  void (*name_type)(struct tl_call *, tl_type, char *name, uint64_t size);
 };
 
 struct tl_session;
@@ -251,8 +254,9 @@ TL_EXPORT enum tl_status tl_complete(struct tl_session *session, const char *lin
 
 enum tl_printer { TL_PRINTS_NOTHING, TL_PRINTS_VALUES, TL_PRINTS_POINTERS_TOO };
 
-/* What to hand to tl_format, of the type with this name, as in `struct tl_type_info`. It is quick,
- * and may be called from a callback. The answer can change when `tensor types` has run. */
+/* What to hand to tl_format, of the type with this name, as in `struct tl_type_info` but of any
+ * length. It is quick, and may be called from a callback. The answer can change when `tensor types`
+ * has run. */
 TL_EXPORT enum tl_printer tl_prints(struct tl_session *session, const char *type_name);
 
 /* The same for a class that has no printer of its own, and adds no data member to the base that has

@@ -23,6 +23,18 @@ static const char *copy_name(struct program *program, const char *name) {
   return string_printable(arena, arena_copy(arena, name, strnlen(name, TL_NAME_MAX)));
 }
 
+/* Template arguments are read from the name, so one that was cut must not pass for a whole one. */
+static const char *whole_name(struct program *program, tl_type handle, const char *start) {
+  if (strnlen(start, TL_NAME_MAX) < TL_NAME_MAX - 1)
+    return copy_name(program, start);
+  struct arena *arena = type_arena(program);
+  struct tl_call call;
+  char name[TYPE_NAME_LIMIT] = "";
+  if (!ASK_HOST(program, name_type, handle, name, sizeof name))
+    return arena_format(arena, "%s...", copy_name(program, start));
+  return string_printable(arena, arena_copy(arena, name, strnlen(name, sizeof name)));
+}
+
 struct type *type_from_handle(struct program *program, tl_type handle) {
   if (!program->types) {
     program->types = ARENA_NEW(type_arena(program), struct address_map, 1);
@@ -40,7 +52,7 @@ struct type *type_from_handle(struct program *program, tl_type handle) {
   *type = (struct type){.handle = handle,
                         .kind = (enum tl_type_kind)info.kind,
                         .size = info.size,
-                        .name = copy_name(program, info.name),
+                        .name = whole_name(program, handle, info.name),
                         .member_count = MIN(info.member_count, MEMBER_LIMIT),
                         .target_handle = info.target};
   address_map_put_pointer(program->types, key, type);

@@ -6,6 +6,9 @@
 
 #include "program/program.h"
 
+/* In bytes. Only the start of a longer name is known, and `...` follows that. */
+enum { TYPE_NAME_LIMIT = 32 << 10 };
+
 struct type {
   tl_type handle; /* the host's; 0 for a type that we made */
   enum tl_type_kind kind;

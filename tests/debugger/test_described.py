@@ -19,12 +19,13 @@ def test_each_feature(scene_of, compiler, mode, tmp_path):
     with scene_of(*described(compiler)) as scene:
         debugger = scene.debugger
         assert "height = 2" in scene.alone("image")
-        assert debugger.run(f"tensor types load {DESCRIPTIONS}").startswith("added 11 types from")
+        assert debugger.run(f"tensor types load {DESCRIPTIONS}").startswith("added 12 types from")
         scene.check_values()
         scene.check_printing()
         scene.check_commands("view", tmp_path)
         scene.check_invalid("unconstructed", "unconstructed_blob", "unconstructed_view", "odd_kind")
         scene.check_invalid("unconstructed_range")
+        assert "is not a tensor" in debugger.error("tensor print named_beyond_the_limit")
         assert scene.alone("stale") == "<invalid: its shape has not been computed>"
         assert scene.alone("closed").startswith("<invalid: state == State::Open && ")
         assert scene.alone("no_width") == "<invalid: (last - first) / width divides by zero>"

@@ -61,7 +61,7 @@ def test_xtensor(scene_of, compiler, prefix, mode, request, tmp_path):
         scene.check_commands("stepped", tmp_path)
         scene.check_invalid("unconstructed", "unconstructed_tensor", "unconstructed_view")
         assert "its slice of dimension 0 leaves what it views" in scene.alone("of_resized")
-        for unread in ("sum", "view_of_sum", "words"):
+        for unread in ("sum", "view_of_sum", "turned_sum", "words"):
             assert "is not a tensor" in debugger.error(f"tensor print {unread}")
         if mode == "live":
             debugger.run("tensor set kept[0, 0] = -1")

@@ -95,6 +95,11 @@ static void describe_type(struct tl_call *call, tl_type type, struct tl_type_inf
   COPY_TEXT(info->name, found, 1);
 }
 
+static void name_type(struct tl_call *call, tl_type type, char *name, uint64_t size) {
+  int length = snprintf(name, size, "%s", json_object_get_string(AT(type_of(call, type), 1)));
+  answer(call, (uint64_t)length < size);
+}
+
 static void describe_member(struct tl_call *call, tl_type type, uint32_t index,
                             struct tl_member *member) {
   json_object *found = AT(AT(type_of(call, type), 4), index);
@@ -146,7 +151,7 @@ void snapshot_restart(struct snapshot *snapshot) {
       sizeof(struct tl_host), snapshot, identify, describe_module, read_memory, check_readable,
       evaluate, find_type, describe_type, describe_member, interrupt, .write_memory = write_memory,
       .describe_argument = describe_argument, .describe_region = describe_region,
-      .describe_frame = describe_frame, .read_register = read_register});
+      .describe_frame = describe_frame, .read_register = read_register, .name_type = name_type});
 }
 
 void snapshot_open(struct snapshot *snapshot, const char *path) {

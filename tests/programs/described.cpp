@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 template <class T> struct Image {
   int height, width;
@@ -91,6 +92,10 @@ template <class T, int... Sizes> struct Grid {
   } unknown;
 };
 
+template <class Tag, int Count> struct Tagged {
+  float *cells;
+};
+
 struct Holder {
   Image<float> image;
   int frame;
@@ -137,6 +142,10 @@ static void scene() {
   expect("open", {}, [&](auto) { return *open.cells; });
   Grid<float, -1, 3, -1> grid{ramp, {2, 1}};
   expect("grid", {2, 3, 1}, [&](auto i) { return ramp[3 * i[0] + i[1]]; });
+
+  Tagged<std::make_index_sequence<400>, 3> long_named{ramp};
+  Tagged<std::make_index_sequence<8000>, 3> named_beyond_the_limit{ramp};
+  expect("long_named", {3}, [&](auto i) { return ramp[i[0]]; });
 
   auto &unconstructed_range = garbage<Ranged<Range<long>>>();
   auto &unconstructed = garbage<Image<float>>();

@@ -45,3 +45,6 @@ types:
     data: cells
     shape: {arguments: $, from: 2, dynamic: unknown}
     device: {by: address}
+  - match: Tagged<*>
+    data: cells
+    shape: [$2]

@@ -116,7 +116,9 @@ static void scene() {
   Map<const SparseMatrix<double>> sparse_map(4, 5, 4, sparse.outerIndexPtr(),
                                              sparse.innerIndexPtr(), sparse.valuePtr());
   SPARSE(being_filled), SPARSE(sparse), SPARSE(sparse_by_rows), SPARSE(sparse_map);
-  SPARSE(no_elements), SPARSE(no_size);
+  Ref<SparseMatrix<double>> sparse_ref = being_filled.middleCols(2, 3);
+  Ref<const SparseMatrix<double, RowMajor>> copying_sparse_ref = sparse;
+  SPARSE(no_elements), SPARSE(no_size), SPARSE(sparse_ref), SPARSE(copying_sparse_ref);
   SparseMatrix<float> vast(1000000, 100000);
   vast.insert(765432, 54321) = NAN;
   vast.insert(5, 99999) = 3;

@@ -80,10 +80,25 @@ static void scene() {
   EXPECT(transposed_pick), EXPECT(transposed_fixed), EXPECT(transposed_adaptor),
       EXPECT(transposed_pointer);
 
+  // The name of a strided view's type has that of what it views twice, so these have long ones.
+  auto turned_back = xt::transpose(transposed);
+  auto turned_again = xt::transpose(turned_back);
+  auto mirrored = xt::view(turned_again, all(), range(_, _, -1));
+  auto reshaped_turn = xt::reshape_view(transposed, {2, 10});
+  auto reshaped_rows = xt::reshape_view(array, {10, 2});
+  auto turned_reshape = xt::transpose(reshaped_rows);
+  auto cut_reshape = xt::strided_view(reshaped_rows, {range(3, 9, 2), 1});
+  auto reshaped_to_fixed = xt::reshape_view(tensor, xt::xshape<10, 2>());
+  auto flat = xt::flatten(tensor);
+  auto every_third = xt::strided_view(flat, {range(1, _, 3)});
+  EXPECT_VIEW(mirrored), EXPECT(reshaped_turn), EXPECT(turned_reshape), EXPECT(cut_reshape);
+  EXPECT(reshaped_to_fixed), EXPECT(flat), EXPECT(every_third);
+
   auto of_resized = xt::view(resized, range(2, 4));
   resized.resize({2, 2});
   auto sum = array + array;
   auto view_of_sum = xt::view(array + array, 1);
+  auto turned_sum = xt::transpose(transposed + transposed);
   xt::xarray<std::string> words;
   auto &unconstructed = garbage<xt::xarray<double>>();
   auto &unconstructed_tensor = garbage<xt::xtensor<float, 2>>();

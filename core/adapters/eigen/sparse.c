@@ -44,7 +44,7 @@ static int64_t element_of(struct request *request, const struct tensor *array, i
   return number.integer;
 }
 
-/* A Map has no capacity, and its arrays end where its last line does. */
+/* A Map or a Ref has no capacity, and its arrays end where its last line does. */
 static void read_stored(struct sparse *sparse) {
   struct program *program = sparse->program;
   int64_t end = element_of(program->request, sparse->parts[STARTS], sparse->line_count);
@@ -117,7 +117,7 @@ static void read_parts(struct sparse *sparse) {
 static bool is_row_major(struct program *program, struct type *type) {
   enum { ARGUMENT_OPTIONS = 1, ROW_MAJOR = 1 };
   int64_t options = 0;
-  if (string_starts_with(type->name, "Eigen::Map<"))
+  if (!string_starts_with(type->name, "Eigen::SparseMatrix<")) /* a Map or a Ref */
     type = type_argument(program, type, 0);
   if (!type_argument_number(program, type, ARGUMENT_OPTIONS, &options))
     raw_fail_for_members(program, type);

@@ -1,4 +1,4 @@
-/* Eigen's SparseMatrix, and a Map of one. */
+/* Eigen's SparseMatrix, and a Map or a Ref of one. */
 #pragma once
 
 #include "tensor/item.h"

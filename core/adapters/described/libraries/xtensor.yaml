@@ -14,11 +14,13 @@ types:
       - xt::xtensor_adaptor<std::vector<{number},*
       - xt::xtensor_adaptor<std::array<{number},*
       - xt::xtensor_adaptor<xt::xbuffer_adaptor<{number}[*]*
+      - xt::xtensor_view<xt::xiterator_adaptor<{number}[*]* # flatten(), in the order of storage
     data: &data
       one_of:
         - {begin: m_storage.p_begin, end: m_storage.p_end} # uvector
         - m_storage.p_data # a buffer that is borrowed
         - m_storage.m_data.m_wrappee # one that is owned
+        - m_storage.m_it
         - m_storage._M_elems | m_storage
     shape: &shape
       one_of: [{begin: m_shape.m_begin, end: m_shape.m_end}, m_shape]
@@ -40,12 +42,14 @@ types:
     shape: {arguments: $2}
     order: {member: $3, values: {1: row, 2: column}}
 
+  # The globs end as they do to leave out a view that has such a getter only in what it views.
   - match:
-      - xt::xstrided_view<xt::*<xt::uvector<{number},*,xt::detail::inner_storage_getter<*
-      - xt::xstrided_view<xt::*<std::vector<{number},*,xt::detail::inner_storage_getter<*
-      - xt::xstrided_view<xt::*<std::array<{number},*,xt::detail::inner_storage_getter<*
-      - xt::xstrided_view<xt::*<xt::xbuffer_adaptor<{number}[*]*,xt::detail::inner_storage_getter<*
-      - xt::xstrided_view<xt::xfixed_container<{number},*,xt::detail::inner_storage_getter<*
+      - xt::xstrided_view<xt::*<xt::uvector<{number},*,xt::detail::inner_storage_getter<*[&>]>>
+      - xt::xstrided_view<xt::*<std::vector<{number},*,xt::detail::inner_storage_getter<*[&>]>>
+      - xt::xstrided_view<xt::*<std::array<{number},*,xt::detail::inner_storage_getter<*[&>]>>
+      - xt::xstrided_view<xt::*<xt::xbuffer_adaptor<{number}[*]*,xt::detail::inner_storage_getter<*[&>]>>
+      - xt::xstrided_view<xt::*<xt::xiterator_adaptor<{number}[*]*,xt::detail::inner_storage_getter<*[&>]>>
+      - xt::xstrided_view<xt::xfixed_container<{number},*,xt::detail::inner_storage_getter<*[&>]>>
     data: *data
     shape: *shape
     strides: *strides
