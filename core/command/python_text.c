@@ -2,10 +2,10 @@
 
 #include "adapters/models.h"
 #include "adapters/objects.h"
-#include "base/numbers.h"
 #include "python/repr.h"
 #include "python/strings.h"
 #include "render/line.h"
+#include "render/module_text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,7 +70,6 @@ static void list_state(struct module_listing *listing, uint64_t module, const ch
 }
 
 static void add_module(struct writing *writing, uint64_t module) {
-  enum { WIDTH_LIMIT = 60 };
   struct python *python = writing->python;
   struct arena *arena = python->request->arena;
   struct module_listing listing = {.python = python,
@@ -81,19 +80,18 @@ static void add_module(struct writing *writing, uint64_t module) {
   list_state(&listing, module, "", 0);
   size_t parameters = listing.entries[MEMBER_PARAMETER].count;
   size_t buffers = listing.entries[MEMBER_BUFFER].count;
-  text_format(&writing->text, "%s with %zu parameter%s and %zu buffer%s",
-              python_type_of(python, module)->name, parameters, parameters == 1 ? "" : "s", buffers,
-              buffers == 1 ? "" : "s");
+  module_text_add_title(&writing->text, python_type_of(python, module)->name, parameters, buffers);
   struct array *all = &listing.entries[MEMBER_PARAMETER];
   array_append(all, listing.entries[MEMBER_BUFFER].items, buffers);
   const struct state_entry *entries = all->items;
   size_t width = 0;
   for (size_t i = 0; i < all->count; i++)
-    width = MAX(width, MIN(strlen(entries[i].name), WIDTH_LIMIT));
+    width = module_text_widen(width, entries[i].name);
   for (size_t i = 0; i < all->count && writing->text.length <= writing->options->max_output; i++)
-    text_format(&writing->text, "\n  %-*s  %s%s", (int)width, entries[i].name,
-                python_text_line(python, entries[i].value, writing->options, ONE_LINE_WIDTH),
-                i < parameters ? "" : "  buffer");
+    module_text_add_row(
+        &writing->text, width, entries[i].name,
+        python_text_line(python, entries[i].value, writing->options, ONE_LINE_WIDTH),
+        i >= parameters);
 }
 
 /* ---- Other instances */

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "render/header.h"
 #include "render/line.h"
+#include "render/module_text.h"
 #include "tensor/doubts.h"
 
 #include <inttypes.h>
@@ -82,19 +83,18 @@ static void add_entries(struct request *request, const struct keyed *keyed,
 
 static void add_module(struct request *request, const struct keyed *module,
                        const struct print_options *options, struct text *text) {
-  enum { WIDTH_LIMIT = 60 };
   struct array all = keyed_list_weights(module);
   const struct weight *weights = all.items;
   line_add_module(text, module, &all);
   size_t width = 0;
   for (size_t i = 0; i < all.count; i++)
-    width = MAX(width, MIN(strlen(weights[i].entry.key), WIDTH_LIMIT));
+    width = module_text_widen(width, keyed_key_text(module, &weights[i].entry));
   for (enum keyed_role role = KEYED_PARAMETER; role <= KEYED_SUBMODULE; role++)
     for (size_t i = 0; i < all.count && text->length <= options->max_output; i++)
       if (weights[i].entry.role == role)
-        text_format(text, "\n  %-*s  %s%s", (int)width, keyed_key_text(module, &weights[i].entry),
-                    line_render(request, &weights[i].item, options, ONE_LINE_WIDTH),
-                    role == KEYED_BUFFER ? "  buffer" : "");
+        module_text_add_row(text, width, keyed_key_text(module, &weights[i].entry),
+                            line_render(request, &weights[i].item, options, ONE_LINE_WIDTH),
+                            role == KEYED_BUFFER);
 }
 
 void full_render(struct request *request, const struct item *item, tensor_renderer *render,

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "render/header.h"
+#include "render/module_text.h"
 #include "render/notation.h"
 #include "tensor/doubts.h"
 #include "tensor/elements.h"
@@ -147,11 +148,8 @@ void line_add_module(struct text *text, const struct keyed *module, const struct
   size_t counts[KEYED_SUBMODULE + 1] = {0};
   for (size_t i = 0; i < weights->count; i++)
     counts[((const struct weight *)weights->items)[i].entry.role]++;
-  size_t parameters = counts[KEYED_PARAMETER];
-  size_t buffers = counts[KEYED_BUFFER];
   size_t unread = counts[KEYED_PACKED] + counts[KEYED_SUBMODULE];
-  text_format(text, "%s with %zu parameter%s and %zu buffer%s", module->class_name, parameters,
-              parameters == 1 ? "" : "s", buffers, buffers == 1 ? "" : "s");
+  module_text_add_title(text, module->class_name, counts[KEYED_PARAMETER], counts[KEYED_BUFFER]);
   if (unread > 0)
     text_format(text, ", and %zu part%s unread", unread, unread == 1 ? "" : "s");
 }
