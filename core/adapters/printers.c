@@ -13,6 +13,7 @@
 #include "adapters/torch/holders.h"
 #include "adapters/torch/impl.h"
 #include "adapters/torch/ivalues.h"
+#include "adapters/torch/module_search.h"
 #include "adapters/torch/modules.h"
 #include "adapters/torch/small.h"
 #include "adapters/torch/stable.h"
@@ -108,6 +109,11 @@ static const struct printer PRINTERS[] = {
      .is_inherited = true,
      .is_for_modules = true,
      .pointer = "impl_"},
+    {.match = "torch::nn::AnyModule",
+     .library = "PyTorch",
+     .read = torch_item_any_module,
+     .scope = SCOPE_POINTERS,
+     .is_for_modules = true},
     SCRIPT_MODULE("torch::jit::Module"),
     SCRIPT_MODULE("torch::jit::Object"),
     TORCH("c10::intrusive_ptr<c10::ivalue::Object[,>]*", torch_item_object, SCOPE_COMMANDS, 0),

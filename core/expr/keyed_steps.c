@@ -48,24 +48,19 @@ static bool take_string(const struct keyed *keyed, const char *key, struct opera
   return take_string(operand->item.keyed, dot + 1, operand);
 }
 
-/* What a list registers beside its members, such as a buffer, has no position. */
-static struct array list_by_position(const struct keyed *keyed) {
-  struct array listed = array_create(keyed->program->request->arena, sizeof(struct keyed_entry));
-  for (size_t i = 0; i < keyed->count; i++)
-    if (keyed->entries[i].role == keyed->role_of_positions)
-      array_append(&listed, &keyed->entries[i], 1);
-  return listed;
-}
-
 static bool take_position(const struct keyed *keyed, int64_t position, struct operand *operand) {
-  struct array listed = list_by_position(keyed);
-  const struct keyed_entry *entries = listed.items;
-  int64_t count = (int64_t)listed.count;
+  int64_t count = (int64_t)keyed->count;
   if (position < -count || position >= count)
     return request_refuse(keyed->program->request,
                           "index %" PRId64 " is out of range for %s, of length %" PRId64, position,
                           operand->text, count);
-  return take_entry(keyed, &entries[position < 0 ? position + count : position], NULL, operand);
+  return take_entry(keyed, &keyed->entries[position < 0 ? position + count : position], NULL,
+                    operand);
+}
+
+/* Returns null if the class has no brackets of its own. */
+static const struct keyed *elements_of(const struct keyed *keyed) {
+  return keyed->read_elements ? keyed->read_elements(keyed) : NULL;
 }
 
 const char *keyed_string_in(const struct scope *scope, const struct operand *index) {
@@ -76,12 +71,21 @@ bool keyed_subscript(const struct scope *scope, const struct keyed *keyed, struc
                      struct operand *operand) {
   int64_t number;
   const char *string = keyed_string_in(scope, index);
+  const struct keyed *elements = string && strchr(string, '.') ? NULL : elements_of(keyed);
+  if (!request_ok(scope_request(scope)))
+    return false;
+  if (elements && (!string || keyed_find(elements, KEY_STRING, string)))
+    keyed = elements;
   if (string)
     return take_string(keyed, string, operand);
   if (!operand_to_integer(scope, index, &number))
     return false;
   if (keyed->has_positions)
     return take_position(keyed, number, operand);
+  if (keyed->read_elements)
+    return request_refuse(scope_request(scope),
+                          "%s is not one of PyTorch's lists, so write a name: it has %s",
+                          operand->text, list_keys(keyed));
   /* TorchScript keeps the members of a Sequential as attributes that are named by number. */
   struct arena *arena = scope_request(scope)->arena;
   const char *key = arena_format(arena, "%" PRId64, number);
@@ -118,17 +122,18 @@ static bool call(const struct scope *scope, const struct keyed *keyed,
   const char *name = selection->name;
   int count = selection->argument_count;
   bool is_module = keyed->kind == KEYED_MODULE;
-  if (count == 1 && string_has_word("at attr ptr", name, strlen(name)))
+  if (count == 1 && string_has_word("at attr get ptr", name, strlen(name)))
     return keyed_subscript(scope, keyed, selection->arguments, operand);
   if (count == 0 && is_module && string_equals(name, "named_parameters"))
     return gather(keyed, KEYED_PARAMETER, operand);
   if (count == 0 && is_module && string_equals(name, "named_buffers"))
     return gather(keyed, KEYED_BUFFER, operand);
-  if (count == 0 && string_equals(name, "size") &&
-      (keyed->kind == KEYED_DICT || keyed->has_positions)) {
-    size_t size = keyed->has_positions ? list_by_position(keyed).count : keyed->count;
-    operand_become_number(operand, scalar_integer(SCALAR_UNSIGNED_LONG, (int64_t)size));
-    return true;
+  if (count == 0 && string_equals(name, "size")) {
+    const struct keyed *counted = keyed->kind == KEYED_DICT ? keyed : elements_of(keyed);
+    if (counted) {
+      operand_become_number(operand, scalar_integer(SCALAR_UNSIGNED_LONG, (int64_t)counted->count));
+      return request_ok(scope_request(scope));
+    }
   }
   return request_refuse(
       scope_request(scope),

@@ -33,12 +33,14 @@ struct keyed_entry {
 struct keyed {
   struct program *program;
   enum { KEYED_DICT, KEYED_OBJECT, KEYED_MODULE } kind;
-  const char *class_name;            /* printable; null for a dict */
-  uint64_t object;                   /* the same for every handle to it; 0 for a dict */
-  bool has_positions;                /* an integer between brackets is a position, and not a key */
-  enum keyed_role role_of_positions; /* which then counts only the entries that have this role */
+  const char *class_name; /* printable; null for a dict */
+  uint64_t object;        /* the same for every handle to it; 0 for a dict */
+  bool has_positions;     /* an integer between brackets is a position, and not a key */
   const struct keyed_entry *entries;
   size_t count;
+  /* For a module whose class may have brackets of its own. Returns a dict of what those choose
+   * among, which need not be what is registered; or null if it has none. It may be null. */
+  const struct keyed *(*read_elements)(const struct keyed *module);
   /* For a module whose class may also keep its tensors in members of its own. Returns whether one
    * of those is seen to hold the tensor whose object is `tensor`. It may be null. */
   bool (*has_member_holding)(const struct keyed *module, uint64_t tensor);

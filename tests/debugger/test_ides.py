@@ -35,7 +35,7 @@ def ide(protocol, request, torch):
     stops = [
         i + 1 for i, line in enumerate(SOURCE.read_text().splitlines()) if line.endswith(" stop")
     ]
-    program = torch.build("ide.cpp")
+    program = torch.build("ide.cpp", flags=(f"-I{torch.headers}/torch/csrc/api/include",))
     with open_ide(protocol, request.config.option) as opened:
         opened.launch(program, SOURCE, stops)
         yield opened
@@ -62,6 +62,9 @@ def test_a_tensor_is_one_line_that_expands(ide):
     assert ide.expand(variables["weight"])["grad"].text.endswith("[0., 1., 2., 0., 1., 2.]")
     assert list(ide.expand(ide.expand(variables["list"])["[0]"])) == list(small)
     assert texts(ide.expand(variables["dict"])) == {"['key']": SMALL}
+
+    weights = texts(ide.expand(variables["layer"]))
+    assert list(weights) == ["weight", "bias"] and weights["weight"] == SMALL
 
     node, names = variables["huge"], []
     while children := ide.expand(node):

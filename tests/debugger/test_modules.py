@@ -55,7 +55,7 @@ def test_a_module_that_is_registered_twice_is_listed_once(scene):
 def test_the_one_line_forms(scene):
     inline = scene.debugger.inline
     assert re.search(r"(^|= )NetImpl with 16 parameters and 4 buffers$", inline("model"), re.M)
-    assert "<null>" in inline("empty")
+    assert "<null>" in inline("empty") and "<null>" in inline("no_module")
     assert inline("outputs") == "{'logits': float32[1, 2] cpu, 'input': float32[1, 2] cpu}"
     assert inline("object") == "Pair(first=float32[2] cpu, count=7)"
     assert inline("by_number") == "{7: float32[2] cpu, -1: float32[2, 1] cpu}"
@@ -71,8 +71,12 @@ def test_a_dict_keeps_its_order(scene):
     assert rows == [f"['key {39 - i}'] int64[1] cpu [{i}]" for i in range(40) if i != 1]
 
 
+def test_size_counts_only_what_brackets_reach(scene):
+    assert scene.debugger.run("tensor print crowded->size()") == "1"
+
+
 def test_what_is_not_constructed(scene):
-    kinds = ("", "_module", "_script", "_dict", "_ordered")
+    kinds = ("", "_module", "_any", "_script", "_dict", "_ordered")
     for name in (f"unconstructed{kind}" for kind in kinds):
         assert re.fullmatch("<invalid: .*>", scene.debugger.run(f"tensor print {name}")), name
 
@@ -92,6 +96,8 @@ def test_a_member_that_was_given_another_tensor_is_in_doubt(scene, compiler):
         ("fc->wieght", "fc has no member wieght: it has weight, bias"),
         ("model['stem.2.bias']", "model.stem has no key '2': it has 0, 1"),
         ("model->stem[2]", "index 2 is out of range for model->stem, of length 2"),
+        ("crowded[1]", "index 1 is out of range for crowded, of length 1"),
+        ("fc[0]", "fc is not one of PyTorch's lists, so write a name: it has weight, bias"),
         ("by_number[0]", "by_number has no key 0: it has 7, -1"),
         ("outputs.logits", "outputs is a dict: write outputs['logits']"),
         ("fc->forward(loss)", "forward() would run code in the program"),

@@ -92,9 +92,7 @@ template <class T, int... Sizes> struct Grid {
   } unknown;
 };
 
-template <class Tag, int Count> struct Tagged {
-  float *cells;
-};
+template <class Tag, int Count> struct Tagged { float *cells; };
 
 struct Holder {
   Image<float> image;

@@ -2,6 +2,7 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/core/ivalue.h>
 #include <ATen/ops/arange.h>
+#include <torch/nn/modules/linear.h>
 
 #include <cstring>
 
@@ -14,6 +15,8 @@ int main() {
   at::TensorList list = pair;
   c10::Dict<std::string, at::Tensor> dict;
   dict.insert("key", small);
+  torch::nn::Linear layer(3, 2);
+  layer->weight.set_data(small.clone());
   const at::Tensor &reference = small;
   alignas(8) char bytes[8];
   std::memset(bytes, 0xa5, sizeof bytes);

@@ -3,7 +3,9 @@
 
 #include <torch/csrc/jit/serialization/import.h>
 #include <torch/nn/modules/batchnorm.h>
+#include <torch/nn/modules/container/moduledict.h>
 #include <torch/nn/modules/container/modulelist.h>
+#include <torch/nn/modules/container/parameterlist.h>
 #include <torch/nn/modules/container/sequential.h>
 #include <torch/nn/modules/conv.h>
 #include <torch/nn/modules/linear.h>
@@ -107,9 +109,26 @@ static void scene() {
   everywhere = nn::Linear(4, 1);
   expect_module("everywhere", *everywhere);
 
-  nn::Sequential with_buffer(nn::Linear(2, 1));
-  with_buffer->register_buffer("seen", torch::zeros({1}));
-  expect_tensor("with_buffer[0]->bias", with_buffer[0]->as<nn::Linear>()->bias);
+  // In each of these, brackets do not give what was registered in that place.
+  nn::Sequential crowded, replaced(nn::Linear(2, 1));
+  crowded->register_buffer("seen", torch::zeros({1}));
+  crowded->register_module("aside", nn::Linear(2, 1));
+  crowded->push_back(nn::Linear(2, 1));
+  expect_tensor("crowded[0]->bias", crowded[0]->as<nn::Linear>()->bias);
+  expect_tensor("replaced.0.bias", replaced->replace_module("0", nn::Linear(2, 1))->bias);
+  expect_tensor("replaced[0]->bias", replaced[0]->as<nn::Linear>()->bias);
+  nn::ModuleList inserted(nn::Linear(2, 1), nn::Linear(2, 1));
+  inserted->insert(0, nn::Linear(2, 1));
+  expect_tensor("inserted[1]->bias", inserted[1]->as<nn::Linear>()->bias);
+  nn::ModuleDict heads;
+  heads->update({{"left", nn::Linear(2, 1).ptr()}});
+  expect_tensor("heads.left.bias", heads->replace_module("left", nn::Linear(2, 1))->bias);
+  expect_tensor("heads[\"left\"]->bias", heads["left"]->as<nn::Linear>()->bias);
+
+  nn::ParameterList gains(torch::ones({1}), torch::zeros({2}));
+  nn::AnyModule any(fc), no_module;
+  TENSOR(gains[1]);
+  expect_tensor("any.bias", fc->bias);
 
   // No variable leads to these, and their names could be taken for digits of their addresses.
   auto *lost = new nn::Sequential(nn::Linear(5, 1));
@@ -151,6 +170,7 @@ static void scene() {
 
   auto &unconstructed = garbage<nn::Linear>();
   auto &unconstructed_module = garbage<nn::Module>();
+  auto &unconstructed_any = garbage<nn::AnyModule>();
   auto &unconstructed_script = garbage<torch::jit::Module>();
   auto &unconstructed_dict = garbage<decltype(by_name)>();
   auto &unconstructed_ordered = garbage<decltype(parameters)>();

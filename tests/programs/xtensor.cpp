@@ -4,11 +4,13 @@
 #include <xtensor/containers/xadapt.hpp>
 #include <xtensor/containers/xarray.hpp>
 #include <xtensor/containers/xfixed.hpp>
+#include <xtensor/misc/xmanipulation.hpp>
 #include <xtensor/views/xview.hpp>
 #else
 #include <xtensor/xadapt.hpp>
 #include <xtensor/xarray.hpp>
 #include <xtensor/xfixed.hpp>
+#include <xtensor/xmanipulation.hpp>
 #include <xtensor/xview.hpp>
 #endif
 
@@ -89,10 +91,11 @@ static void scene() {
   auto turned_reshape = xt::transpose(reshaped_rows);
   auto cut_reshape = xt::strided_view(reshaped_rows, {range(3, 9, 2), 1});
   auto reshaped_to_fixed = xt::reshape_view(tensor, xt::xshape<10, 2>());
+  auto flipped = xt::flip(turned_reshape, 1);
   auto flat = xt::flatten(tensor);
   auto every_third = xt::strided_view(flat, {range(1, _, 3)});
   EXPECT_VIEW(mirrored), EXPECT(reshaped_turn), EXPECT(turned_reshape), EXPECT(cut_reshape);
-  EXPECT(reshaped_to_fixed), EXPECT(flat), EXPECT(every_third);
+  EXPECT(reshaped_to_fixed), EXPECT(flipped), EXPECT(flat), EXPECT(every_third);
 
   auto of_resized = xt::view(resized, range(2, 4));
   resized.resize({2, 2});

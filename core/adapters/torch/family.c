@@ -3,7 +3,7 @@
 #include "adapters/torch/devices.h"
 #include "adapters/torch/impl.h"
 #include "adapters/torch/interned.h"
-#include "adapters/torch/modules.h"
+#include "adapters/torch/module_search.h"
 #include "adapters/torch/names.h"
 #include "adapters/torch/nodes.h"
 #include "adapters/torch/operators.h"

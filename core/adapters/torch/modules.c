@@ -2,7 +2,6 @@
 
 #include "adapters/torch/fields.h"
 #include "adapters/torch/holders.h"
-#include "adapters/torch/ivalues.h"
 #include "adapters/torch/string_keys.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
@@ -12,15 +11,12 @@ enum { WORD = 8, ITEM_LIMIT = 1 << 20 };
 
 static const char MODULE_CLASS[] = "torch::nn::Module";
 
-/* The bits of 1.0f, which is the greatest load factor of a std::unordered_map unless it is set. */
-static const uint64_t USUAL_LOAD_FACTOR = 0x3f800000;
-
 /* ---- OrderedDict */
 
 static struct sequence items_of(struct program *program, uint64_t dict, enum torch_type item) {
   struct sequence items = torch_vector(program, torch_address(program, dict, F_ORDERED_ITEMS),
                                        torch_size_of(program, item));
-  if (torch_read(program, dict, F_ORDERED_LOAD_FACTOR) != USUAL_LOAD_FACTOR ||
+  if (torch_read(program, dict, F_ORDERED_LOAD_FACTOR) != TORCH_USUAL_LOAD_FACTOR ||
       torch_read(program, dict, F_ORDERED_COUNT) != items.count || items.count > ITEM_LIMIT)
     torch_invalid(program, "the OrderedDict at 0x%" PRIx64 " is damaged, or is being changed",
                   dict);
@@ -42,24 +38,80 @@ static void add_entries(struct program *program, uint64_t dict, enum keyed_role 
   }
 }
 
-static struct item read_ordered_dict(struct program *program, struct value value,
-                                     enum keyed_role role) {
-  struct array entries = array_create(program->request->arena, sizeof(struct keyed_entry));
-  add_entries(program, value_require_address(program, value), role, &entries);
+static struct item dict_of(struct program *program, struct array entries, bool has_positions) {
   return item_from_keyed((struct keyed){.program = program,
                                         .kind = KEYED_DICT,
-                                        .has_positions = true,
-                                        .role_of_positions = role,
+                                        .has_positions = has_positions,
                                         .entries = entries.items,
                                         .count = entries.count});
 }
 
+static struct array entries_of(struct program *program, uint64_t dict, enum keyed_role role) {
+  struct array entries = array_create(program->request->arena, sizeof(struct keyed_entry));
+  add_entries(program, dict, role, &entries);
+  return entries;
+}
+
 struct item torch_item_named_tensors(struct program *program, struct value value) {
-  return read_ordered_dict(program, value, KEYED_PLAIN);
+  uint64_t dict = value_require_address(program, value);
+  return dict_of(program, entries_of(program, dict, KEYED_PLAIN), true);
 }
 
 struct item torch_item_named_modules(struct program *program, struct value value) {
-  return read_ordered_dict(program, value, KEYED_SUBMODULE);
+  uint64_t dict = value_require_address(program, value);
+  return dict_of(program, entries_of(program, dict, KEYED_SUBMODULE), true);
+}
+
+/* ---- What a container's brackets choose among */
+
+static struct array entries_in_vector(struct program *program, uint64_t vector, uint64_t step,
+                                      item_reader *read) {
+  struct arena *arena = program->request->arena;
+  struct array entries = array_create(arena, sizeof(struct keyed_entry));
+  struct sequence modules = torch_vector(program, vector, step);
+  if (modules.count > ITEM_LIMIT)
+    torch_invalid(program, "the list of modules at 0x%" PRIx64 " is damaged", vector);
+  for (uint64_t i = 0; i < modules.count && request_ok(program->request); i++) {
+    struct keyed_entry entry = {.key_kind = KEY_INTEGER,
+                                .key = arena_format(arena, "%" PRIu64, i),
+                                .read = read,
+                                .address = modules.first + i * modules.step};
+    array_append(&entries, &entry, 1);
+  }
+  return entries;
+}
+
+/* Returns 0 if the module has no such base. */
+static uint64_t find_base(const struct keyed *module, const char *base) {
+  struct attempt attempt = attempt_begin(module->program->request);
+  uint64_t part = rtti_require_base(module->program, module->object, base);
+  return attempt_end(attempt, ERROR_INVALID) ? part : 0;
+}
+
+/* A container keeps its modules apart from the registered ones. `replace_module` and
+ * `register_module` change only the latter, and `ModuleList::insert` misnumbers them. */
+static const struct keyed *read_elements(const struct keyed *module) {
+  enum { SHARED_POINTER_BYTES = 2 * WORD };
+  struct program *program = module->program;
+  uint64_t sequential = find_base(module, "torch::nn::SequentialImpl");
+  uint64_t list = find_base(module, "torch::nn::ModuleListImpl");
+  uint64_t dict = find_base(module, "torch::nn::ModuleDictImpl");
+  struct array entries;
+  if (sequential)
+    entries = entries_in_vector(program, torch_address(program, sequential, F_SEQUENTIAL_MODULES),
+                                torch_size_of(program, T_ANY_MODULE), torch_item_any_module);
+  else if (list)
+    entries = entries_in_vector(program, torch_address(program, list, F_MODULE_LIST_MODULES),
+                                SHARED_POINTER_BYTES, torch_item_module_holder);
+  else if (dict)
+    entries =
+        entries_of(program, torch_address(program, dict, F_MODULE_DICT_MODULES), KEYED_SUBMODULE);
+  else if (find_base(module, "torch::nn::ParameterListImpl"))
+    entries = entries_of(program, torch_address(program, module->object, F_MODULE_PARAMETERS),
+                         KEYED_PARAMETER);
+  else
+    return NULL;
+  return dict_of(program, entries, !dict).keyed;
 }
 
 /* ---- Module */
@@ -95,15 +147,6 @@ static bool has_member_holding(const struct keyed *module, uint64_t tensor) {
   return false;
 }
 
-static bool is_list_of_parameters(const struct class_info *info) {
-  return class_is_a(info, "torch::nn::ParameterListImpl");
-}
-
-static bool is_list(const struct class_info *info) {
-  return class_is_a(info, "torch::nn::SequentialImpl") ||
-         class_is_a(info, "torch::nn::ModuleListImpl") || is_list_of_parameters(info);
-}
-
 struct item torch_item_module(struct program *program, struct value value) {
   uint64_t object = value_require_address(program, value);
   uint64_t module = rtti_require_base(program, object, MODULE_CLASS);
@@ -114,16 +157,14 @@ struct item torch_item_module(struct program *program, struct value value) {
   add_entries(program, torch_address(program, module, F_MODULE_BUFFERS), KEYED_BUFFER, &entries);
   add_entries(program, torch_address(program, module, F_MODULE_CHILDREN), KEYED_SUBMODULE,
               &entries);
-  return item_from_keyed((struct keyed){
-      .program = program,
-      .kind = KEYED_MODULE,
-      .class_name = class_name(info),
-      .object = module,
-      .has_positions = is_list(info),
-      .role_of_positions = is_list_of_parameters(info) ? KEYED_PARAMETER : KEYED_SUBMODULE,
-      .entries = entries.items,
-      .count = entries.count,
-      .has_member_holding = has_member_holding});
+  return item_from_keyed((struct keyed){.program = program,
+                                        .kind = KEYED_MODULE,
+                                        .class_name = class_name(info),
+                                        .object = module,
+                                        .entries = entries.items,
+                                        .count = entries.count,
+                                        .read_elements = read_elements,
+                                        .has_member_holding = has_member_holding});
 }
 
 /* A holder is a std::shared_ptr, which starts with its pointer. */
@@ -134,80 +175,10 @@ struct item torch_item_module_holder(struct program *program, struct value value
   return torch_item_module(program, value_untyped(program, module));
 }
 
-/* ---- Finding them in memory */
-
-enum { DICTS_OF_A_MODULE = 3 };
-
-struct module_filter {
-  struct layout_field load_factors[DICTS_OF_A_MODULE];
-  struct layout_field counts, class, slots_begin, slots_end; /* of a TorchScript object */
-  uint64_t slot_size;
-};
-
-static bool may_be_front_end_module(const struct module_filter *filter,
-                                    const unsigned char *object) {
-  for (int i = 0; i < DICTS_OF_A_MODULE; i++)
-    if (layout_field_extract(filter->load_factors[i], object) != USUAL_LOAD_FACTOR)
-      return false;
-  return true;
-}
-
-static bool may_be_script_module(const struct module_filter *filter, const unsigned char *object) {
-  uint64_t begin = layout_field_extract(filter->slots_begin, object);
-  uint64_t bytes = layout_field_extract(filter->slots_end, object) - begin;
-  return torch_counts_are_live(layout_field_extract(filter->counts, object)) &&
-         layout_field_extract(filter->class, object) != 0 && begin != 0 && bytes > 0 &&
-         bytes % filter->slot_size == 0 && bytes / filter->slot_size <= ITEM_LIMIT;
-}
-
-static bool may_be_module(const void *filter, const unsigned char *object) {
-  return may_be_front_end_module(filter, object) || may_be_script_module(filter, object);
-}
-
-/* The field `inner` of what lies at `outer`. */
-static struct layout_field field_within(struct program *program, enum torch_field outer,
-                                        enum torch_field inner) {
-  struct layout_field field = torch_field(program, inner);
-  field.bit_offset += torch_field(program, outer).bit_offset;
-  return field;
-}
-
-static struct layout_field word_at(struct program *program, enum torch_field field) {
-  return (struct layout_field){.bit_offset = torch_field(program, field).bit_offset,
-                               .bit_size = 8 * WORD};
-}
-
-static size_t size_to_read(const struct module_filter *filter) {
-  uint32_t last = MAX(MAX(filter->counts.bit_offset, filter->class.bit_offset),
-                      MAX(filter->slots_begin.bit_offset, filter->slots_end.bit_offset));
-  for (int i = 0; i < DICTS_OF_A_MODULE; i++)
-    last = MAX(last, filter->load_factors[i].bit_offset);
-  return last / 8 + WORD;
-}
-
-bool torch_recognise_modules(struct program *program, struct object_filter *filter) {
-  struct attempt attempt = attempt_begin(program->request);
-  struct module_filter *fields = ARENA_NEW(program->request->arena, struct module_filter, 1);
-  *fields = (struct module_filter){
-      .load_factors = {field_within(program, F_MODULE_PARAMETERS, F_ORDERED_LOAD_FACTOR),
-                       field_within(program, F_MODULE_BUFFERS, F_ORDERED_LOAD_FACTOR),
-                       field_within(program, F_MODULE_CHILDREN, F_ORDERED_LOAD_FACTOR)},
-      .counts = torch_field(program, F_REFCOUNT),
-      .class = word_at(program, F_OBJECT_CLASS),
-      .slots_begin = field_within(program, F_OBJECT_SLOTS, F_VECTOR_BEGIN),
-      .slots_end = field_within(program, F_OBJECT_SLOTS, F_VECTOR_END),
-      .slot_size = torch_size_of(program, T_IVALUE)};
-  *filter = (struct object_filter){.object_size = size_to_read(fields),
-                                   .is_plausible = may_be_module,
-                                   .context = fields,
-                                   .may_be_at_any_word = true};
-  return attempt_end(attempt, ERROR_UNKNOWN_LAYOUT);
-}
-
-const struct keyed *torch_module_at(struct program *program, uint64_t address) {
-  struct attempt attempt = attempt_begin(program->request);
-  struct item item = class_is_a(rtti_class_of(program, address), "c10::ivalue::Object")
-                         ? torch_read_object(program, address)
-                         : torch_item_module(program, value_untyped(program, address));
-  return attempt_end(attempt, ERRORS_OF_ANY_KIND) && item_is_module(&item) ? item.keyed : NULL;
+struct item torch_item_any_module(struct program *program, struct value value) {
+  uint64_t holder = value_word(program, torch_value_member(program, value, F_ANY_MODULE_HOLDER));
+  if (!holder)
+    return item_from_text("<null>");
+  uint64_t pointer = torch_address(program, holder, F_ANY_HOLDER_MODULE);
+  return torch_item_module_holder(program, value_untyped(program, pointer));
 }

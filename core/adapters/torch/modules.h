@@ -4,14 +4,14 @@
  * makes no sense. */
 #pragma once
 
-#include "adapters/family.h"
-#include "tensor/item.h"
+#include "tensor/keyed.h"
 
 item_reader torch_item_module;        /* a torch::nn::Module, or anything that derives from one */
 item_reader torch_item_module_holder; /* a ModuleHolder; `<null>` if it is empty */
+item_reader torch_item_any_module;    /* an AnyModule; the same */
 item_reader torch_item_named_tensors; /* OrderedDict<std::string, Tensor> */
 item_reader torch_item_named_modules; /* OrderedDict<std::string, std::shared_ptr<Module>> */
 
-/* The family's `recognise_modules` and `module_at`, for these and for TorchScript's. */
-bool torch_recognise_modules(struct program *program, struct object_filter *filter);
-const struct keyed *torch_module_at(struct program *program, uint64_t address);
+/* The bits of 1.0f, which is the greatest load factor of a std::unordered_map unless it is set. An
+ * OrderedDict has such a map, and is known by this. */
+static const uint64_t TORCH_USUAL_LOAD_FACTOR = 0x3f800000;

@@ -6,6 +6,7 @@
 #include "layout/framework.h"
 
 #define MODULE_HEADER "torch/csrc/api/include/torch/nn/module.h"
+#define CONTAINER_HEADER(name) "torch/csrc/api/include/torch/nn/modules/container/" name ".h"
 
 // clang-format off
 /* X(id, name, group, header, definition) */
@@ -67,6 +68,13 @@
     "using NamedTensor = decltype(torch::nn::Module::parameters_)::Item;") \
   X(NAMED_MODULE, "tensorloupe::NamedModule", "modules", MODULE_HEADER, \
     "using NamedModule = decltype(torch::nn::Module::children_)::Item;") \
+  \
+  X(SEQUENTIAL, "torch::nn::SequentialImpl", "containers", CONTAINER_HEADER("sequential"), NULL) \
+  X(MODULE_LIST, "torch::nn::ModuleListImpl", "containers", CONTAINER_HEADER("modulelist"), NULL) \
+  X(MODULE_DICT, "torch::nn::ModuleDictImpl", "containers", CONTAINER_HEADER("moduledict"), NULL) \
+  X(ANY_MODULE, "torch::nn::AnyModule", "containers", CONTAINER_HEADER("any"), NULL) \
+  X(ANY_HOLDER, "tensorloupe::AnyModuleHolder", "containers", CONTAINER_HEADER("any"), \
+    "using AnyModuleHolder = torch::nn::AnyModuleHolder<torch::nn::Module>;") \
   \
   X(COO, "at::SparseTensorImpl", "kinds", "ATen/SparseTensorImpl.h", NULL) \
   X(COMPRESSED, "at::SparseCsrTensorImpl", "kinds", "ATen/SparseCsrTensorImpl.h", NULL) \
@@ -219,6 +227,11 @@
   X(MODULE_PARAMETERS, MODULE, "parameters_") \
   X(MODULE_BUFFERS, MODULE, "buffers_") \
   X(MODULE_CHILDREN, MODULE, "children_") \
+  X(SEQUENTIAL_MODULES, SEQUENTIAL, "modules_") \
+  X(MODULE_LIST_MODULES, MODULE_LIST, "modules_") \
+  X(MODULE_DICT_MODULES, MODULE_DICT, "modules_") \
+  X(ANY_MODULE_HOLDER, ANY_MODULE, "content_") \
+  X(ANY_HOLDER_MODULE, ANY_HOLDER, "module") \
   X(ORDERED_ITEMS, ORDERED, "items_") \
   X(ORDERED_COUNT, ORDERED, "index_.~_M_element_count") \
   X(ORDERED_LOAD_FACTOR, ORDERED, "index_.~_M_max_load_factor") \
