@@ -94,6 +94,8 @@ def record_programs(torch, options):
     lazy = torch.script("deferred.py", "lazy", WORK / "expected-lazy")
     described = [*PROGRAMS["described"]("g++"), WORK / "expected-described"]
     modules = [*PROGRAMS["modules"]("g++", torch), WORK / "expected-modules"]
+    containers = [*modules[:-1], WORK / "expected-containers"]
+    elements = ["crowded[0]->bias", "inserted[1]->bias", 'heads["left"]->bias', "gains[1]"]
     load_descriptions = f"types load {SOURCES}/described.yaml"
     objects = [SOURCES / "objects.py", WORK, "abort"]
     libraries = {
@@ -117,6 +119,7 @@ def record_programs(torch, options):
             pool.submit(record, "zoo", torch.script("zoo.py", WORK), "hold", kinds),
             pool.submit(record, "lazy", lazy, "hold", lambda: deferred),
             pool.submit(record, "modules", modules, "scene"),
+            pool.submit(record, "containers", containers, "scene", lambda: elements),
             pool.submit(record, "operator", [torch.build("operator.cpp")], "kernel"),
             pool.submit(record, "described", described, "scene", prelude=load_descriptions),
             *(pool.submit(record_library, *each) for each in libraries.items() if each[1]),

@@ -86,7 +86,8 @@ def record(path, subjects, prelude):
     readable = []
     for subject in subjects:
         with contextlib.suppress(gdb.error, shim.LoupeError):
-            shim.GdbHost.evaluate(None, subject)
+            shim.GdbHost.evaluate(None, subject)  # for the debugger's own print, if it can
+        with contextlib.suppress(gdb.error, shim.LoupeError):
             gdb.execute(f"tensor print {subject}", to_string=True)
             readable.append(subject)
             gdb.execute(f"tensor graph {subject} --no-names", to_string=True)
