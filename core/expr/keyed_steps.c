@@ -58,11 +58,6 @@ static bool take_position(const struct keyed *keyed, int64_t position, struct op
                     operand);
 }
 
-/* Returns null if the class has no brackets of its own. */
-static const struct keyed *elements_of(const struct keyed *keyed) {
-  return keyed->read_elements ? keyed->read_elements(keyed) : NULL;
-}
-
 const char *keyed_string_in(const struct scope *scope, const struct operand *index) {
   return literal_read_string(scope_request(scope)->arena, index->text);
 }
@@ -71,7 +66,7 @@ bool keyed_subscript(const struct scope *scope, const struct keyed *keyed, struc
                      struct operand *operand) {
   int64_t number;
   const char *string = keyed_string_in(scope, index);
-  const struct keyed *elements = string && strchr(string, '.') ? NULL : elements_of(keyed);
+  const struct keyed *elements = string && strchr(string, '.') ? NULL : keyed_elements(keyed);
   if (!request_ok(scope_request(scope)))
     return false;
   if (elements && (!string || keyed_find(elements, KEY_STRING, string)))
@@ -129,7 +124,7 @@ static bool call(const struct scope *scope, const struct keyed *keyed,
   if (count == 0 && is_module && string_equals(name, "named_buffers"))
     return gather(keyed, KEYED_BUFFER, operand);
   if (count == 0 && string_equals(name, "size")) {
-    const struct keyed *counted = keyed->kind == KEYED_DICT ? keyed : elements_of(keyed);
+    const struct keyed *counted = keyed->kind == KEYED_DICT ? keyed : keyed_elements(keyed);
     if (counted) {
       operand_become_number(operand, scalar_integer(SCALAR_UNSIGNED_LONG, (int64_t)counted->count));
       return request_ok(scope_request(scope));

@@ -197,9 +197,34 @@ static bool dot_leads_to(const struct finder *finder, const char *name, uint64_t
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_same;
 }
 
+/* A module whose entries are being named. Few names need brackets, so what those choose among is
+ * read only once one does. */
+struct owner {
+  const struct keyed *module;
+  bool has_read_elements;
+  const struct keyed *elements; /* null if it has none, or they cannot be read */
+};
+
+/* A container's own element of the same key comes before what is registered, and may be another. */
+static bool brackets_lead_to(const struct finder *finder, struct owner *owner, const char *key,
+                             uint64_t object) {
+  if (!owner->has_read_elements) {
+    struct attempt attempt = attempt_begin(finder->request);
+    const struct keyed *elements = keyed_elements(owner->module);
+    owner->elements = attempt_end(attempt, ERRORS_OF_ANY_KIND) ? elements : NULL;
+    owner->has_read_elements = true;
+  }
+  const struct keyed_entry *element =
+      owner->elements ? keyed_find(owner->elements, KEY_STRING, key) : NULL;
+  if (!element)
+    return true;
+  struct item value = keyed_value(owner->elements, element);
+  return object_of(&value) == object;
+}
+
 /* Moves `operand` from a module to one of its entries. Returns false if no expression can. */
-static bool take_step(const struct finder *finder, const struct keyed_entry *entry,
-                      struct item value, struct operand *operand) {
+static bool take_step(const struct finder *finder, struct owner *owner,
+                      const struct keyed_entry *entry, struct item value, struct operand *operand) {
   struct arena *arena = finder->request->arena;
   const char *from = operand->text;
   const char *key = entry->key;
@@ -211,10 +236,12 @@ static bool take_step(const struct finder *finder, const struct keyed_entry *ent
   if (python_is_word(key) && is_read_apart &&
       dot_leads_to(finder, key, object_of(&value), operand)) {
     operand->text = dotted;
-  } else {
-    operand_become_item(operand, value);
-    operand->text = arena_format(arena, "%s['%s']", from, key);
+    return true;
   }
+  if (!brackets_lead_to(finder, owner, key, object_of(&value)))
+    return false;
+  operand_become_item(operand, value);
+  operand->text = arena_format(arena, "%s['%s']", from, key);
   return true;
 }
 
@@ -226,6 +253,7 @@ static void add_path(struct finder *finder, struct keyed_path path) {
 /* Depth first, with a module's own tensors before its submodules', as named_parameters() goes. */
 static void name_members(struct finder *finder, const struct keyed *module,
                          const struct operand *operand, int depth) {
+  struct owner owner = {.module = module};
   for (enum keyed_role role = KEYED_PARAMETER; role <= KEYED_SUBMODULE; role++) {
     for (size_t i = 0; i < module->count && request_keep_going(finder->request, "naming", 0); i++) {
       const struct keyed_entry *entry = &module->entries[i];
@@ -237,7 +265,7 @@ static void name_members(struct finder *finder, const struct keyed *module,
       uint64_t earlier = address_map_get(&finder->named, object);
       if (earlier)
         ((struct keyed_path *)finder->paths.items)[earlier - 1].is_shared = true;
-      if (!object || earlier || !take_step(finder, entry, value, &next))
+      if (!object || earlier || !take_step(finder, &owner, entry, value, &next))
         continue;
       add_path(finder, (struct keyed_path){.text = next.text,
                                            .role = item_is_module(&value) ? KEYED_SUBMODULE : role,

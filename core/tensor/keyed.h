@@ -56,6 +56,11 @@ static inline bool item_is_module(const struct item *item) {
   return item->kind == ITEM_KEYED && item->keyed->kind == KEYED_MODULE;
 }
 
+/* Returns what `read_elements` gives, or null if the class has no brackets of its own. */
+static inline const struct keyed *keyed_elements(const struct keyed *keyed) {
+  return keyed->read_elements ? keyed->read_elements(keyed) : NULL;
+}
+
 /* Reads an entry's value, as item_read does. */
 struct item keyed_value(const struct keyed *keyed, const struct keyed_entry *entry);
 

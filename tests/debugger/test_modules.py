@@ -134,6 +134,7 @@ def test_each_name_leads_to_its_tensor_from_any_frame(scene):
         rows = [row for row in debugger.json("tensor list")["tensors"] if row["name"]]
         names = {re.sub(r"0x\w+", "ADDRESS", row["name"]) for row in rows}
         assert {"scene::model.out.weight", "ADDRESS.0.weight", "ADDRESS['fp16']"} <= names
+        assert "scene::heads['far-right'].bias" in names
         for row in rows:
             assert debugger.json(f"tensor info {row['name']}")["address"] == row["address"], row
     finally:

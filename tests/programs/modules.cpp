@@ -124,6 +124,10 @@ static void scene() {
   heads->update({{"left", nn::Linear(2, 1).ptr()}});
   expect_tensor("heads.left.bias", heads->replace_module("left", nn::Linear(2, 1))->bias);
   expect_tensor("heads[\"left\"]->bias", heads["left"]->as<nn::Linear>()->bias);
+  // Only brackets can spell these keys.
+  heads->update({{"far-left", nn::Linear(2, 1).ptr()}, {"far-right", nn::Linear(2, 1).ptr()}});
+  expect_tensor("heads['far-left.bias']",
+                heads->replace_module("far-left", nn::Linear(2, 1))->bias);
 
   nn::ParameterList gains(torch::ones({1}), torch::zeros({2}));
   nn::AnyModule any(fc), no_module;
