@@ -133,7 +133,8 @@ CATCH_SIGNATURES: dict[str, list[Any]] = {
     "set_catch": [c_char_p, c_char_p, c_uint32, POINTER(c_int32)],
     "change_catch": [c_uint32, POINTER(c_uint64), c_uint32, c_int32],
 }
-LATER_SIGNATURES: dict[str, list[Any]] = {
+# Every host answers these too. They come last so that the struct only grows at its end.
+TRAILING_SIGNATURES: dict[str, list[Any]] = {
     "identify_stop": [POINTER(c_uint64)],
     "describe_variable": [c_uint32, c_int32, c_uint32, POINTER(Variable)],
     "name_type": [c_uint64, c_void_p, c_uint64],
@@ -144,7 +145,7 @@ CALLBACKS = {
         **SIGNATURES,
         **GPU_SIGNATURES,
         **CATCH_SIGNATURES,
-        **LATER_SIGNATURES,
+        **TRAILING_SIGNATURES,
     }.items()
 }
 

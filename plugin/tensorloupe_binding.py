@@ -15,13 +15,13 @@ from tensorloupe_abi import (
     FAILED,
     GPU_SIGNATURES,
     INTERRUPTED,
-    LATER_SIGNATURES,
     MESSAGE_MAX,
     NAME_MAX,
     OK,
     SIGNATURES,
     TRACE_DISABLE,
     TRACE_STOP,
+    TRAILING_SIGNATURES,
     VALUE_MAX,
     Branch,
     Callbacks,
@@ -105,7 +105,7 @@ class Session(Generic[NativeType]):
         self._library.tl_session_create.restype = c_void_p
         for name in ("tl_alias", "tl_function"):
             getattr(self._library, name).restype = c_char_p
-        answers = self._wrap(self, [*SIGNATURES, *CATCH_SIGNATURES, *LATER_SIGNATURES])
+        answers = self._wrap(self, [*SIGNATURES, *CATCH_SIGNATURES, *TRAILING_SIGNATURES])
         if isinstance(host, GpuHost):
             answers.update(self._wrap(GpuAnswers(host), GPU_SIGNATURES))
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, **answers)

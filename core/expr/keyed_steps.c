@@ -58,35 +58,48 @@ static bool take_position(const struct keyed *keyed, int64_t position, struct op
                     operand);
 }
 
+/* A container's own element comes first, as in C++. A path with dots means what is registered. */
+static bool subscript_by_string(const struct keyed *keyed, const char *key,
+                                struct operand *operand) {
+  const struct keyed *elements = strchr(key, '.') ? NULL : keyed_elements(keyed);
+  if (!request_ok(keyed->program->request))
+    return false;
+  bool is_element = elements && keyed_find(elements, KEY_STRING, key);
+  return take_string(is_element ? elements : keyed, key, operand);
+}
+
+static bool subscript_by_integer(const struct keyed *keyed, int64_t number,
+                                 struct operand *operand) {
+  struct request *request = keyed->program->request;
+  if (keyed->read_elements) {
+    const struct keyed *elements = keyed->read_elements(keyed);
+    if (!request_ok(request))
+      return false;
+    if (!elements)
+      return request_refuse(request, "%s is not one of PyTorch's lists, so write a name: it has %s",
+                            operand->text, list_keys(keyed));
+    keyed = elements;
+  }
+  if (keyed->has_positions)
+    return take_position(keyed, number, operand);
+  /* TorchScript keeps the members of a Sequential as attributes that are named by number. */
+  const char *key = arena_format(request->arena, "%" PRId64, number);
+  enum key_kind kind = keyed->kind == KEYED_MODULE ? KEY_STRING : KEY_INTEGER;
+  return take_entry(keyed, keyed_find(keyed, kind, key),
+                    arena_format(request->arena, "key %s", key), operand);
+}
+
 const char *keyed_string_in(const struct scope *scope, const struct operand *index) {
   return literal_read_string(scope_request(scope)->arena, index->text);
 }
 
 bool keyed_subscript(const struct scope *scope, const struct keyed *keyed, struct operand *index,
                      struct operand *operand) {
-  int64_t number;
   const char *string = keyed_string_in(scope, index);
-  const struct keyed *elements = string && strchr(string, '.') ? NULL : keyed_elements(keyed);
-  if (!request_ok(scope_request(scope)))
-    return false;
-  if (elements && (!string || keyed_find(elements, KEY_STRING, string)))
-    keyed = elements;
   if (string)
-    return take_string(keyed, string, operand);
-  if (!operand_to_integer(scope, index, &number))
-    return false;
-  if (keyed->has_positions)
-    return take_position(keyed, number, operand);
-  if (keyed->read_elements)
-    return request_refuse(scope_request(scope),
-                          "%s is not one of PyTorch's lists, so write a name: it has %s",
-                          operand->text, list_keys(keyed));
-  /* TorchScript keeps the members of a Sequential as attributes that are named by number. */
-  struct arena *arena = scope_request(scope)->arena;
-  const char *key = arena_format(arena, "%" PRId64, number);
-  enum key_kind kind = keyed->kind == KEYED_MODULE ? KEY_STRING : KEY_INTEGER;
-  return take_entry(keyed, keyed_find(keyed, kind, key), arena_format(arena, "key %s", key),
-                    operand);
+    return subscript_by_string(keyed, string, operand);
+  int64_t number;
+  return operand_to_integer(scope, index, &number) && subscript_by_integer(keyed, number, operand);
 }
 
 /* ---- Dots */

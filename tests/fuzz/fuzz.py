@@ -93,8 +93,9 @@ def record_programs(torch, options):
     deferred = [f"tensors[{i}]" for i in range(5)]
     lazy = torch.script("deferred.py", "lazy", WORK / "expected-lazy")
     described = [*PROGRAMS["described"]("g++"), WORK / "expected-described"]
-    modules = [*PROGRAMS["modules"]("g++", torch), WORK / "expected-modules"]
-    containers = [*modules[:-1], WORK / "expected-containers"]
+    modules_program = PROGRAMS["modules"]("g++", torch)
+    modules = [*modules_program, WORK / "expected-modules"]
+    containers = [*modules_program, WORK / "expected-containers"]
     elements = ["crowded[0]->bias", "inserted[1]->bias", 'heads["left"]->bias', "gains[1]"]
     load_descriptions = f"types load {SOURCES}/described.yaml"
     objects = [SOURCES / "objects.py", WORK, "abort"]

@@ -38,33 +38,36 @@ static void add_entries(struct program *program, uint64_t dict, enum keyed_role 
   }
 }
 
-static struct item dict_of(struct program *program, struct array entries, bool has_positions) {
+enum brackets { BY_KEY_ONLY, BY_KEY_OR_POSITION };
+
+static struct item dict_of(struct program *program, struct array entries, enum brackets brackets) {
   return item_from_keyed((struct keyed){.program = program,
                                         .kind = KEYED_DICT,
-                                        .has_positions = has_positions,
+                                        .has_positions = brackets == BY_KEY_OR_POSITION,
                                         .entries = entries.items,
                                         .count = entries.count});
 }
 
-static struct array entries_of(struct program *program, uint64_t dict, enum keyed_role role) {
+static struct item read_ordered_dict(struct program *program, uint64_t dict, enum keyed_role role,
+                                     enum brackets brackets) {
   struct array entries = array_create(program->request->arena, sizeof(struct keyed_entry));
   add_entries(program, dict, role, &entries);
-  return entries;
+  return dict_of(program, entries, brackets);
 }
 
 struct item torch_item_named_tensors(struct program *program, struct value value) {
   uint64_t dict = value_require_address(program, value);
-  return dict_of(program, entries_of(program, dict, KEYED_PLAIN), true);
+  return read_ordered_dict(program, dict, KEYED_PLAIN, BY_KEY_OR_POSITION);
 }
 
 struct item torch_item_named_modules(struct program *program, struct value value) {
   uint64_t dict = value_require_address(program, value);
-  return dict_of(program, entries_of(program, dict, KEYED_SUBMODULE), true);
+  return read_ordered_dict(program, dict, KEYED_SUBMODULE, BY_KEY_OR_POSITION);
 }
 
 /* ---- What a container's brackets choose among */
 
-static struct array entries_in_vector(struct program *program, uint64_t vector, uint64_t step,
+static struct item read_module_vector(struct program *program, uint64_t vector, uint64_t step,
                                       item_reader *read) {
   struct arena *arena = program->request->arena;
   struct array entries = array_create(arena, sizeof(struct keyed_entry));
@@ -78,7 +81,7 @@ static struct array entries_in_vector(struct program *program, uint64_t vector, 
                                 .address = modules.first + i * modules.step};
     array_append(&entries, &entry, 1);
   }
-  return entries;
+  return dict_of(program, entries, BY_KEY_OR_POSITION);
 }
 
 /* Returns 0 if the module has no such base. */
@@ -94,24 +97,27 @@ static const struct keyed *read_elements(const struct keyed *module) {
   enum { SHARED_POINTER_BYTES = 2 * WORD };
   struct program *program = module->program;
   uint64_t sequential = find_base(module, "torch::nn::SequentialImpl");
+  if (sequential) {
+    uint64_t vector = torch_address(program, sequential, F_SEQUENTIAL_MODULES);
+    uint64_t step = torch_size_of(program, T_ANY_MODULE);
+    return read_module_vector(program, vector, step, torch_item_any_module).keyed;
+  }
   uint64_t list = find_base(module, "torch::nn::ModuleListImpl");
+  if (list) {
+    uint64_t vector = torch_address(program, list, F_MODULE_LIST_MODULES);
+    return read_module_vector(program, vector, SHARED_POINTER_BYTES, torch_item_module_holder)
+        .keyed;
+  }
   uint64_t dict = find_base(module, "torch::nn::ModuleDictImpl");
-  struct array entries;
-  if (sequential)
-    entries = entries_in_vector(program, torch_address(program, sequential, F_SEQUENTIAL_MODULES),
-                                torch_size_of(program, T_ANY_MODULE), torch_item_any_module);
-  else if (list)
-    entries = entries_in_vector(program, torch_address(program, list, F_MODULE_LIST_MODULES),
-                                SHARED_POINTER_BYTES, torch_item_module_holder);
-  else if (dict)
-    entries =
-        entries_of(program, torch_address(program, dict, F_MODULE_DICT_MODULES), KEYED_SUBMODULE);
-  else if (find_base(module, "torch::nn::ParameterListImpl"))
-    entries = entries_of(program, torch_address(program, module->object, F_MODULE_PARAMETERS),
-                         KEYED_PARAMETER);
-  else
-    return NULL;
-  return dict_of(program, entries, !dict).keyed;
+  if (dict) {
+    uint64_t modules = torch_address(program, dict, F_MODULE_DICT_MODULES);
+    return read_ordered_dict(program, modules, KEYED_SUBMODULE, BY_KEY_ONLY).keyed;
+  }
+  if (find_base(module, "torch::nn::ParameterListImpl")) {
+    uint64_t parameters = torch_address(program, module->object, F_MODULE_PARAMETERS);
+    return read_ordered_dict(program, parameters, KEYED_PARAMETER, BY_KEY_OR_POSITION).keyed;
+  }
+  return NULL;
 }
 
 /* ---- Module */

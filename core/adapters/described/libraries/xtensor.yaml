@@ -42,7 +42,9 @@ types:
     shape: {arguments: $2}
     order: {member: $3, values: {1: row, 2: column}}
 
-  # The globs end as they do to leave out a view that has such a getter only in what it views.
+  # The getter must be the view's own last argument, and not just a part of what it views. `[&>]>>`
+  # sees to that: an inner_storage_getter's arguments end with a type, and a
+  # flat_adaptor_getter's with a layout.
   - match:
       - xt::xstrided_view<xt::*<xt::uvector<{number},*,xt::detail::inner_storage_getter<*[&>]>>
       - xt::xstrided_view<xt::*<std::vector<{number},*,xt::detail::inner_storage_getter<*[&>]>>
