@@ -298,8 +298,9 @@ class GdbHost(Host[gdb.Type]):
 
     def register(self, level: int, name: str) -> int:
         value = self._frame.read_register(name)
-        is_vector = value.type.code == gdb.TYPE_CODE_UNION
-        return int(value["v2_int64"][0] if is_vector else value) % (1 << 64)
+        if value.type.code == gdb.TYPE_CODE_UNION:  # a vector, whose lanes Arm and x86 name apart
+            value = value["d"]["u"][0] if name.startswith("v") else value["v2_int64"][0]
+        return int(value) % (1 << 64)
 
     def signal(self) -> tuple[int, int, int]:
         details = gdb.parse_and_eval("$_siginfo")

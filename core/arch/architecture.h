@@ -12,13 +12,13 @@ enum {
   /* Every architecture's pages are a multiple of this, so a block of this size that is aligned to
    * it can be read either whole or not at all. */
   SMALLEST_PAGE_BYTES = 4096,
-  REGISTER_LIMIT = 32,
+  LARGEST_PAGE_BYTES = 64 << 10,
   /* The most that any `*_bytes` member of `struct architecture` is. */
-  ARCHITECTURE_BYTES_LIMIT = 512,
+  ARCHITECTURE_BYTES_LIMIT = 1024,
 };
 
 /* A bit for each register, by its number in DWARF. */
-typedef uint32_t register_set;
+typedef uint64_t register_set;
 
 static inline register_set register_bit(int number) {
   return (register_set)1 << number;
@@ -39,14 +39,23 @@ struct machine_code {
 struct architecture {
   const char *name;
   uint16_t elf_machine;
-  unsigned address_bits; /* a program's own addresses fit in so many */
+  const char *cross_compiler; /* the usual name of g++ for it, on other machines */
+  unsigned address_bits;      /* a program's own addresses fit in so many */
+  uint64_t tag_bits; /* the processor ignores these bits of a pointer, so an allocator may set them */
+  /* A return address may have a signature in the bits that the kernel does not use for addresses.
+   * This lists how many it may use, from the most down to a final 0. Null if nothing is signed. */
+  const unsigned *signed_address_widths;
   bool char_is_signed;
 
   /* The general registers and the program counter, numbered as in DWARF. */
   int register_count;
   const char *const *register_names; /* as debuggers spell them */
   int stack_pointer;
-  int program_counter; /* also the unwind tables' column for the return address */
+  int program_counter;
+  /* The unwind tables' column for the return address. It is the link register, if a call leaves that
+   * address in one, and otherwise the program counter. */
+  int return_column;
+  int frame_pointer;
   register_set callee_saved;
   uint64_t red_zone; /* bytes below the stack pointer that a function may use */
 
@@ -73,6 +82,7 @@ struct architecture {
   /* Whether this is the code that a signal handler returns to. The stack pointer is then at the
    * context that the kernel saved. Unpacking it gives the interrupted registers, and the address of
    * the page fault, or 0 if it was none. */
+  bool signal_return_is_in_vdso; /* which is the kernel's own, and not among a program's modules */
   size_t signal_return_bytes;
   bool (*is_signal_return)(const unsigned char *code);
   size_t signal_context_bytes;
@@ -85,6 +95,9 @@ struct architecture {
   bool (*find_returned_address)(struct machine_code function, uint64_t *address);
   /* Stores up to `limit` addresses of variables that the function may use, and returns how many. */
   size_t (*find_data_addresses)(struct machine_code function, uint64_t *addresses, size_t limit);
+  /* The same for the places outside it that it branches to. An optimiser may have moved its rarely
+   * used parts there. Null where no known build needs it. */
+  size_t (*find_far_branches)(struct machine_code function, uint64_t *addresses, size_t limit);
   /* Where the function's first call goes, if it names its target. */
   bool (*find_first_callee)(struct machine_code function, uint64_t *address);
   /* The size that a C++ deleting destructor passes to operator delete. */
@@ -92,5 +105,9 @@ struct architecture {
 };
 
 static inline register_set architecture_all_registers(const struct architecture *architecture) {
-  return (register_set)((UINT64_C(1) << architecture->register_count) - 1);
+  return register_bit(architecture->register_count) - 1;
+}
+
+static inline bool architecture_has_link_register(const struct architecture *architecture) {
+  return architecture->return_column != architecture->program_counter;
 }

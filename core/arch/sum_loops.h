@@ -29,7 +29,7 @@ INLINE struct sums run_narrow(enum kernel_input input, const void *bytes, size_t
   floats min = V(set1_ps)(INFINITY), max = V(set1_ps)(-INFINITY);
   float_counts zeros = {0};
   for (size_t done = 0; done < count; done += KERNEL_LANES) {
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (size_t i = 0; i < ACCUMULATORS; i += 2) {
       size_t at = done + i * DOUBLES;
       floats values = load_narrow(input, bytes, at);
@@ -65,7 +65,7 @@ INLINE struct sums run_wide(enum kernel_input input, const void *bytes, size_t c
   doubles min = V(set1_pd)(INFINITY), max = V(set1_pd)(-INFINITY);
   double_counts zeros = {0};
   for (size_t done = 0; done < count; done += KERNEL_LANES) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
     for (size_t i = 0; i < ACCUMULATORS; i++) {
       size_t at = done + i * DOUBLES;
       doubles values = input == INPUT_INT32 ? load_int32((const int32_t *)bytes + at)

@@ -4,12 +4,18 @@
 #include "arch/architecture.h"
 #include "base/error.h"
 
-/* The one that a live or remote program is taken to have. Its libraries are checked against it. */
+#include <elf.h>
+
+/* The one that tensorloupe itself was built for, if that is supported. A program is taken to have it
+ * until its core or its executable says otherwise. */
 const struct architecture *architecture_default(void);
 
-/* By an ELF header's `e_machine`. If it is not supported, returns null and sets an error that names
- * both the machine and `file`, which is what the header came from. */
-const struct architecture *architecture_require(uint16_t elf_machine, const char *file,
+/* Whether it is x86-64, which stored tables imply by naming no architecture. */
+bool architecture_was_first(const struct architecture *architecture);
+
+/* By the first bytes of an ELF file, of any class and byte order. If it is not supported, returns
+ * null and sets an error that names both the machine and `file`, which the header came from. */
+const struct architecture *architecture_require(const Elf64_Ehdr *header, const char *file,
                                                 struct error *error);
 
 /* The same, by the number in a minidump's system information. */

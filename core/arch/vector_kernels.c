@@ -1,3 +1,4 @@
+#include "arch/aarch64/kernels.h"
 #include "arch/kernel.h"
 #include "arch/x86_64/kernels.h"
 
@@ -10,6 +11,8 @@ int vector_kernels_available(const struct kernels *kernels[VECTOR_KERNEL_LIMIT])
   if (__builtin_cpu_supports("avx512f"))
     kernels[count++] = &kernels_avx512;
   kernels[count++] = &kernels_avx2;
+#elif defined(__aarch64__)
+  kernels[count++] = &kernels_neon;
 #else
   (void)kernels;
 #endif

@@ -1,7 +1,7 @@
 #include "command/watch.h"
 
+#include "program/entry.h"
 #include "program/exceptions.h"
-#include "program/memory.h"
 
 /* It is allocated in its own arena. */
 struct begun_call {
@@ -34,21 +34,13 @@ void watch_clear(struct watch *watch) {
   watch->returned = watch->caught = NULL;
 }
 
-/* A call is over once the stack is as shallow as at its entry, or its return address is gone. That
- * tells of one that has thrown, or has returned while the breakpoint was disabled. */
-static bool is_over(struct program *program, const struct call *call, uint64_t sp) {
-  uint64_t at_entry =
-      call->caller_sp - (uint64_t)program->architecture->convention->return_address_bytes;
-  return sp >= at_entry || memory_word_or_zero(program, at_entry) != call->return_address;
-}
-
 /* Forgets the thread's calls that are over, and returns the one that has just returned, if any. */
 static struct begun_call *settle(struct watch *watch, const struct watch_step *step,
                                  const struct position *position) {
   struct begun_call *returned = NULL;
   for (struct begun_call **link = &watch->begun; *link;) {
     const struct call *call = (*link)->call;
-    if ((*link)->thread != step->thread || !is_over(step->program, call, position->sp))
+    if ((*link)->thread != step->thread || !entry_is_over(step->program, call->caller_sp, call->return_address, position->sp))
       link = &(*link)->next;
     else if (!returned && call->caller_sp == position->sp && call->return_address == position->pc)
       returned = take_off(link);

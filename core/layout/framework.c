@@ -1,5 +1,7 @@
 #include "layout/framework.h"
 
+#include "arch/supported.h"
+#include "base/text.h"
 #include "program/modules.h"
 
 #include <stdlib.h>
@@ -18,6 +20,7 @@ struct module *framework_library(struct program *program, const struct framework
 bool framework_identify(struct program *program, const struct framework *framework,
                         struct build_identity *identity) {
   *identity = (struct build_identity){.library = framework_library(program, framework),
+                                      .architecture = program->architecture,
                                       .build = STRING_HASH_SEED};
   return identity->library && framework->identify(program, identity) &&
          request_ok(program->request);
@@ -93,8 +96,11 @@ uint32_t framework_survey(struct program *program, struct build_identity *identi
 }
 
 const char *framework_fingerprint(struct arena *arena, const struct build_identity *identity) {
-  if (identity->is_plain_c)
-    return arena_format(arena, "%s", identity->traits);
-  return arena_format(arena, "%s strings=%s", identity->traits,
-                      identity->new_strings ? "new" : "old");
+  struct text fingerprint = text_create(arena);
+  text_add(&fingerprint, identity->traits);
+  if (!identity->is_plain_c)
+    text_format(&fingerprint, " strings=%s", identity->new_strings ? "new" : "old");
+  if (!architecture_was_first(identity->architecture))
+    text_format(&fingerprint, " machine=%s", identity->architecture->name);
+  return fingerprint.data;
 }

@@ -8,6 +8,7 @@
 /* What a build's exported symbols say about it. These survive stripping. */
 struct build_identity {
   struct module *library; /* the framework's main library */
+  const struct architecture *architecture;
   const char *traits;     /* text that is the same for all builds of one release */
   bool new_strings;       /* whether it was built with _GLIBCXX_USE_CXX11_ABI */
   bool is_plain_c;        /* so that `new_strings` does not apply */

@@ -83,7 +83,7 @@ static bool file_was_whole(const struct core_file *core, const struct core_mappi
                           ? status.st_mtim.tv_sec < core->written_at.tv_sec
                           : status.st_mtim.tv_nsec <= core->written_at.tv_nsec;
   return is_unchanged &&
-         size + padding_to_multiple(size, SMALLEST_PAGE_BYTES) >= mapping->offset + mapping->size;
+         size + padding_to_multiple(size, core->page_bytes) >= mapping->offset + mapping->size;
 }
 
 /* The kernel gives shared memory these names. It cannot be cut short, and has no disk. */

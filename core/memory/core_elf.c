@@ -6,6 +6,7 @@
 #include <gelf.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Offsets into NT_PRSTATUS and NT_PRPSINFO, which are the same on every 64-bit Linux. */
 enum { STATUS_THREAD_ID_AT = 32, STATUS_REGISTERS_AT = 112 };
@@ -85,6 +86,10 @@ static void read_process(struct core_opening *opening, struct note note) {
                                         note.size - PROCESS_INFO_COMMAND_AT);
 }
 
+static bool is_page_size(uint64_t bytes) {
+  return bytes >= SMALLEST_PAGE_BYTES && bytes <= LARGEST_PAGE_BYTES && (bytes & (bytes - 1)) == 0;
+}
+
 static void read_auxiliary_vector(struct core_file *core, struct note note) {
   Elf64_auxv_t entry;
   for (size_t at = 0; at + sizeof entry <= note.size; at += sizeof entry) {
@@ -93,6 +98,8 @@ static void read_auxiliary_vector(struct core_file *core, struct note note) {
       core->program_headers = entry.a_un.a_val;
     else if (entry.a_type == AT_EXECFN)
       core->started_as = entry.a_un.a_val;
+    else if (entry.a_type == AT_PAGESZ && is_page_size(entry.a_un.a_val))
+      core->page_bytes = entry.a_un.a_val;
   }
 }
 
@@ -141,13 +148,11 @@ static bool read_file_header(struct core_opening *opening, Elf *elf, GElf_Ehdr *
     return core_refuse(opening, "is not an ELF core file, nor a minidump");
   if (file->e_type != ET_CORE)
     return core_refuse(opening, "is a program or library: it is not an ELF core file");
-  opening->core->architecture =
-      architecture_require(file->e_machine, opening->name, opening->error);
-  if (!opening->core->architecture)
-    return false;
-  if (file->e_ident[EI_CLASS] != ELFCLASS64 || file->e_ident[EI_DATA] != ELFDATA2LSB)
-    return core_refuse(opening, "is not from a 64-bit little-endian machine");
-  return true;
+  Elf64_Ehdr stored = {0}; /* libelf has put its copy into our own byte order */
+  if (pread(opening->core->descriptor, &stored, sizeof stored, 0) < 0)
+    return core_refuse(opening, "cannot be read");
+  opening->core->architecture = architecture_require(&stored, opening->name, opening->error);
+  return opening->core->architecture != NULL;
 }
 
 static bool read_headers(struct core_opening *opening, Elf *elf) {

@@ -40,6 +40,7 @@ enum core_writer { WRITER_KERNEL, WRITER_GCORE, WRITER_MINIDUMP };
 struct core_file {
   int descriptor;
   const struct architecture *architecture;
+  uint64_t page_bytes; /* on the machine that the program ran on; the smallest if it does not say */
   enum core_writer writer;
   uint64_t size;       /* of the file */
   uint64_t whole_size; /* that its headers describe, which is more if it is cut short */

@@ -71,15 +71,15 @@ static bool find_image(const struct core_file *core, uint64_t dynamic, struct im
   return false;
 }
 
-static void add_mappings(const struct image *image, const char *path, struct array *mappings) {
+static void add_mappings(const struct core_file *core, const struct image *image, const char *path, struct array *mappings) {
   Elf64_Phdr segment;
   for (size_t i = 0; get_segment(image, i, &segment); i++) {
     if (segment.p_type != PT_LOAD || segment.p_filesz == 0)
       continue;
-    uint64_t before = segment.p_vaddr % SMALLEST_PAGE_BYTES;
+    uint64_t before = segment.p_vaddr % core->page_bytes;
     uint64_t size = before + segment.p_filesz;
     struct core_mapping mapping = {.address = image->bias + segment.p_vaddr - before,
-                                   .size = size + padding_to_multiple(size, SMALLEST_PAGE_BYTES),
+                                   .size = size + padding_to_multiple(size, core->page_bytes),
                                    .offset = segment.p_offset - before,
                                    .path = path};
     array_append(mappings, &mapping, 1);
@@ -124,7 +124,7 @@ void core_loader_find_libraries(struct core_file *core, struct arena *arena) {
                   &image))
     return;
   struct array mappings = array_create(arena, sizeof(struct core_mapping));
-  add_mappings(&image, find_executable(core, arena, &image), &mappings);
+  add_mappings(core, &image, find_executable(core, arena, &image), &mappings);
   uint64_t entry = find_first_library(core, &image);
   for (int i = 0; entry && i < LIBRARY_LIMIT; i++) {
     const char *path =
@@ -132,7 +132,7 @@ void core_loader_find_libraries(struct core_file *core, struct arena *arena) {
     bool is_file = strchr(path, '/') != NULL; /* the executable and the vDSO are not named so */
     if (is_file &&
         find_image(core, read_word(core, entry + offsetof(struct link_map, l_ld)), &image))
-      add_mappings(&image, path, &mappings);
+      add_mappings(core, &image, path, &mappings);
     entry = read_word(core, entry + offsetof(struct link_map, l_next));
   }
   core->mappings = mappings.items;

@@ -60,6 +60,7 @@ static bool parse(struct core_opening *opening) {
 static struct core_file *open_file(struct core_opening opening, const char *path) {
   struct core_file *core = ARENA_NEW(opening.arena, struct core_file, 1);
   opening.core = core;
+  core->page_bytes = SMALLEST_PAGE_BYTES;
   core->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (core->descriptor < 0) {
     error_set(opening.error, ERROR_REFUSED, "cannot open the core %s: %s", opening.name,

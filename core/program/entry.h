@@ -17,10 +17,11 @@ struct entry {
   struct program *program;
   uint64_t caller_sp; /* what the stack pointer will be once the function has returned */
   struct placing placing;
+  struct prologue prologue;
 };
 
-/* Returns whether the thread is so near the `start` of a function that its arguments are still in
- * place, and then prepares `entry`. Being further on is no error. */
+/* Returns whether the thread is so near the `start` of a function that its arguments can still be
+ * found, and then prepares `entry`. Being further on is no error. */
 bool entry_begin(struct program *program, const struct position *position, uint64_t start,
                  struct entry *entry);
 
@@ -30,6 +31,11 @@ bool entry_begin_in_stub(struct program *program, const struct position *positio
 
 /* Returns the address that the function will return to. */
 uint64_t entry_return_address(const struct entry *entry);
+
+/* Whether the call that had that `caller_sp` and return address has ended, given the thread's stack
+ * pointer now. That tells of one that has thrown, or has returned unseen. */
+bool entry_is_over(struct program *program, uint64_t caller_sp, uint64_t return_address,
+                   uint64_t sp);
 
 /* For a function that builds its result in memory, returns that memory's address. Call it first. */
 uint64_t entry_take_result_place(struct entry *entry);

@@ -10,7 +10,7 @@
 #include "program/symbols.h"
 #include "program/unwind.h"
 
-enum { FRAME_BYTES_LIMIT = 1 << 20, STEPS_TO_CONFIRM = 32 };
+enum { FRAME_BYTES_LIMIT = 1 << 20, STEPS_TO_CONFIRM = 32, USUAL_ADDRESS_BITS = 48 };
 
 static register_set sp_and_pc(const struct architecture *architecture) {
   return register_bit(architecture->stack_pointer) | register_bit(architecture->program_counter);
@@ -40,10 +40,16 @@ static bool is_code(struct program *program, uint64_t address) {
   return range_contains(frames_code_around(program, address).range, address);
 }
 
+uint64_t frames_without_signature(struct program *program, uint64_t return_address) {
+  const unsigned *widths = program->architecture->signed_address_widths;
+  for (const unsigned *width = widths; width && *width; width++)
+    if (is_code(program, low_bits(return_address, *width)))
+      return low_bits(return_address, *width);
+  return widths ? low_bits(return_address, USUAL_ADDRESS_BITS) : return_address;
+}
+
 static bool try_read_code(struct program *program, uint64_t address, unsigned char *bytes,
                           size_t size) {
-  if (!is_code(program, address))
-    return false;
   struct attempt attempt = attempt_begin(program->request);
   memory_read_constant(program, address, bytes, size);
   return attempt_end(attempt, ERRORS_OF_ANY_KIND);
@@ -53,16 +59,23 @@ static bool try_read_code(struct program *program, uint64_t address, unsigned ch
 static bool is_signal_return(struct program *program, uint64_t pc) {
   const struct architecture *architecture = program->architecture;
   unsigned char code[ARCHITECTURE_BYTES_LIMIT];
-  return try_read_code(program, pc, code, architecture->signal_return_bytes) &&
+  return (architecture->signal_return_is_in_vdso || is_code(program, pc)) &&
+         try_read_code(program, pc, code, architecture->signal_return_bytes) &&
          architecture->is_signal_return(code);
+}
+
+static bool is_code_or_signal_return(struct program *program, uint64_t pc) {
+  return is_code(program, pc) || is_signal_return(program, pc);
 }
 
 static bool is_return_address(struct program *program, uint64_t pc) {
   const struct architecture *architecture = program->architecture;
   unsigned char code[ARCHITECTURE_BYTES_LIMIT];
-  if (!try_read_code(program, pc - architecture->call_bytes, code, architecture->call_bytes))
-    return false;
-  return architecture->ends_with_call(code) || is_signal_return(program, pc);
+  uint64_t call = pc - architecture->call_bytes;
+  bool follows_call = is_code(program, call) &&
+                      try_read_code(program, call, code, architecture->call_bytes) &&
+                      architecture->ends_with_call(code);
+  return follows_call || is_signal_return(program, pc);
 }
 
 static bool try_read_signal_context(struct program *program, uint64_t sp,
@@ -91,6 +104,22 @@ static void ask_host_for_registers(struct program *program, int level, struct fr
   }
 }
 
+/* An inlined function shares its caller's stack pointer. Where calls use a link register, so does a
+ * function that needs no stack, and its caller is then where that register points. */
+static bool is_inlined_into(struct program *program, const struct frame *inner,
+                            const struct frame *outer) {
+  const struct architecture *architecture = program->architecture;
+  if (frame_sp(program, inner) != frame_sp(program, outer))
+    return false;
+  int link = architecture->return_column;
+  if (!architecture_has_link_register(architecture) ||
+      !(inner->registers.known & register_bit(link)) ||
+      frame_pc(program, inner) == frame_pc(program, outer))
+    return true;
+  return frames_without_signature(program, inner->registers.values[link]) !=
+         frame_pc(program, outer);
+}
+
 /* `inner` is the frame before it, or null. False if the debugger has no such frame, or one that
  * cannot be right. */
 static bool ask_host_for_frame(struct program *program, int level, const struct frame *inner,
@@ -103,11 +132,11 @@ static bool ask_host_for_frame(struct program *program, int level, const struct 
   *frame = frame_at(program, given.sp, given.pc);
   frame->was_interrupted = true;
   if (inner) {
-    bool inner_is_inlined = given.sp == frame_sp(program, inner);
+    *frame = frame_at(program, given.sp, frames_without_signature(program, given.pc));
     frame->was_interrupted = is_signal_return(program, frame_pc(program, inner)) ||
-                             (inner_is_inlined && inner->was_interrupted);
+                             (inner->was_interrupted && is_inlined_into(program, inner, frame));
     if (!frame->was_interrupted &&
-        (given.sp < frame_sp(program, inner) || !is_code(program, given.pc)))
+        (given.sp < frame_sp(program, inner) || !is_code_or_signal_return(program, frame_pc(program, frame))))
       return false;
   }
   given.function[sizeof given.function - 1] = '\0';
@@ -121,9 +150,13 @@ static bool ask_host_for_frame(struct program *program, int level, const struct 
 static enum unwound step_out(struct program *program, struct frame *frame) {
   uint64_t instruction = frame_instruction(program, frame);
   frame->was_interrupted = is_signal_return(program, frame_pc(program, frame));
-  if (!frame->was_interrupted)
-    return unwind_step(program, frames_code_around(program, instruction).unwind_index, instruction,
-                       &frame->registers);
+  if (!frame->was_interrupted) {
+    uint64_t *pc = &frame->registers.values[program->architecture->program_counter];
+    enum unwound outcome = unwind_step(program, frames_code_around(program, instruction).unwind_index,
+                                       instruction, &frame->registers);
+    *pc = frames_without_signature(program, *pc);
+    return outcome;
+  }
   uint64_t fault;
   if (!try_read_signal_context(program, frame_sp(program, frame), &frame->registers, &fault))
     return NOT_UNWOUND;
@@ -143,7 +176,7 @@ static bool has_plausible_callers(struct program *program, struct frame frame) {
   if (!is_plausible(program, &frame))
     return false;
   for (int i = 0; i < STEPS_TO_CONFIRM && step_out(program, &frame) == UNWOUND; i++)
-    if (!is_plausible(program, &frame) || !is_code(program, frame_pc(program, &frame)))
+    if (!is_plausible(program, &frame) || !is_code_or_signal_return(program, frame_pc(program, &frame)))
       return false;
   return true;
 }
@@ -162,18 +195,64 @@ static struct address_range stack_from(const struct program *program, const stru
                                 MIN(stack->end, sp + FRAME_BYTES_LIMIT)};
 }
 
+/* Where calls use a link register, a return address does not say where its frame starts. But a
+ * function saves it beside its caller's frame pointer, and the caller's tables say how far its own
+ * such record is from its stack pointer. */
+static bool is_caller_with_record(struct program *program, const struct frame *inner,
+                                  uint64_t return_address, uint64_t record, struct frame *caller) {
+  int frame_pointer = program->architecture->frame_pointer;
+  uint64_t pc = frames_without_signature(program, return_address);
+  if (record < frame_sp(program, inner) || record - frame_sp(program, inner) > FRAME_BYTES_LIMIT)
+    return false;
+  uint64_t index = frames_code_around(program, pc - 1).unwind_index;
+  *caller = frame_at(program, unwind_sp_from_record(program, index, pc - 1, record), pc);
+  caller->registers.values[frame_pointer] = record;
+  caller->registers.known |= register_bit(frame_pointer);
+  /* Only a function that was interrupted can have no frame, and this must get somewhere. */
+  uint64_t lowest = frame_sp(program, inner) + (inner->was_interrupted ? 0 : 1);
+  return frame_sp(program, caller) >= lowest && has_plausible_callers(program, *caller);
+}
+
+static bool is_caller_in_slot(struct program *program, const struct frame *inner, uint64_t slot,
+                              struct frame *caller) {
+  uint64_t word = memory_word(program, slot);
+  if (architecture_has_link_register(program->architecture))
+    return word > slot && is_caller_with_record(program, inner,
+                                                memory_word(program, slot + sizeof slot), word,
+                                                caller);
+  *caller = frame_at(program, slot + sizeof slot, word);
+  return has_plausible_callers(program, *caller);
+}
+
+/* A function that has made no call may have saved nothing. One that has saved a record points to it
+ * with its own frame pointer. */
+static bool is_caller_in_registers(struct program *program, const struct frame *inner,
+                                   struct frame *caller) {
+  const struct architecture *architecture = program->architecture;
+  const struct registers *registers = &inner->registers;
+  if (!architecture_has_link_register(architecture) ||
+      !(registers->known & register_bit(architecture->frame_pointer)))
+    return false;
+  uint64_t record = registers->values[architecture->frame_pointer];
+  uint64_t saved_record = memory_word_or_zero(program, record);
+  uint64_t saved_link = memory_word_or_zero(program, record + sizeof record);
+  uint64_t link = registers->values[architecture->return_column];
+  bool is_unsaved = (registers->known & register_bit(architecture->return_column)) &&
+                    link != saved_link;
+  return (is_unsaved && is_caller_with_record(program, inner, link, record, caller)) ||
+         is_caller_with_record(program, inner, saved_link, saved_record, caller);
+}
+
 static bool guess_caller(struct program *program, const struct regions *regions,
                          const struct frame *inner, struct frame *caller) {
   struct address_range stack = stack_from(program, regions, inner, 0);
   struct attempt attempt = attempt_begin(program->request);
-  bool is_found = false;
+  bool is_found = is_caller_in_registers(program, inner, caller);
   for (uint64_t slot = stack.start;
        slot < stack.end && !is_found && request_keep_going(program->request, "unwinding", 0);
-       slot += sizeof slot) {
-    *caller = frame_at(program, slot + sizeof slot, memory_word(program, slot));
-    caller->is_guess = true;
-    is_found = has_plausible_callers(program, *caller);
-  }
+       slot += sizeof slot)
+    is_found = is_caller_in_slot(program, inner, slot, caller);
+  caller->is_guess = true;
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && is_found;
 }
 
@@ -193,7 +272,7 @@ static void divide_stack(struct program *program, const struct regions *regions,
   for (int level = 0; level < frames->count; level++) {
     struct frame *frame = &frames->items[level];
     const struct frame *caller = level + 1 < frames->count ? frame + 1 : NULL;
-    if (caller && frame_sp(program, caller) == frame_sp(program, frame)) {
+    if (caller && is_inlined_into(program, frame, caller)) {
       /* It is inlined, so the other registers and the slots are its caller's. */
       frame->registers.known = sp_and_pc(program->architecture);
     } else if (is_signal_return(program, frame_pc(program, frame))) {

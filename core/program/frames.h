@@ -37,6 +37,11 @@ uint64_t frame_instruction(const struct program *program, const struct frame *fr
 /* Returns the code of the module that has `pc`. Its range is empty if there is none. */
 struct code_info frames_code_around(struct program *program, uint64_t pc);
 
+/* Returns the address that a function will return to, given one that the processor may have signed.
+ * How many bits are the signature depends on the kernel, so the fewest that lead to code are taken.
+ */
+uint64_t frames_without_signature(struct program *program, uint64_t return_address);
+
 static inline uint64_t frame_pc(const struct program *program, const struct frame *frame) {
   return frame->registers.values[program->architecture->program_counter];
 }

@@ -42,7 +42,7 @@ static bool has_same_segments(const struct core_file *core, const struct module 
       return false;
     mapped_past_last_segment = mapping->address + mapping->size - last_address;
   }
-  return mapped_past_last_segment <= SMALLEST_PAGE_BYTES;
+  return mapped_past_last_segment <= core->page_bytes;
 }
 
 /* Cores keep the first page of each ELF file, which holds its layout and any build ID. If even that

@@ -77,6 +77,32 @@ static struct space *open_core(struct program *program) {
                            (struct library_finder){find_library, program});
 }
 
+/* A remote target may be any machine, and a 64-bit kernel also runs 32-bit programs. The first
+ * module that is a program or library says which this is. Returns why it cannot be read, or null.
+ */
+static const char *adopt_architecture(struct program *program) {
+  enum { MODULES_TRIED = 8 };
+  struct error *error = &program->request->error;
+  struct tl_call call;
+  struct tl_module module = {0};
+  for (uint32_t i = 0;
+       i < MODULES_TRIED && HOST_CALL(&program->host, error, &call, describe_module, i, &module);
+       i++) {
+    Elf64_Ehdr header;
+    if (space_read_some(program->memory, program->request, module.base, &header, sizeof header) <
+            sizeof header ||
+        memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
+      continue;
+    struct error refusal = {0};
+    const struct architecture *architecture = architecture_require(&header, "the program", &refusal);
+    if (!architecture)
+      return arena_format(&program->lasting, "%s", refusal.message);
+    program->architecture = architecture;
+    break;
+  }
+  return NULL;
+}
+
 static struct space *open_memory(struct program *program) {
   const struct tl_target *identity = &program->identity;
   if (identity->kind == TL_TARGET_CORE)
@@ -115,4 +141,10 @@ void program_join_request(struct program *program, struct request *request) {
   program->identity = identity;
   program->architecture = architecture_default();
   program->memory = open_memory(program);
+  const char *refusal =
+      program->core || program->why_not_at_hand ? NULL : adopt_architecture(program);
+  if (refusal)
+    program->memory = close_memory(program, refusal);
+  if (!request_ok(request)) /* it was interrupted, so the next request must ask again */
+    program_invalidate(program);
 }

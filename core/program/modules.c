@@ -60,6 +60,16 @@ static uint32_t add_from_host(struct program *program, struct array *sightings) 
   return count;
 }
 
+/* The loader records what it has added to a library's addresses. The first of those is usually 0, but
+ * in PyTorch's Arm builds it is 4 MiB, and other libraries may lie in between. */
+static uint64_t find_base(struct program *program, uint64_t bias, uint64_t dynamic) {
+  enum { FIRST_ADDRESS_LIMIT = 8 << 20 };
+  for (uint64_t first = 0; first <= FIRST_ADDRESS_LIMIT; first += LARGEST_PAGE_BYTES)
+    if (symbols_dynamic_section_of(program, bias + first) == dynamic)
+      return bias + first;
+  return bias;
+}
+
 /* Connected to gdbserver, LLDB knows only the executable. The loader's own list has the rest. */
 static void add_from_loader(struct program *program, struct module *executable,
                             struct array *sightings) {
@@ -68,10 +78,11 @@ static void add_from_loader(struct program *program, struct module *executable,
   uint64_t entry = state ? memory_word(program, state + offsetof(struct r_debug, r_map)) : 0;
   for (int i = 0; entry && i < LIBRARY_LIMIT; i++) {
     uint64_t name = memory_word(program, entry + offsetof(struct link_map, l_name));
-    uint64_t base = memory_word(program, entry + offsetof(struct link_map, l_addr));
+    uint64_t bias = memory_word(program, entry + offsetof(struct link_map, l_addr));
+    uint64_t dynamic = memory_word(program, entry + offsetof(struct link_map, l_ld));
     const char *path = memory_string(program, name, TL_PATH_MAX);
     if (*path)
-      add_sighting(sightings, base, path, NULL);
+      add_sighting(sightings, find_base(program, bias, dynamic), path, NULL);
     entry = memory_word(program, entry + offsetof(struct link_map, l_next));
   }
   attempt_end(attempt, ERRORS_OF_ANY_KIND);

@@ -81,31 +81,58 @@ static void note_loaded_segment(struct dynamic_info *info, uint64_t base,
   }
 }
 
-static void read_image(struct program *program, const struct module *module,
-                       struct dynamic_info *info) {
+/* An emulator has its guest's libraries in its memory, and they do not describe its own objects. */
+static bool is_for_this_program(struct program *program, const struct module *module,
+                                const Elf64_Ehdr *header) {
   struct request *request = program->request;
-  Elf64_Ehdr file;
-  memory_read_constant(program, module->base, &file, sizeof file);
-  if (memcmp(file.e_ident, ELFMAG, SELFMAG) != 0)
-    return;
-  /* A remote target may be any machine, and a layout of ours would misread its objects. */
-  if (!architecture_require(file.e_machine, string_printable(request->arena, module->path),
-                            &request->error))
-    return;
+  const char *name = string_printable(request->arena, module->path);
+  const struct architecture *architecture = architecture_require(header, name, &request->error);
+  if (architecture && architecture != program->architecture)
+    return request_refuse(request, "%s is for %s, but the program is for %s", name,
+                          architecture->name, program->architecture->name);
+  return architecture != NULL;
+}
+
+static bool read_header(struct program *program, uint64_t base, Elf64_Ehdr *file) {
+  memory_read_constant(program, base, file, sizeof *file);
+  return memcmp(file->e_ident, ELFMAG, SELFMAG) == 0;
+}
+
+/* Returns the address of the dynamic section, or 0. */
+static uint64_t read_segments(struct program *program, uint64_t base, const Elf64_Ehdr *file,
+                              struct dynamic_info *info) {
   uint64_t tags = 0;
-  for (size_t i = 0; i < MIN(file.e_phnum, HEADER_LIMIT); i++) {
+  for (size_t i = 0; i < MIN(file->e_phnum, HEADER_LIMIT); i++) {
     Elf64_Phdr segment;
-    memory_read_constant(program, module->base + file.e_phoff + i * sizeof segment, &segment,
+    memory_read_constant(program, base + file->e_phoff + i * sizeof segment, &segment,
                          sizeof segment);
     if (segment.p_type == PT_LOAD)
-      note_loaded_segment(info, module->base, &segment);
+      note_loaded_segment(info, base, &segment);
     else if (segment.p_type == PT_GNU_EH_FRAME)
       info->code.unwind_index = info->bias + segment.p_vaddr;
     else if (segment.p_type == PT_DYNAMIC)
       tags = segment.p_vaddr;
   }
+  return tags ? info->bias + tags : 0;
+}
+
+static void read_image(struct program *program, const struct module *module,
+                       struct dynamic_info *info) {
+  Elf64_Ehdr file;
+  if (!read_header(program, module->base, &file) || !is_for_this_program(program, module, &file))
+    return;
+  uint64_t tags = read_segments(program, module->base, &file, info);
   if (tags)
-    read_tags(program, info, module->base, info->bias + tags);
+    read_tags(program, info, module->base, tags);
+}
+
+uint64_t symbols_dynamic_section_of(struct program *program, uint64_t base) {
+  Elf64_Ehdr file;
+  struct attempt attempt = attempt_begin(program->request);
+  uint64_t tags = read_header(program, base, &file)
+                      ? read_segments(program, base, &file, &(struct dynamic_info){0})
+                      : 0;
+  return attempt_end(attempt, ERRORS_OF_ANY_KIND) ? tags : 0;
 }
 
 static const struct dynamic_info *dynamic_info_of(struct program *program, struct module *module) {

@@ -47,3 +47,7 @@ struct code_info {
 /* Where the module's code is. This is known from its headers, so it is given even if the rest of
  * the image cannot be read. */
 struct code_info symbols_code(struct program *program, struct module *module);
+
+/* Returns where the dynamic section is of the image that starts at `base`, or 0 if none does. Sets no
+ * error but an interrupt. */
+uint64_t symbols_dynamic_section_of(struct program *program, uint64_t base);

@@ -99,6 +99,7 @@ static bool advance(struct interpreter *interpreter, uint64_t distance) {
 /* False for an instruction that is not understood. */
 static bool execute(struct interpreter *interpreter, struct cursor *cursor) {
   enum { PACKED_CODE = 0xc0, PACKED_OPERAND = 0x3f };
+  enum { TOGGLE_SIGNING_WITH_PC = 0x2c, TOGGLE_SIGNING = 0x2d }; /* aarch64's own */
   struct rules *rules = &interpreter->rules;
   uint64_t code = cursor_take(cursor, 1);
   /* The three commonest instructions share a byte with their operand. */
@@ -109,6 +110,8 @@ static bool execute(struct interpreter *interpreter, struct cursor *cursor) {
 
   switch (code) {
   case DW_CFA_nop:
+  case TOGGLE_SIGNING: /* a signature is taken off whether or not there is one */
+  case TOGGLE_SIGNING_WITH_PC:
     return true;
   case DW_CFA_advance_loc1:
     return advance(interpreter, cursor_take(cursor, 1));
@@ -253,6 +256,7 @@ static bool find_rules(struct program *program, uint64_t index, struct interpret
   if (!find_function(program, index, interpreter->pc, &function))
     return false;
   interpreter->location = function.code.start;
+  interpreter->return_register = (uint64_t)program->architecture->return_column;
   return run_common_record(interpreter, read_record(program, function.common)) &&
          run_instructions(interpreter, &function.instructions);
 }
@@ -310,13 +314,16 @@ static bool follow_rule(struct program *program, const struct rule *rule,
 static enum unwound apply_rules(struct program *program, const struct rules *rules,
                                 struct registers *registers) {
   const struct architecture *architecture = program->architecture;
-  if (rules->registers[architecture->program_counter].kind == LOST)
+  if (rules->registers[architecture->return_column].kind == LOST)
     return UNWOUND_TO_THE_END;
   uint64_t base;
   if (!find_base(program, rules, registers, &base))
     return NOT_UNWOUND;
   struct registers caller = *registers;
-  caller.known &= architecture->callee_saved;
+  bool is_in_link_register = architecture_has_link_register(architecture) &&
+                             rules->registers[architecture->return_column].kind == UNCHANGED;
+  caller.known &= architecture->callee_saved |
+                  (is_in_link_register ? register_bit(architecture->return_column) : 0);
   for (int i = 0; i < architecture->register_count; i++) {
     if (rules->registers[i].kind == UNCHANGED)
       continue;
@@ -327,10 +334,16 @@ static enum unwound apply_rules(struct program *program, const struct rules *rul
   }
   caller.values[architecture->stack_pointer] = base;
   caller.known |= register_bit(architecture->stack_pointer);
-  bool knows_where_to_return = caller.known & register_bit(architecture->program_counter);
-  bool goes_up_the_stack = base > registers->values[architecture->stack_pointer];
+  bool knows_where_to_return = caller.known & register_bit(architecture->return_column);
+  /* A function that has not saved its link register may have no frame. Its caller's is not known,
+   * so this happens only once. */
+  uint64_t sp = registers->values[architecture->stack_pointer];
+  bool goes_up_the_stack = base > sp || (base == sp && is_in_link_register);
   if (!request_ok(program->request) || !knows_where_to_return || !goes_up_the_stack)
     return NOT_UNWOUND;
+  caller.values[architecture->program_counter] = caller.values[architecture->return_column];
+  caller.known &= ~register_bit(architecture->return_column);
+  caller.known |= register_bit(architecture->program_counter);
   *registers = caller;
   return UNWOUND;
 }
@@ -341,11 +354,26 @@ enum unwound unwind_step(struct program *program, uint64_t index, uint64_t pc,
     return NOT_UNWOUND;
   struct request *request = program->request;
   WITH_SCRATCH(request);
-  struct interpreter interpreter = {
-      .pc = pc, .return_register = (uint64_t)program->architecture->program_counter};
+  struct interpreter interpreter = {.pc = pc};
   struct attempt attempt = attempt_begin(program->request);
   enum unwound outcome = NOT_UNWOUND;
   if (find_rules(program, index, &interpreter))
     outcome = apply_rules(program, &interpreter.rules, registers);
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) ? outcome : NOT_UNWOUND;
+}
+
+uint64_t unwind_sp_from_record(struct program *program, uint64_t index, uint64_t pc,
+                               uint64_t record) {
+  const struct architecture *architecture = program->architecture;
+  WITH_SCRATCH(program->request);
+  struct interpreter interpreter = {.pc = pc};
+  struct attempt attempt = attempt_begin(program->request);
+  bool has_rules = index && find_rules(program, index, &interpreter);
+  const struct rules *rules = &interpreter.rules;
+  const struct rule *saved = &rules->registers[architecture->frame_pointer];
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) || !has_rules || saved->kind != SAVED_AT_OFFSET)
+    return 0;
+  if (rules->base_expression.at || rules->base_register != (uint64_t)architecture->stack_pointer)
+    return record; /* the rules do not need it, and it is no higher than this */
+  return record - saved->operand - rules->base_offset;
 }

@@ -16,7 +16,6 @@ enum {
   SHORTEST_HALVED = 16 << 20, /* a disk gives shorter pieces than this slowly */
   LONGEST_UNSHARED = 4 << 20,
   WORTH_A_GUESS = 256 << 20,
-  LARGEST_PAGE_BYTES = 64 << 10,
   /* Finding one tensor after another takes a round each, so it must not hold up the rest. */
   ROUNDS_BETWEEN_WIDENINGS = 256,
 };

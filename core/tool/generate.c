@@ -1,4 +1,5 @@
 /* `tensorloupe layout generate`. */
+#include "arch/supported.h"
 #include "base/files.h"
 #include "layout/catalog.h"
 #include "program/lifecycle.h"
@@ -66,8 +67,11 @@ static bool identify(const struct installation *installation, struct arena *aren
   /* What these two point to is about to be freed. */
   identity->traits = is_identified ? arena_format(arena, "%s", identity->traits) : NULL;
   identity->library = NULL;
+  struct error failure = request.error;
   request_end(&request);
   program_deinit(&program);
+  if (failure.kind == ERROR_REFUSED)
+    return error_set(error, ERROR_REFUSED, "%s: %s", installation->library, failure.message);
   if (!is_identified)
     return error_set(error, ERROR_REFUSED, "%s is not a %s library", installation->library,
                      installation->framework->title);
@@ -87,21 +91,30 @@ static bool check_releases_agree(const struct installation *installation,
                    installation->release, installation->library, library_release);
 }
 
+static const char *choose_compiler(const struct architecture *architecture) {
+  const char *named = getenv("CXX");
+  if (named && *named)
+    return named;
+  return architecture == architecture_default() ? "c++" : architecture->cross_compiler;
+}
+
 static bool fill_table(const struct installation *installation,
                        const struct build_identity *identity, json_object *table,
                        struct arena *arena, struct error *error) {
   const struct framework *framework = installation->framework;
   json_object_object_add(table, "release", json_string(installation->release));
   json_object_object_add(table, "fingerprint", json_string(framework_fingerprint(arena, identity)));
-  const char *compiler = getenv("CXX");
   const char *inner = framework->files.inner_includes;
   const char *flags[] = {
       arena_format(arena, "-D_GLIBCXX_USE_CXX11_ABI=%d", identity->new_strings),
       arena_format(arena, "-I%s/%s", installation->include_folder, inner ? inner : "."),
+      /* Under a sysroot, Debian's Python keeps a header for each architecture beside its own. */
+      arena_format(arena, "-idirafter%s/..", installation->include_folder),
       framework->files.compiler_flag, NULL};
   struct probe probe = {
       .schema = &framework->schema,
-      .compiler = compiler && *compiler ? compiler : "c++",
+      .architecture = identity->architecture,
+      .compiler = choose_compiler(identity->architecture),
       .include_folder = installation->include_folder,
       .preamble = framework->files.preamble,
       .flags = flags,

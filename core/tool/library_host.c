@@ -39,9 +39,10 @@ static void read_memory(struct tl_call *call, uint64_t address, void *buffer, ui
   AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
   Elf *elf = elf_begin(file, ELF_C_READ, NULL);
   GElf_Phdr segment;
-  for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-    if (segment.p_type == PT_LOAD && segment.p_offset == 0) /* an executable's need not be 0 */
+  for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+    if (segment.p_type == PT_LOAD && segment.p_offset == 0) /* the first address need not be 0 */
       address += segment.p_vaddr;
+  for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
     /* A loader maps whole pages, and reads are widened within a page. */
     uint64_t margin = segment.p_vaddr % SMALLEST_PAGE_BYTES;
     uint64_t into = address - (segment.p_vaddr - margin);

@@ -1,6 +1,8 @@
 #include "tool/probe.h"
 
+#include "arch/supported.h"
 #include "base/child.h"
+#include "base/cleanup.h"
 #include "base/files.h"
 #include "base/numbers.h"
 #include "base/output_file.h"
@@ -84,11 +86,24 @@ static void describe_types(const struct probing *probing, struct dwarf_host *dwa
   program_deinit(&program);
 }
 
+/* Another machine's compiler would give offsets that look right: a mutex alone differs in size. */
+static bool is_for_the_library(const struct probing *probing, const char *object) {
+  const struct probe *probe = probing->probe;
+  Elf64_Ehdr header;
+  AUTO_CLOSE int file = files_open_regular(object);
+  if (pread(file, &header, sizeof header, 0) == sizeof header &&
+      architecture_require(&header, object, &(struct error){0}) == probe->architecture)
+    return true;
+  return error_set(probing->error, ERROR_REFUSED,
+                   "the library is for %s, and %s does not compile for that: name one such as %s in CXX",
+                   probe->architecture->name, probe->compiler, probe->architecture->cross_compiler);
+}
+
 static bool describe_group(struct probing *probing, const char *group, json_object *table) {
   const char *source = arena_format(probing->arena, "%s/probe.cpp", probing->folder);
   const char *object = arena_format(probing->arena, "%s/probe.o", probing->folder);
   if (!files_write(probing->arena, source, write_source(probing, group), probing->error) ||
-      !compile(probing, source, object))
+      !compile(probing, source, object) || !is_for_the_library(probing, object))
     return false;
   struct dwarf_host *dwarf =
       dwarf_host_open(probing->arena, object, probing->probe->schema, probing->error);

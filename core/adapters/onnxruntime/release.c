@@ -6,6 +6,7 @@
 #include "program/modules.h"
 #include "program/symbols.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -63,6 +64,12 @@ static const char *list_known_releases(struct arena *arena) {
 
 static const struct onnxruntime_release *identify(struct program *program, struct module *module) {
   struct request *request = program->request;
+  if (program->architecture->elf_machine != EM_X86_64) {
+    error_set(&request->error, ERROR_UNKNOWN_LAYOUT,
+              "ONNX Runtime is read only on x86-64, where its layouts were measured, and not on %s",
+              program->architecture->name);
+    return NULL;
+  }
   const char *number = read_stated_number(program, module);
   const struct onnxruntime_release *release = number ? release_numbered(number) : NULL;
   if (!number)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const char PRIVATE_USE[] = "PrivateUse1";
-enum { CODE_LIMIT = 1024, PLACE_LIMIT = 32, NAME_LIMIT = 64, WORD = 8 };
+enum { CODE_LIMIT = 1024, PLACE_LIMIT = 48, NAME_LIMIT = 64, WORD = 8 };
 
 /* A vendor's extension may rename this type of device once, as Ascend's does to `npu`. */
 struct private_name {
@@ -18,8 +18,15 @@ struct private_name {
   const char *name; /* null until it has been found */
 };
 
+static void add_places(const struct program *program, struct machine_code code,
+                       struct private_name *known) {
+  known->place_count += program->architecture->find_data_addresses(
+      code, known->places + known->place_count, PLACE_LIMIT - known->place_count);
+}
+
 /* The name is in a static std::string, which stripping leaves unnamed. */
 static void find_places(struct program *program, struct private_name *known) {
+  enum { BRANCH_LIMIT = 2, PART_BYTES = 64 };
   struct module *c10 = framework_library(program, &torch_framework);
   if (!c10)
     return;
@@ -28,7 +35,16 @@ static void find_places(struct program *program, struct private_name *known) {
   known->has_old_strings = code.size == 0;
   if (known->has_old_strings)
     code = symbols_function_code(program, c10, "_ZN3c1023get_privateuse1_backendEb", CODE_LIMIT);
-  known->place_count = program->architecture->find_data_addresses(code, known->places, PLACE_LIMIT);
+  add_places(program, code, known);
+  uint64_t parts[BRANCH_LIMIT];
+  const struct architecture *architecture = program->architecture;
+  size_t part_count =
+      architecture->find_far_branches ? architecture->find_far_branches(code, parts, BRANCH_LIMIT) : 0;
+  for (size_t i = 0; i < part_count; i++) {
+    unsigned char bytes[PART_BYTES];
+    memory_read_constant(program, parts[i], bytes, sizeof bytes);
+    add_places(program, (struct machine_code){parts[i], bytes, sizeof bytes}, known);
+  }
 }
 
 /* Returns the std::string at `place` if there is one and it could be a device's name, or null. */

@@ -71,31 +71,31 @@ static size_t measure_instruction(const unsigned char *code, size_t size, int *g
   return 0;
 }
 
-static int measure_prologue(const unsigned char *code, size_t size) {
-  int grown = 0;
+static bool follow_prologue(const unsigned char *code, size_t size, struct prologue *prologue) {
   for (size_t at = 0; at < size;) {
-    size_t length = measure_instruction(code + at, size - at, &grown);
+    size_t length = measure_instruction(code + at, size - at, &prologue->grown_bytes);
     if (length == 0)
-      return -1;
+      return false;
     at += length;
   }
-  return grown;
+  return true;
 }
 
 static bool is_stub_jump(const unsigned char *code) {
   static const char *const JUMPS[] = {"\xff\x25", "\xf2\xff\x25", "\xf3\x0f\x1e\xfa\xff\x25",
                                       "\xf3\x0f\x1e\xfa\xf2\xff\x25"};
   for (size_t i = 0; i < COUNT_OF(JUMPS); i++)
-    if (starts_with(code, PROLOGUE_BYTES_LIMIT, JUMPS[i]))
+    if (starts_with(code, STUB_BYTES, JUMPS[i]))
       return true;
   return false;
 }
 
 const struct convention system_v_convention = {
     .float_register_names = {"xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7"},
-    .return_address_bytes = WORD,
+    .return_address = {ON_STACK, -WORD},
+    .most_words_by_value = PASSED_WORD_LIMIT,
     .place_result = take_general_register,
     .place_argument = place_argument,
-    .measure_prologue = measure_prologue,
+    .follow_prologue = follow_prologue,
     .is_stub_jump = is_stub_jump,
 };
