@@ -31,7 +31,7 @@ const struct architecture *architecture_default(void) {
 #endif
 }
 
-bool architecture_was_first(const struct architecture *architecture) {
+bool architecture_is_implied(const struct architecture *architecture) {
   return architecture == &x86_64_architecture;
 }
 

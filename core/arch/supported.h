@@ -10,8 +10,8 @@
  * until its core or its executable says otherwise. */
 const struct architecture *architecture_default(void);
 
-/* Whether it is x86-64, which stored tables imply by naming no architecture. */
-bool architecture_was_first(const struct architecture *architecture);
+/* Whether it is x86-64, which a layout that names no architecture is for. */
+bool architecture_is_implied(const struct architecture *architecture);
 
 /* By the first bytes of an ELF file, of any class and byte order. If it is not supported, returns
  * null and sets an error that names both the machine and `file`, which the header came from. */

@@ -16,9 +16,14 @@ const char *catalog_user_path(struct arena *arena, const struct schema *schema,
                                       schema->framework, identity->build));
 }
 
+/* Null unless it is a table that this release can read. */
+static const char *fingerprint_of(json_object *table) {
+  bool is_readable = json_object_get_int(json_object_object_get(table, "format")) == LAYOUT_FORMAT;
+  return is_readable ? layout_table_string(table, "fingerprint") : NULL;
+}
+
 static bool is_table_for(json_object *table, const char *fingerprint) {
-  return json_object_get_int(json_object_object_get(table, "format")) == LAYOUT_FORMAT &&
-         string_equals(layout_table_string(table, "fingerprint"), fingerprint);
+  return string_equals(fingerprint_of(table), fingerprint);
 }
 
 static json_object *find_built_in(const char *fingerprint) {
@@ -42,6 +47,20 @@ static json_object *made_whole(json_object *generated, const char *fingerprint) 
   return is_same ? built_in : generated;
 }
 
+/* A tensorloupe that knew one architecture named none, and could not read the release from another's
+ * code. But the file is named after this very build, so the table is the build's. The exception is
+ * one that the implied architecture's compiler has made, which then agrees with our own for that. */
+static bool is_from_before_architectures(struct arena *arena, json_object *generated,
+                                         const char *fingerprint) {
+  const char *machine = strstr(fingerprint, FINGERPRINT_MACHINE);
+  const char *stated = fingerprint_of(generated);
+  if (!machine || !stated || strstr(stated, FINGERPRINT_MACHINE))
+    return false;
+  AUTO_JSON json_object *implied =
+      find_built_in(arena_copy(arena, fingerprint, (size_t)(machine - fingerprint)));
+  return !implied || !layout_table_is_part_of(generated, implied);
+}
+
 json_object *catalog_find(struct arena *arena, const struct schema *schema,
                           const struct build_identity *identity, const char **origin) {
   const char *path = catalog_user_path(arena, schema, identity);
@@ -49,7 +68,8 @@ json_object *catalog_find(struct arena *arena, const struct schema *schema,
   const char *remark = "";
   if (path && access(path, F_OK) == 0) {
     json_object *generated = json_object_from_file(path);
-    if (is_table_for(generated, fingerprint)) {
+    if (is_table_for(generated, fingerprint) ||
+        is_from_before_architectures(arena, generated, fingerprint)) {
       *origin = arena_format(arena, "%s, generated for this build", path);
       return made_whole(generated, fingerprint);
     }

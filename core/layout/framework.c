@@ -100,7 +100,7 @@ const char *framework_fingerprint(struct arena *arena, const struct build_identi
   text_add(&fingerprint, identity->traits);
   if (!identity->is_plain_c)
     text_format(&fingerprint, " strings=%s", identity->new_strings ? "new" : "old");
-  if (!architecture_was_first(identity->architecture))
-    text_format(&fingerprint, " machine=%s", identity->architecture->name);
+  if (!architecture_is_implied(identity->architecture))
+    text_format(&fingerprint, FINGERPRINT_MACHINE "%s", identity->architecture->name);
   return fingerprint.data;
 }

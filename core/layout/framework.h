@@ -64,5 +64,8 @@ bool framework_identify(struct program *program, const struct framework *framewo
 uint32_t framework_survey(struct program *program, struct build_identity *identity,
                           const char *const *scopes);
 
+/* A fingerprint ends with this and the architecture's name, unless that is the implied one. */
+#define FINGERPRINT_MACHINE " machine="
+
 /* Returns the text, in `arena`, by which a build is matched with a table. */
 const char *framework_fingerprint(struct arena *arena, const struct build_identity *identity);

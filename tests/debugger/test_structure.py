@@ -55,8 +55,10 @@ NEUTRAL_ADAPTERS = {
     "state/values",
     "type_name",
 }
-X86_WORDS = re.compile(
-    r"x86|amd64|immintrin|\b(r[abcd]x|r[sd]i|r[sbi]p|[xyz]mm\d+|avx\w*|sse\d\w*|_mm\d*_\w+)\b", re.I
+PROCESSOR_WORDS = re.compile(
+    r"x86|amd64|immintrin|\b(r[abcd]x|r[sd]i|r[sbi]p|[xyz]mm\d+|avx\w*|sse\d\w*|_mm\d*_\w+)\b"
+    r"|aarch64|arm64|neon",
+    re.I,
 )
 
 
@@ -162,6 +164,6 @@ def test_only_arch_knows_the_processor():
         str(path): word[0]
         for path, source in SOURCES.items()
         if path.parts[0] != "arch"
-        and (word := X86_WORDS.search(re.sub(r"/\*.*?\*/", "", source, flags=re.S)))
+        and (word := PROCESSOR_WORDS.search(re.sub(r"/\*.*?\*/", "", source, flags=re.S)))
     }
     assert knowing == {}

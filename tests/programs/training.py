@@ -5,6 +5,7 @@ import faulthandler
 import gc
 import json
 import os
+import resource
 import signal
 import sys
 import threading
@@ -72,7 +73,8 @@ if ending == "mm":
 
 
 def forbid(address):
-    ctypes.CDLL(None).mprotect(ctypes.c_void_p(address & ~4095), 4096, 0)
+    page = resource.getpagesize()
+    ctypes.CDLL(None).mprotect(ctypes.c_void_p(address - address % page), page, 0)
 
 
 if ending == "hang":

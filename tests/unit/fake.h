@@ -70,3 +70,4 @@ void add_sweep_tests(TCase *tests);
 void add_census_tests(TCase *tests);
 void add_unwinding_tests(TCase *tests);
 void add_machine_code_tests(TCase *tests);
+void add_aarch64_tests(TCase *tests);

@@ -41,6 +41,7 @@ int main(void) {
       {"spaces", add_space_tests},        {"expressions", add_expression_tests},
       {"sweep", add_sweep_tests},         {"census", add_census_tests},
       {"unwinding", add_unwinding_tests}, {"machine code", add_machine_code_tests},
+      {"aarch64", add_aarch64_tests},
   };
   setlocale(LC_CTYPE, "C.UTF-8"); /* as in a session */
   Suite *suite = suite_create("tensorloupe");

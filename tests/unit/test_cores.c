@@ -105,7 +105,7 @@ static const struct {
   uint16_t machine;
   const char *complaint;
 } FOREIGN[] = {
-    {EM_AARCH64, "is for aarch64, and tensorloupe reads only x86-64"},
+    {EM_PPC64, "is for ppc64, and tensorloupe reads only x86-64 and aarch64"},
     {EM_RISCV, "is for RISC-V"},
     {12345, "is for ELF machine 12345"},
 };

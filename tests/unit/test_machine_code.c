@@ -45,8 +45,9 @@ static const struct {
 
 START_TEST(only_a_prologue_leaves_the_arguments_in_place) {
   const struct convention *convention = x86_64_architecture.convention;
-  ck_assert_int_eq(convention->measure_prologue(PROLOGUES[_i].code, PROLOGUES[_i].size),
-                   PROLOGUES[_i].grown);
+  struct prologue prologue = {0};
+  bool is_one = convention->follow_prologue(PROLOGUES[_i].code, PROLOGUES[_i].size, &prologue);
+  ck_assert_int_eq(is_one ? prologue.grown_bytes : -1, PROLOGUES[_i].grown);
 }
 END_TEST
 

@@ -1,12 +1,12 @@
 #include "adapters/onnxruntime/release.h"
 
+#include "arch/supported.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "program/memory.h"
 #include "program/modules.h"
 #include "program/symbols.h"
 
-#include <elf.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -64,9 +64,9 @@ static const char *list_known_releases(struct arena *arena) {
 
 static const struct onnxruntime_release *identify(struct program *program, struct module *module) {
   struct request *request = program->request;
-  if (program->architecture->elf_machine != EM_X86_64) {
+  if (!architecture_is_implied(program->architecture)) {
     error_set(&request->error, ERROR_UNKNOWN_LAYOUT,
-              "ONNX Runtime is read only on x86-64, where its layouts were measured, and not on %s",
+              "the layouts of ONNX Runtime for %s are not known",
               program->architecture->name);
     return NULL;
   }

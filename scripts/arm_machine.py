@@ -1,0 +1,138 @@
+#!/usr/bin/env python3
+"""Makes what tests/debugger/test_aarch64.py runs under QEMU, in a folder of its own.
+
+That is Debian's arm64 packages, Linux for each size of page, PyTorch's Arm wheels, and a copy of the
+checkout with tensorloupe built for Arm. Only the last is made anew each time. Nothing here runs Arm
+code, and `scripts/deps.sh arm` installs what it needs.
+"""
+
+from __future__ import annotations
+
+import argparse
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Callable
+
+ROOT = Path(__file__).resolve().parent.parent
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+PYTHON = "3.11"  # Debian 12's
+PAGE_KIB = (4, 16, 64)
+# The last that needs no CUDA, and the newest, whose code BOLT has rearranged.
+TORCH_RELEASES = ("2.10.0", "2.16.0")
+PACKAGES = (
+    *("dash", "bash", "coreutils", "mount", "util-linux", "procps", "iproute2", "libc-bin"),
+    *("python3", "python3-dev", "python3-pytest", "python3-pytest-xdist"),
+    *("gdb", "gdbserver", "lldb-19", "python3-lldb-19", "check", "libubsan1"),
+    *("libelf-dev", "libdwarf-dev", "libjson-c-dev", "libyaml-dev", "libarchive-dev"),
+)
+# Debian builds no kernel for pages of 64 KiB, and these few options compile in minutes.
+KERNEL_OPTIONS = """
+    EXPERT SMP PRINTK MULTIUSER SLUB FUTEX EPOLL EVENTFD SIGNALFD TIMERFD POSIX_TIMERS RSEQ
+    HIGH_RES_TIMERS NO_HZ_IDLE ADVISE_SYSCALLS FILE_LOCKING SHMEM TMPFS SYSFS
+    PROC_FS PROC_SYSCTL PROC_PAGE_MONITOR CROSS_MEMORY_ATTACH
+    BINFMT_ELF BINFMT_SCRIPT COREDUMP ELF_CORE CORE_DUMP_DEFAULT_ELF_HEADERS
+    TTY UNIX98_PTYS SERIAL_AMBA_PL011 SERIAL_AMBA_PL011_CONSOLE RTC_CLASS RTC_DRV_PL031 RTC_HCTOSYS
+    DEVTMPFS DEVTMPFS_MOUNT VIRTIO_MENU VIRTIO_MMIO VIRTIO_CONSOLE
+    NET UNIX INET NET_9P NET_9P_VIRTIO NETWORK_FILESYSTEMS 9P_FS
+    ARM64_VA_BITS_48 ARM64_PAN ARM64_USE_LSE_ATOMICS ARM64_SVE
+    ARM64_PTR_AUTH ARM64_BTI ARM64_TAGGED_ADDR_ABI ARM64_MTE
+""".split()
+
+
+def run(*line: object) -> None:
+    subprocess.run(list(map(str, line)), check=True)
+
+
+def make_once(target: Path, make: Callable[[Path], None]) -> None:
+    """What an interrupted run has left is started again."""
+    marker = Path(f"{target}.made")
+    if marker.exists():
+        return
+    print(f"making {target}", file=sys.stderr, flush=True)
+    shutil.rmtree(target, ignore_errors=True)
+    make(target)
+    marker.touch()
+
+
+def make_root(root: Path) -> None:
+    packages = f"--include={','.join(PACKAGES)}"
+    run("mmdebstrap", "-q", "--variant=extract", "--arch=arm64", packages, "bookworm", root)
+    finish_root(root)
+
+
+def finish_root(root: Path) -> None:
+    # The cross compiler and the debuggers would follow an absolute link out of the folder.
+    for link in filter(Path.is_symlink, root.rglob("*")):
+        target = os.readlink(link)
+        if target.startswith("/") and not target.startswith("/proc"):
+            link.unlink()
+            link.symlink_to(os.path.relpath(root / target[1:], link.parent))
+    (root / "etc/hosts").write_text("127.0.0.1 localhost\n")
+    (root / "etc/passwd").write_text("root:x:0:0::/tmp:/bin/sh\n")
+    # The packages' scripts have not run, and compiling under emulation would be slow.
+    folders = (root / f"usr/lib/python{PYTHON}", root / "usr/lib/python3/dist-packages")
+    run(sys.executable, "-m", "compileall", "-q", *folders)
+
+
+def make_kernel(image: Path, page_kib: int) -> None:
+    source = image.parent / "linux-source-6.1"
+    make_once(source, lambda _: run("tar", "-xf", f"/usr/src/{source.name}.tar.xz", "-C", image.parent))
+    objects = Path(f"{image}.objects")
+    objects.mkdir(exist_ok=True)
+    options = (*KERNEL_OPTIONS, f"ARM64_{page_kib}K_PAGES")
+    (objects / "wanted").write_text("".join(f"CONFIG_{each}=y\n" for each in options))
+    make = ("make", "-s", "-C", source, f"O={objects}", "ARCH=arm64", "CROSS_COMPILE=aarch64-linux-gnu-")
+    run(*make, f"KCONFIG_ALLCONFIG={objects}/wanted", "allnoconfig")
+    run(*make, JOBS, "Image")
+    shutil.copy(objects / "arch/arm64/boot/Image", image)
+    shutil.rmtree(objects)
+
+
+def make_environment(folder: Path, release: str) -> None:
+    """A virtual environment of the emulated machine's Python."""
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--root-user-action", "ignore"]
+    pip += ["--only-binary", ":all:", "--python-version", PYTHON]
+    for glibc in range(17, 37):
+        pip += ["--platform", f"manylinux_2_{glibc}_aarch64"]
+    pip += ["--platform", "manylinux2014_aarch64"]
+    packages = folder / f"lib/python{PYTHON}/site-packages"
+    run(*pip, "--target", packages, f"torch=={release}", "numpy", "setuptools")
+    (folder / "bin").mkdir()
+    (folder / "bin/python").symlink_to("/usr/bin/python3")
+    (folder / "pyvenv.cfg").write_text("home = /usr/bin\ninclude-system-site-packages = false\n")
+
+
+def build_checkout(checkout: Path, root: Path) -> None:
+    checkout.mkdir(exist_ok=True)
+    parts = ("Makefile", "README.md", "pyproject.toml", "core", "docs", "plugin", "scripts", "tests")
+    for part in parts:
+        shutil.rmtree(checkout / part, ignore_errors=True)
+        run("cp", "-a", ROOT / part, checkout)
+    libraries = f"{root}/usr/lib/aarch64-linux-gnu:{root}/lib/aarch64-linux-gnu"
+    run(
+        *("make", "-s", JOBS, "-C", checkout, "all", "build/unit-tests"),
+        "CC=aarch64-linux-gnu-gcc",
+        f"LDFLAGS=--sysroot={root} -L{root}/usr/lib/aarch64-linux-gnu -Wl,-rpath-link,{libraries}",
+        "SANITIZE=",  # AddressSanitizer takes minutes to start under emulation
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    make_once(folder / "root", make_root)
+    for kib in PAGE_KIB:
+        make_once(folder / f"kernel-{kib}", functools.partial(make_kernel, page_kib=kib))
+    for release in TORCH_RELEASES:
+        make_once(folder / f"torch-{release}", functools.partial(make_environment, release=release))
+    build_checkout(folder / "checkout", folder / "root")
+
+
+if __name__ == "__main__":
+    main()
