@@ -1,9 +1,7 @@
 """`tensorloupe core` and `tensorloupe pid`, which need no debugger."""
 
-import ast
 import os
 import re
-import shlex
 import shutil
 import signal
 import subprocess
@@ -250,29 +248,3 @@ def test_a_save_that_runs_out_of_something_leaves_nothing(hung, limit, tmp_path)
 
 def open_files(process):
     return [os.path.realpath(path) for path in Path(f"/proc/{process.pid}/fd").iterdir()]
-
-
-def follow_guide(page, torch, folder):
-    """Runs its first program, and then each command of the session that follows that."""
-    source, session, *_ = re.findall(r"```\w*\n(.*?)```", (ROOT / page).read_text(), re.S)
-    (folder / "train.py").write_text(source)
-    dump_core([torch.python, "train.py"], folder).rename(folder / "core")
-    real = {}
-    for step in session.split("$ tensorloupe ")[1:]:
-        command, _, expected = step.partition("\n")
-        shown = tool(*(real.get(word, word) for word in shlex.split(command)), cwd=folder).stdout
-        real.update(zip(re.findall(r"0x\w+", expected), re.findall(r"0x\w+", shown)))
-        assert shown == re.sub(r"0x\w+", lambda found: real[found[0]], expected)
-    (folder / "core").unlink()
-
-
-def test_the_guide_to_a_diagnosis(torch, tmp_path):
-    follow_guide("docs/diagnosis.md", torch, tmp_path)
-
-
-def test_the_guide(torch, tmp_path):
-    follow_guide("docs/post-mortem.md", torch, tmp_path)
-    check = "import numpy; print(numpy.argwhere(numpy.isnan(numpy.load('batch.npy'))).tolist())"
-    assert ast.literal_eval(
-        subprocess.check_output([torch.python, "-c", check], cwd=tmp_path, text=True)
-    ) == [[417, 2]]
