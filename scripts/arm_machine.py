@@ -24,9 +24,9 @@ PAGE_KIB = (4, 16, 64)
 # The last that needs no CUDA, and the newest, whose code BOLT has rearranged.
 TORCH_RELEASES = ("2.10.0", "2.16.0")
 PACKAGES = (
-    *("dash", "bash", "coreutils", "mount", "util-linux", "procps", "iproute2", "libc-bin"),
+    *("dash", "bash", "coreutils", "grep", "mount", "util-linux", "procps", "iproute2", "libc-bin"),
     *("python3", "python3-dev", "python3-pytest", "python3-pytest-xdist"),
-    *("gdb", "gdbserver", "lldb-19", "python3-lldb-19", "check", "libubsan1"),
+    *("gdb", "gdbserver", "lldb-19", "python3-lldb-19", "check", "libasan8", "libubsan1"),
     *("libelf-dev", "libdwarf-dev", "libjson-c-dev", "libyaml-dev", "libarchive-dev"),
 )
 # Debian builds no kernel for pages of 64 KiB, and these few options compile in minutes.
@@ -117,7 +117,6 @@ def build_checkout(checkout: Path, root: Path) -> None:
         *("make", "-s", JOBS, "-C", checkout, "all", "build/unit-tests"),
         "CC=aarch64-linux-gnu-gcc",
         f"LDFLAGS=--sysroot={root} -L{root}/usr/lib/aarch64-linux-gnu -Wl,-rpath-link,{libraries}",
-        "SANITIZE=",  # AddressSanitizer takes minutes to start under emulation
     )
 
 

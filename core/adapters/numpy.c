@@ -93,7 +93,7 @@ struct item numpy_item(struct program *program, struct value value) {
   const struct dtype *dtype = decodable_dtype((uint32_t)descriptor.number, name);
   struct tensor *tensor =
       raw_view(program->request, dtype ? dtype : raw_dtype_unknown(program->request, name),
-               program->memory, array.data, &shape);
+               program->memory, memory_untag(program, array.data), &shape);
   if (!dtype) {
     tensor->form = FORM_OPAQUE;
     tensor->reason = arena_format(program->request->arena, "<opaque: %s elements>", name);

@@ -41,7 +41,8 @@ struct architecture {
   uint16_t elf_machine;
   const char *cross_compiler; /* the usual name of g++ for it, on other machines */
   unsigned address_bits;      /* a program's own addresses fit in so many */
-  uint64_t tag_bits; /* the processor ignores these bits of a pointer, so an allocator may set them */
+  uint64_t
+      tag_bits; /* the processor ignores these bits of a pointer, so an allocator may set them */
   /* A return address may have a signature in the bits that the kernel does not use for addresses.
    * This lists how many it may use, from the most down to a final 0. Null if nothing is signed. */
   const unsigned *signed_address_widths;
@@ -52,8 +53,8 @@ struct architecture {
   const char *const *register_names; /* as debuggers spell them */
   int stack_pointer;
   int program_counter;
-  /* The unwind tables' column for the return address. It is the link register, if a call leaves that
-   * address in one, and otherwise the program counter. */
+  /* The unwind tables' column for the return address. It is the link register, if a call leaves
+   * that address in one, and otherwise the program counter. */
   int return_column;
   int frame_pointer;
   register_set callee_saved;

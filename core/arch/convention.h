@@ -51,8 +51,8 @@ struct convention {
                          struct word_place places[PASSED_WORD_LIMIT]);
 
   /* A debugger stops at a function's name only after its first instructions. If these bytes are
-   * whole instructions that do nothing but set up a frame and move values, this notes their effect in
-   * `prologue`, which arrives as that of no instructions. Otherwise it returns false. */
+   * whole instructions that do nothing but set up a frame and move values, this notes their effect
+   * in `prologue`, which arrives as that of no instructions. Otherwise it returns false. */
   bool (*follow_prologue)(const unsigned char *code, size_t size, struct prologue *prologue);
   /* Whether the STUB_BYTES at `code` start with the jump of a stub, which passes a call
    * on to another library. */

@@ -17,10 +17,12 @@ static const struct {
   uint16_t elf_machine;
   const char *name;
 } OTHERS[] = {
-    {EM_386, "32-bit x86"},  {EM_ARM, "32-bit Arm"},
-    {EM_PPC64, "ppc64"},    {EM_PPC, "32-bit PowerPC"}, {EM_S390, "s390"},
-    {EM_RISCV, "RISC-V"},   {EM_MIPS, "MIPS"},          {MACHINE_LOONGARCH, "LoongArch"},
-    {EM_SPARCV9, "SPARC"},  {EM_CUDA, "a CUDA GPU"},    {EM_AMDGPU, "an AMD GPU"},
+    {EM_386, "32-bit x86"},    {EM_ARM, "32-bit Arm"},
+    {EM_PPC64, "ppc64"},       {EM_PPC, "32-bit PowerPC"},
+    {EM_S390, "s390"},         {EM_RISCV, "RISC-V"},
+    {EM_MIPS, "MIPS"},         {MACHINE_LOONGARCH, "LoongArch"},
+    {EM_SPARCV9, "SPARC"},     {EM_CUDA, "a CUDA GPU"},
+    {EM_AMDGPU, "an AMD GPU"},
 };
 
 const struct architecture *architecture_default(void) {

@@ -6,8 +6,8 @@
 
 #include <elf.h>
 
-/* The one that tensorloupe itself was built for, if that is supported. A program is taken to have it
- * until its core or its executable says otherwise. */
+/* The one that tensorloupe itself was built for, if that is supported. A program is taken to have
+ * it until its core or its executable says otherwise. */
 const struct architecture *architecture_default(void);
 
 /* Whether it is x86-64, which a layout that names no architecture is for. */

@@ -43,6 +43,7 @@ static void describe_far(struct result *record, const struct census *census,
 void fault_describe(struct result *record, const struct fault_question *question,
                     uint64_t pointer) {
   const struct census *census = question->census;
+  pointer = space_untag(census->program->memory, pointer);
   struct owners owners = owners_find(census, pointer);
   result_add_address(record, "pointer", pointer);
   rows_describe_owners(record, census, &owners, question->limit);
@@ -51,8 +52,17 @@ void fault_describe(struct result *record, const struct fault_question *question
     return;
   const struct far_fault *fault =
       far_fault_explain(census, question->frames, question->references, &pointer, 1);
-  if (fault)
+  if (fault) {
     describe_far(record, census, fault, false);
+    return;
+  }
+  /* An index may be so large that it reaches into the bits that the processor takes for a tag. */
+  struct array wholes = far_fault_guess_addresses(census->program, question->frames, &pointer);
+  if (wholes.count > 0)
+    fault = far_fault_explain(census, question->frames, question->references, wholes.items,
+                              wholes.count);
+  if (fault)
+    describe_far(record, census, fault, true);
 }
 
 bool fault_describe_unrecorded(struct result *record, const struct fault_question *question) {
@@ -60,7 +70,7 @@ bool fault_describe_unrecorded(struct result *record, const struct fault_questio
   int signal = frames_find_signal(census->program);
   if (question->frames->count == 0 || (signal != SIGSEGV && signal != SIGBUS))
     return false;
-  struct array addresses = far_fault_guess_addresses(census->program, question->frames);
+  struct array addresses = far_fault_guess_addresses(census->program, question->frames, NULL);
   const struct far_fault *fault = far_fault_explain(census, question->frames, question->references,
                                                     addresses.items, addresses.count);
   if (!fault)

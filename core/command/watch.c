@@ -40,7 +40,8 @@ static struct begun_call *settle(struct watch *watch, const struct watch_step *s
   struct begun_call *returned = NULL;
   for (struct begun_call **link = &watch->begun; *link;) {
     const struct call *call = (*link)->call;
-    if ((*link)->thread != step->thread || !entry_is_over(step->program, call->caller_sp, call->return_address, position->sp))
+    if ((*link)->thread != step->thread ||
+        !entry_is_over(step->program, call->caller_sp, call->return_address, position->sp))
       link = &(*link)->next;
     else if (!returned && call->caller_sp == position->sp && call->return_address == position->pc)
       returned = take_off(link);

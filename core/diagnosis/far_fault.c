@@ -16,24 +16,31 @@ enum {
   LEAST_OF_A_STRANGER = 1 << 24,
 };
 
-static bool is_refused_outright(const struct architecture *architecture, uint64_t address) {
+/* `recorded` is null if the fault has no address. */
+static bool could_have_faulted(const struct architecture *architecture, const uint64_t *recorded,
+                               uint64_t address) {
+  if (recorded)
+    return address != *recorded && ((address ^ *recorded) & ~architecture->tag_bits) == 0;
   return sign_extend(address, architecture->address_bits + 1) != (int64_t)address;
 }
 
-struct array far_fault_guess_addresses(struct program *program, const struct frames *frames) {
+struct array far_fault_guess_addresses(struct program *program, const struct frames *frames,
+                                       const uint64_t *recorded) {
   enum { LARGEST_SCALE = 8 };
   const struct architecture *architecture = program->architecture;
   struct array addresses = array_create(program->request->arena, sizeof(uint64_t));
+  if (frames->count == 0)
+    return addresses;
   const uint64_t *values = frames->items[frames_faulting_level(frames)].registers.values;
   for (int base = 0; base < architecture->register_count; base++)
-    if (is_refused_outright(architecture, values[base]))
+    if (could_have_faulted(architecture, recorded, values[base]))
       array_append(&addresses, &values[base], 1);
   for (int base = 0; base < architecture->register_count; base++) {
     for (int index = 0; index < architecture->register_count && values[base] >= NULL_LIMIT;
          index++) {
       for (uint64_t scale = 1; scale <= LARGEST_SCALE; scale *= 2) {
         uint64_t address = values[base] + values[index] * scale;
-        if (is_refused_outright(architecture, address))
+        if (could_have_faulted(architecture, recorded, address))
           array_append(&addresses, &address, 1);
       }
     }

@@ -21,9 +21,11 @@ struct far_fault {
 };
 
 /* Returns the addresses that the faulting instruction could have formed from the thread's
- * registers, and that the processor would refuse outright. A fault on such an address records none.
- * An array of uint64_t. */
-struct array far_fault_guess_addresses(struct program *program, const struct frames *frames);
+ * registers, as an array of uint64_t. A fault on an address that the processor refuses outright
+ * records none: pass null for those. Otherwise they are the others that give `*recorded` once their
+ * tag is gone. */
+struct array far_fault_guess_addresses(struct program *program, const struct frames *frames,
+                                       const uint64_t *recorded);
 
 /* Looks for an explanation of one of the addresses, first among the tensors that the frames refer
  * to. `references` may be null. Returns null if there is none. Sets no error but an interrupt. */

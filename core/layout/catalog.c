@@ -47,9 +47,10 @@ static json_object *made_whole(json_object *generated, const char *fingerprint) 
   return is_same ? built_in : generated;
 }
 
-/* A tensorloupe that knew one architecture named none, and could not read the release from another's
- * code. But the file is named after this very build, so the table is the build's. The exception is
- * one that the implied architecture's compiler has made, which then agrees with our own for that. */
+/* A tensorloupe that knew one architecture named none, and could not read the release from
+ * another's code. But the file is named after this very build, so the table is the build's. The
+ * exception is one that the implied architecture's compiler has made, which then agrees with our
+ * own for that. */
 static bool is_from_before_architectures(struct arena *arena, json_object *generated,
                                          const char *fingerprint) {
   const char *machine = strstr(fingerprint, FINGERPRINT_MACHINE);

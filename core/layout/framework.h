@@ -9,12 +9,12 @@
 struct build_identity {
   struct module *library; /* the framework's main library */
   const struct architecture *architecture;
-  const char *traits;     /* text that is the same for all builds of one release */
-  bool new_strings;       /* whether it was built with _GLIBCXX_USE_CXX11_ABI */
-  bool is_plain_c;        /* so that `new_strings` does not apply */
-  uint64_t build;         /* a hash that differs even between builds of one release */
-  uint64_t root_size;     /* the size of the schema's first type; 0 if the symbols do not say */
-  int major, minor;       /* the release; 0 if the symbols do not say */
+  const char *traits; /* text that is the same for all builds of one release */
+  bool new_strings;   /* whether it was built with _GLIBCXX_USE_CXX11_ABI */
+  bool is_plain_c;    /* so that `new_strings` does not apply */
+  uint64_t build;     /* a hash that differs even between builds of one release */
+  uint64_t root_size; /* the size of the schema's first type; 0 if the symbols do not say */
+  int major, minor;   /* the release; 0 if the symbols do not say */
 };
 
 /* Where an installation keeps what is needed to generate a table. The paths are globs. */

@@ -71,7 +71,8 @@ static bool find_image(const struct core_file *core, uint64_t dynamic, struct im
   return false;
 }
 
-static void add_mappings(const struct core_file *core, const struct image *image, const char *path, struct array *mappings) {
+static void add_mappings(const struct core_file *core, const struct image *image, const char *path,
+                         struct array *mappings) {
   Elf64_Phdr segment;
   for (size_t i = 0; get_segment(image, i, &segment); i++) {
     if (segment.p_type != PT_LOAD || segment.p_filesz == 0)

@@ -13,6 +13,7 @@ static int compare_with_range(const void *key, const void *element) {
 const struct address_range *regions_find(const struct regions *regions, uint64_t address) {
   if (regions->count == 0)
     return NULL;
+  address &= ~regions->tag_bits;
   return bsearch(&address, regions->items, regions->count, sizeof *regions->items,
                  compare_with_range);
 }

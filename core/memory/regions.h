@@ -21,6 +21,7 @@ struct regions {
   size_t count;
   uint64_t lost_bytes;  /* of the program's memory that should be among them, but is missing */
   const char *why_lost; /* the end of a sentence about those bytes: `are cut off the core` */
+  uint64_t tag_bits;    /* which regions_find ignores in an address */
 };
 
 /* The region that contains `address`, or null. */

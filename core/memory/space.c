@@ -52,6 +52,7 @@ static bool read_all(struct space *space, struct request *request, enum read_pur
 
 bool space_read(struct space *space, struct request *request, enum read_purpose purpose,
                 uint64_t address, void *buffer, size_t size) {
+  address = space_untag(space, address);
   if (request_ok(request) &&
       (size == 0 || read_all(space, request, purpose, address, buffer, size)))
     return true;
@@ -68,6 +69,7 @@ bool space_read(struct space *space, struct request *request, enum read_purpose 
 uint64_t space_read_unsigned(struct space *space, struct request *request, uint64_t address,
                              size_t size) {
   uint64_t value = 0;
+  address = space_untag(space, address);
   /* This is most of all reading, so the usual case is spared the calls. */
   if (space->is_program_memory && request_ok(request) && size > 0 &&
       address % CACHE_LINE_BYTES + sizeof value <= CACHE_LINE_BYTES) {
@@ -99,7 +101,9 @@ const char *space_read_string(struct space *space, struct request *request, uint
 
 size_t space_read_some(struct space *space, struct request *request, uint64_t address, void *buffer,
                        size_t size) {
-  return request_ok(request) ? space->operations->read(space, request, address, buffer, size) : 0;
+  if (!request_ok(request))
+    return 0;
+  return space->operations->read(space, request, space_untag(space, address), buffer, size);
 }
 
 bool space_require_writable(const struct space *space, struct request *request) {
@@ -113,6 +117,7 @@ bool space_write(struct space *space, struct request *request, uint64_t address,
   if (!space_require_writable(space, request))
     return false;
   read_cache_empty(request);
+  address = space_untag(space, address);
   if (!space->operations->write(space, request, address, bytes, size))
     return request_refuse(request, "the memory at 0x%" PRIx64 " cannot be written", address);
   return true;
@@ -123,12 +128,15 @@ bool space_is_host_memory(struct space *space, struct request *request, uint64_t
     return false;
   if (!space->operations->is_host_memory)
     return true;
-  return space->operations->is_host_memory(space, request, address);
+  return space->operations->is_host_memory(space, request, space_untag(space, address));
 }
 
 struct regions space_list_regions(struct space *space, struct request *request) {
-  if (request_ok(request) && space->operations->list_regions)
-    return space->operations->list_regions(space, request);
+  if (request_ok(request) && space->operations->list_regions) {
+    struct regions regions = space->operations->list_regions(space, request);
+    regions.tag_bits = space->tag_bits;
+    return regions;
+  }
   error_set(&request->error, ERROR_REFUSED, "%s cannot be searched", space->name);
   return (struct regions){0};
 }
@@ -145,5 +153,7 @@ const char *space_find_doubt(struct space *space, struct request *request,
                              struct address_range range) {
   if (!space_may_have_doubts(space) || range.start >= range.end)
     return NULL;
-  return space->operations->find_doubt(space, request, range);
+  uint64_t start = space_untag(space, range.start);
+  return space->operations->find_doubt(
+      space, request, (struct address_range){start, start + (range.end - range.start)});
 }

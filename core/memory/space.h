@@ -50,9 +50,16 @@ struct space {
   bool is_program_memory;
   /* Any thread may read it, and reading is fast. If not, every read is a call to the debugger. */
   bool is_direct;
+  uint64_t tag_bits; /* of an address, which its processor ignores; so does every function here */
   const char *why_read_only; /* a whole sentence; null if `write` may be tried */
   struct notes doubts;       /* about all of it; `find_doubt` gives those about a part */
 };
+
+/* Two pointers to one place may have different tags, and an address that was found by searching or
+ * that the kernel reports has none. So addresses are compared, and shown, without. */
+static inline uint64_t space_untag(const struct space *space, uint64_t pointer) {
+  return pointer & ~space->tag_bits;
+}
 
 /* Reads all of the range. On failure it sets the request's error and fills `buffer` with zeros, as
  * it also does, without touching the space, if there is an error already. */

@@ -135,8 +135,8 @@ static bool ask_host_for_frame(struct program *program, int level, const struct 
     *frame = frame_at(program, given.sp, frames_without_signature(program, given.pc));
     frame->was_interrupted = is_signal_return(program, frame_pc(program, inner)) ||
                              (inner->was_interrupted && is_inlined_into(program, inner, frame));
-    if (!frame->was_interrupted &&
-        (given.sp < frame_sp(program, inner) || !is_code_or_signal_return(program, frame_pc(program, frame))))
+    if (!frame->was_interrupted && (given.sp < frame_sp(program, inner) ||
+                                    !is_code_or_signal_return(program, frame_pc(program, frame))))
       return false;
   }
   given.function[sizeof given.function - 1] = '\0';
@@ -152,8 +152,9 @@ static enum unwound step_out(struct program *program, struct frame *frame) {
   frame->was_interrupted = is_signal_return(program, frame_pc(program, frame));
   if (!frame->was_interrupted) {
     uint64_t *pc = &frame->registers.values[program->architecture->program_counter];
-    enum unwound outcome = unwind_step(program, frames_code_around(program, instruction).unwind_index,
-                                       instruction, &frame->registers);
+    enum unwound outcome =
+        unwind_step(program, frames_code_around(program, instruction).unwind_index, instruction,
+                    &frame->registers);
     *pc = frames_without_signature(program, *pc);
     return outcome;
   }
@@ -176,7 +177,8 @@ static bool has_plausible_callers(struct program *program, struct frame frame) {
   if (!is_plausible(program, &frame))
     return false;
   for (int i = 0; i < STEPS_TO_CONFIRM && step_out(program, &frame) == UNWOUND; i++)
-    if (!is_plausible(program, &frame) || !is_code_or_signal_return(program, frame_pc(program, &frame)))
+    if (!is_plausible(program, &frame) ||
+        !is_code_or_signal_return(program, frame_pc(program, &frame)))
       return false;
   return true;
 }
@@ -217,9 +219,9 @@ static bool is_caller_in_slot(struct program *program, const struct frame *inner
                               struct frame *caller) {
   uint64_t word = memory_word(program, slot);
   if (architecture_has_link_register(program->architecture))
-    return word > slot && is_caller_with_record(program, inner,
-                                                memory_word(program, slot + sizeof slot), word,
-                                                caller);
+    return word > slot &&
+           is_caller_with_record(program, inner, memory_word(program, slot + sizeof slot), word,
+                                 caller);
   *caller = frame_at(program, slot + sizeof slot, word);
   return has_plausible_callers(program, *caller);
 }
@@ -237,8 +239,8 @@ static bool is_caller_in_registers(struct program *program, const struct frame *
   uint64_t saved_record = memory_word_or_zero(program, record);
   uint64_t saved_link = memory_word_or_zero(program, record + sizeof record);
   uint64_t link = registers->values[architecture->return_column];
-  bool is_unsaved = (registers->known & register_bit(architecture->return_column)) &&
-                    link != saved_link;
+  bool is_unsaved =
+      (registers->known & register_bit(architecture->return_column)) && link != saved_link;
   return (is_unsaved && is_caller_with_record(program, inner, link, record, caller)) ||
          is_caller_with_record(program, inner, saved_link, saved_record, caller);
 }

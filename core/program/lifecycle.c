@@ -94,7 +94,8 @@ static const char *adopt_architecture(struct program *program) {
         memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
       continue;
     struct error refusal = {0};
-    const struct architecture *architecture = architecture_require(&header, "the program", &refusal);
+    const struct architecture *architecture =
+        architecture_require(&header, "the program", &refusal);
     if (!architecture)
       return arena_format(&program->lasting, "%s", refusal.message);
     program->architecture = architecture;
@@ -145,6 +146,7 @@ void program_join_request(struct program *program, struct request *request) {
       program->core || program->why_not_at_hand ? NULL : adopt_architecture(program);
   if (refusal)
     program->memory = close_memory(program, refusal);
+  program->memory->tag_bits = program->architecture->tag_bits;
   if (!request_ok(request)) /* it was interrupted, so the next request must ask again */
     program_invalidate(program);
 }

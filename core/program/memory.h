@@ -24,6 +24,10 @@ static inline uint64_t memory_word(struct program *program, uint64_t address) {
   return memory_unsigned(program, address, sizeof(uint64_t));
 }
 
+static inline uint64_t memory_untag(const struct program *program, uint64_t pointer) {
+  return space_untag(program->memory, pointer);
+}
+
 /* For an address that may be wild. It sets no error but an interrupt. */
 uint64_t memory_word_or_zero(struct program *program, uint64_t address);
 

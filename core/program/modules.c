@@ -60,8 +60,8 @@ static uint32_t add_from_host(struct program *program, struct array *sightings) 
   return count;
 }
 
-/* The loader records what it has added to a library's addresses. The first of those is usually 0, but
- * in PyTorch's Arm builds it is 4 MiB, and other libraries may lie in between. */
+/* The loader records what it has added to a library's addresses. The first of those is usually 0,
+ * but in PyTorch's Arm builds it is 4 MiB, and other libraries may lie in between. */
 static uint64_t find_base(struct program *program, uint64_t bias, uint64_t dynamic) {
   enum { FIRST_ADDRESS_LIMIT = 8 << 20 };
   for (uint64_t first = 0; first <= FIRST_ADDRESS_LIMIT; first += LARGEST_PAGE_BYTES)

@@ -48,6 +48,6 @@ struct code_info {
  * the image cannot be read. */
 struct code_info symbols_code(struct program *program, struct module *module);
 
-/* Returns where the dynamic section is of the image that starts at `base`, or 0 if none does. Sets no
- * error but an interrupt. */
+/* Returns where the dynamic section is of the image that starts at `base`, or 0 if none does. Sets
+ * no error but an interrupt. */
 uint64_t symbols_dynamic_section_of(struct program *program, uint64_t base);

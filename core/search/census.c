@@ -50,6 +50,7 @@ void census_add(struct census *census, const struct census_entry *entries, size_
 }
 
 struct census_entry *census_find(const struct census *census, uint64_t address) {
+  address = space_untag(census->program->memory, address);
   return bsearch(&address, census->entries, census->count, sizeof *census->entries, compare_words);
 }
 

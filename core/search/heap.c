@@ -92,14 +92,14 @@ static struct heap_node *add_node(struct heap *heap, uint64_t python_object, enu
 }
 
 struct heap_node *heap_find(const struct heap *heap, uint64_t address) {
-  return address_map_get_pointer(&heap->by_address, address);
+  return address_map_get_pointer(&heap->by_address, memory_untag(heap->census->program, address));
 }
 
 struct heap_node *heap_add_native_module(struct heap *heap, uint64_t object) {
   struct heap_node *node = heap_find(heap, object);
   if (!node) {
     node = add_node(heap, 0, NODE_IS_PLAIN);
-    address_map_put_pointer(&heap->by_address, object, node);
+    address_map_put_pointer(&heap->by_address, memory_untag(heap->census->program, object), node);
   }
   return node;
 }
@@ -119,7 +119,8 @@ static struct heap_node *add_entry(struct heap *heap, const struct census_entry 
     return node;
   node = add_node(heap, entry->python_object, NODE_IS_TENSOR);
   node->tensor = entry;
-  address_map_put_pointer(&heap->by_address, entry->address, node);
+  address_map_put_pointer(&heap->by_address, memory_untag(heap->census->program, entry->address),
+                          node);
   if (!entry->is_fake)
     heap->tensor_count++;
   return node;
@@ -133,7 +134,8 @@ struct heap_node *heap_add_tensor(struct heap *heap, struct tensor_identity tens
   if (known)
     return add_entry(heap, known);
   struct census_entry *entry = ARENA_NEW(heap->nodes.arena, struct census_entry, 1);
-  *entry = (struct census_entry){.address = tensor.object, .family = tensor.family};
+  *entry = (struct census_entry){.address = memory_untag(heap->census->program, tensor.object),
+                                 .family = tensor.family};
   if (!entries_read_one(heap->census, entry))
     return NULL;
   array_append(&heap->met, entry, 1);
@@ -150,7 +152,8 @@ static const struct census_entry *find_in_census(struct heap *heap, uint64_t obj
   bool agrees = false;
   struct attempt attempt = attempt_begin(program->request);
   for (int word = 0; word < heap->census->families[entry->family]->holder_words && !agrees; word++)
-    agrees = memory_word(program, object + (uint64_t)word * sizeof object) == entry->address;
+    agrees = memory_untag(program, memory_word(program, object + (uint64_t)word * sizeof object)) ==
+             entry->address;
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && agrees ? entry : NULL;
 }
 
@@ -181,7 +184,7 @@ static struct heap_node *node_of(struct heap *heap, uint64_t object) {
     return NULL;
   enum node_role role = treatment == AS_MODULE ? NODE_IS_MODULE : NODE_IS_PLAIN;
   node = add_node(heap, object, treatment == AS_OPTIMIZER ? NODE_IS_OPTIMIZER : role);
-  address_map_put_pointer(&heap->by_address, object, node);
+  address_map_put_pointer(&heap->by_address, memory_untag(heap->census->program, object), node);
   return node;
 }
 

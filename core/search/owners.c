@@ -90,6 +90,7 @@ static void add_nearest(const struct census *census, uint64_t pointer, enum rela
 }
 
 struct owners owners_find(const struct census *census, uint64_t pointer) {
+  pointer = space_untag(census->program->memory, pointer);
   struct array owners = array_create(census->program->request->arena, sizeof(struct owner));
   add_containing(census, pointer, &owners);
   const struct census_entry *itself = census_find(census, pointer);

@@ -15,8 +15,9 @@ enum {
 
 struct prober prober_create(struct program *program, const struct regions *regions,
                             const struct object_filter *filter, struct arena *arena) {
-  uint64_t possible_bits =
-      low_bits(UINT64_MAX, program->architecture->address_bits) & ~(sizeof(uint64_t) - 1);
+  uint64_t possible_bits = (low_bits(UINT64_MAX, program->architecture->address_bits) |
+                            program->architecture->tag_bits) &
+                           ~(sizeof(uint64_t) - 1);
   return (struct prober){.memory = program->memory,
                          .regions = regions,
                          .filter = filter,

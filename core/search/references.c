@@ -123,6 +123,7 @@ static bool is_news(const struct finder *finder, const struct reference *referen
  * tensor, or says nothing that this frame has not. A shape that overruns its storage covers much
  * else, so that counts only if the word `is_in_use`. */
 static struct reference *add_reference(struct finder *finder, uint64_t word, bool is_in_use) {
+  word = memory_untag(finder->census->program, word);
   struct reference reference = {.entry = find_tensor(finder->census, word), .pointer = word};
   struct owner owner;
   if (!reference.entry) {
@@ -246,6 +247,7 @@ static bool is_new_pointer(struct handle_search *search, uint64_t word, uint64_t
 enum { AS_OBJECT = 1, AS_HOLDER = 2 };
 
 static void try_object(struct handle_search *search, uint64_t word) {
+  word = memory_untag(search->program, word);
   if (!is_new_pointer(search, word, AS_OBJECT))
     return;
   struct attempt attempt = attempt_begin(search->program->request);

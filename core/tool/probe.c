@@ -94,9 +94,10 @@ static bool is_for_the_library(const struct probing *probing, const char *object
   if (pread(file, &header, sizeof header, 0) == sizeof header &&
       architecture_require(&header, object, &(struct error){0}) == probe->architecture)
     return true;
-  return error_set(probing->error, ERROR_REFUSED,
-                   "the library is for %s, and %s does not compile for that: name one such as %s in CXX",
-                   probe->architecture->name, probe->compiler, probe->architecture->cross_compiler);
+  return error_set(
+      probing->error, ERROR_REFUSED,
+      "the library is for %s, and %s does not compile for that: name one such as %s in CXX",
+      probe->architecture->name, probe->compiler, probe->architecture->cross_compiler);
 }
 
 static bool describe_group(struct probing *probing, const char *group, json_object *table) {

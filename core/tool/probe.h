@@ -6,7 +6,7 @@
 struct probe {
   const struct schema *schema;
   const struct architecture *architecture; /* of the library, which the compiler must target */
-  const char *compiler; /* a C++ compiler's name or path */
+  const char *compiler;                    /* a C++ compiler's name or path */
   const char *include_folder;
   const char *preamble;     /* source that comes before the headers; may be null */
   const char *const *flags; /* further arguments for the compiler; ends with null */

@@ -51,16 +51,16 @@ class Machine:
             f"mount -t 9p -o {SHARING} folder {self.folder}; "
             f"exec python3 {self.checkout}/tests/programs/arm_agent.py serve {self.work}"
         )
-        options = f"console=ttyAMA0 rw root=/dev/root rootfstype=9p rootflags={SHARING}"
+        options = f"console=ttyAMA0 rw root=root rootfstype=9p rootflags={SHARING}"
         line = ["qemu-system-aarch64", "-nodefaults", "-display", "none", "-no-reboot"]
         # Arm's own algorithm for signing pointers would take most of the emulator's time.
         line += ["-machine", "virt,mte=on", "-cpu", "max,pauth-impdef=on,sve-max-vq=1"]
         line += ["-smp", "2", "-m", "6G", "-serial", f"file:{self.work}/console"]
         line += ["-kernel", self.folder / f"kernel-{self.page_kib}"]
         line += ["-append", f'{options} panic=-1 init=/bin/sh -- -c "{start}"']
-        for name, path in (("/dev/root", self.root), ("folder", self.folder)):
-            line += ["-fsdev", f"local,id={path.name},path={path},security_model=none"]
-            line += ["-device", f"virtio-9p-device,fsdev={path.name},mount_tag={name}"]
+        for name, path in (("root", self.root), ("folder", self.folder)):
+            line += ["-fsdev", f"local,id={name},path={path},security_model=none"]
+            line += ["-device", f"virtio-9p-device,fsdev={name},mount_tag={name}"]
         line += ["-device", "virtio-serial-device"]
         for number, port in enumerate((self._commands, self._compiler), 1):
             line += ["-chardev", f"pipe,id=port{number},path={port.path}"]

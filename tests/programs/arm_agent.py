@@ -41,8 +41,6 @@ def run_script(script, folder):
 def serve(work):
     path = f"{work}/bin:/usr/bin:/bin:/usr/sbin:/sbin"
     os.environ.update(PATH=path, HOME="/tmp", SHELL="/bin/sh", LANG="C.UTF-8")
-    for name in ("/proc", "/sys"):
-        os.makedirs(name, exist_ok=True)
     subprocess.run(["sh", "-ec", SETTING_UP], check=True)
     resource.setrlimit(resource.RLIMIT_CORE, (resource.RLIM_INFINITY, resource.RLIM_INFINITY))
     requests, replies = open_port(COMMANDS)

@@ -66,8 +66,7 @@ static const struct onnxruntime_release *identify(struct program *program, struc
   struct request *request = program->request;
   if (!architecture_is_implied(program->architecture)) {
     error_set(&request->error, ERROR_UNKNOWN_LAYOUT,
-              "the layouts of ONNX Runtime for %s are not known",
-              program->architecture->name);
+              "the layouts of ONNX Runtime for %s are not known", program->architecture->name);
     return NULL;
   }
   const char *number = read_stated_number(program, module);

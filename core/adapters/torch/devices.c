@@ -38,8 +38,9 @@ static void find_places(struct program *program, struct private_name *known) {
   add_places(program, code, known);
   uint64_t parts[BRANCH_LIMIT];
   const struct architecture *architecture = program->architecture;
-  size_t part_count =
-      architecture->find_far_branches ? architecture->find_far_branches(code, parts, BRANCH_LIMIT) : 0;
+  size_t part_count = architecture->find_far_branches
+                          ? architecture->find_far_branches(code, parts, BRANCH_LIMIT)
+                          : 0;
   for (size_t i = 0; i < part_count; i++) {
     unsigned char bytes[PART_BYTES];
     memory_read_constant(program, parts[i], bytes, sizeof bytes);

@@ -117,7 +117,7 @@ static void read_storage(struct program *program, uint64_t impl, struct storage_
   if (!storage->object)
     return;
   torch_require_storage(program, storage->object);
-  storage->start = torch_read(program, storage->object, F_STORAGE_DATA);
+  storage->start = memory_untag(program, torch_read(program, storage->object, F_STORAGE_DATA));
   if (storage->start)
     storage->bytes = (uint64_t)torch_storage_bytes(program, impl);
 }

@@ -199,6 +199,7 @@ static const char *python_subclass_of(const struct torch_impl *impl) {
 }
 
 static struct tensor *read_tensor(struct program *program, uint64_t address, int *budget) {
+  address = memory_untag(program, address);
   struct torch_impl impl = {.program = program,
                             .address = address,
                             .tensor = tensor_create(program->request),
@@ -260,13 +261,14 @@ bool torch_is_impl(struct program *program, uint64_t address) {
 }
 
 bool torch_is_python_object_of(struct program *program, uint64_t impl, uint64_t object) {
-  return (torch_read(program, impl, F_IMPL_PYTHON) | 1) == (object | 1); /* the low bit is a flag */
+  uint64_t own = memory_untag(program, torch_read(program, impl, F_IMPL_PYTHON));
+  return (own | 1) == (memory_untag(program, object) | 1); /* the low bit is a flag */
 }
 
 uint64_t torch_impl_at(struct program *program, uint64_t address) {
   for (uint64_t i = 0; i < PYTHON_TENSOR_WORDS; i++) {
     struct attempt attempt = attempt_begin(program->request);
-    uint64_t word = memory_word(program, address + i * sizeof word);
+    uint64_t word = memory_untag(program, memory_word(program, address + i * sizeof word));
     /* An at::Tensor has the pointer first. A later one could belong to a neighbouring object, so it
      * counts only if the TensorImpl points back. */
     bool is_held = torch_is_impl(program, word) &&

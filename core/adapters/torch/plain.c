@@ -210,12 +210,13 @@ static bool finish(const struct plain_reader *reader, struct request *request,
                    struct plain_tensor *plain) {
   if (!sort || !sort->dtype || !has_sound_numbers(reader, request, copies, sort->dtype))
     return false;
-  *plain = (struct plain_tensor){.dtype = sort->dtype,
-                                 .device = sort->device,
-                                 .count = (int64_t)of_impl(copies, F_IMPL_NUMEL),
-                                 .storage = {.object = of_impl(copies, F_IMPL_STORAGE),
-                                             .start = of_storage(copies, F_STORAGE_DATA),
-                                             .bytes = of_storage(copies, F_STORAGE_BYTES)}};
+  *plain = (struct plain_tensor){
+      .dtype = sort->dtype,
+      .device = sort->device,
+      .count = (int64_t)of_impl(copies, F_IMPL_NUMEL),
+      .storage = {.object = of_impl(copies, F_IMPL_STORAGE),
+                  .start = space_untag(reader->memory, of_storage(copies, F_STORAGE_DATA)),
+                  .bytes = of_storage(copies, F_STORAGE_BYTES)}};
   return true;
 }
 

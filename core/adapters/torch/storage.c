@@ -123,7 +123,7 @@ void torch_attach_storage(const struct torch_impl *impl, struct tensor *tensor, 
     return;
   }
   torch_require_storage(program, storage);
-  uint64_t start = torch_read(program, storage, F_STORAGE_DATA);
+  uint64_t start = memory_untag(program, torch_read(program, storage, F_STORAGE_DATA));
   int64_t available = torch_storage_bytes(program, impl->address);
   int64_t skipped = 0;
   if (offset < 0 || !checked_add_product(&skipped, offset, tensor->dtype->size))

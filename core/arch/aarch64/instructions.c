@@ -90,8 +90,7 @@ static struct instruction decode_address(uint32_t word, uint64_t address) {
   enum { BLOCK_BYTES = 4096 };
   uint64_t distance = signed_bits(word, 5, 19) * 4 + bits(word, 29, 2);
   bool is_adrp = bits(word, 31, 1);
-  uint64_t number =
-      is_adrp ? (address / BLOCK_BYTES + distance) * BLOCK_BYTES : address + distance;
+  uint64_t number = is_adrp ? (address / BLOCK_BYTES + distance) * BLOCK_BYTES : address + distance;
   return (struct instruction){
       .kind = INSTRUCTION_SET_ADDRESS, .target = register_or_zero(word, 0), .number = number};
 }
