@@ -1,5 +1,6 @@
 #include "command/fault.h"
 
+#include "diagnosis/ignored_strides.h"
 #include "search/rows.h"
 #include "tensor/shape.h"
 
@@ -40,6 +41,30 @@ static void describe_far(struct result *record, const struct census *census,
   result_add_text(far, "text", text.data);
 }
 
+static void describe_if_contiguous(struct result *record, const struct census *census,
+                                   const struct ignored_strides *found, uint64_t pointer) {
+  struct arena *arena = record->arena;
+  struct result *row = result_add_record(record, "if_contiguous");
+  const struct tensor *tensor = rows_describe_entry(row, census, found->entry);
+  int64_t strides[RANK_LIMIT] = {0};
+  tensor_element_strides(tensor, strides);
+  result_add_integers(row, "index", found->index, tensor->rank);
+  result_add_integers(row, "strides", strides, tensor->rank);
+  struct text text = text_create(arena);
+  text_format(&text, "0x%" PRIx64 " would be element %s of ", pointer,
+              shape_text(arena, tensor->rank, found->index));
+  if (result_get(row, "name"))
+    text_add(&text, result_text(row, "name"));
+  else
+    text_format(&text, "the %s%s at 0x%" PRIx64, tensor->dtype->name,
+                shape_text(arena, tensor->rank, tensor->sizes), found->entry->address);
+  text_format(&text,
+              " if that were contiguous, but its strides are %s, and its storage has %" PRIu64
+              " bytes",
+              shape_text(arena, tensor->rank, strides), found->entry->storage.bytes);
+  result_add_text(row, "text", text.data);
+}
+
 void fault_describe(struct result *record, const struct fault_question *question,
                     uint64_t pointer) {
   const struct census *census = question->census;
@@ -47,12 +72,19 @@ void fault_describe(struct result *record, const struct fault_question *question
   result_add_address(record, "pointer", pointer);
   rows_describe_owners(record, census, &owners, question->limit);
   result_add_null(record, "far");
+  result_add_null(record, "if_contiguous");
   if (owners.count > 0 && !owners.are_only_near)
     return;
   const struct far_fault *fault =
       far_fault_explain(census, question->frames, question->references, &pointer, 1);
-  if (fault)
+  if (fault) {
     describe_far(record, census, fault, false);
+    return;
+  }
+  const struct ignored_strides *found =
+      ignored_strides_find(census, question->frames, question->references, pointer);
+  if (found)
+    describe_if_contiguous(record, census, found, pointer);
 }
 
 bool fault_describe_unrecorded(struct result *record, const struct fault_question *question) {
@@ -69,5 +101,6 @@ bool fault_describe_unrecorded(struct result *record, const struct fault_questio
   result_add_flag(record, "guessed", true);
   rows_describe_owners(record, census, &(struct owners){0}, 0);
   describe_far(record, census, fault, true);
+  result_add_null(record, "if_contiguous");
   return true;
 }

@@ -11,8 +11,8 @@ struct fault_question {
   size_t limit;                              /* of rows */
 };
 
-/* Adds `pointer`, what rows_describe_owners does, and `far`, which is null unless a wild index
- * explains an address that is in no tensor. */
+/* Adds `pointer`, what rows_describe_owners does, `far` and `if_contiguous`. Those two are null
+ * unless the address is in no tensor, and a wild index or else ignored strides explain it. */
 void fault_describe(struct result *record, const struct fault_question *question, uint64_t pointer);
 
 /* For a fault that has recorded no address. Adds the same, and `guessed`, if a wild index explains

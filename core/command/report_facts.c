@@ -90,13 +90,23 @@ static int describe_operators(struct report_facts *facts, const enum frame_owner
   return level;
 }
 
-/* Leaves out the system's means of raising a signal. */
-static void describe_function(struct result *read, const struct frames *frames,
-                              const enum frame_owner *owners) {
+/* Leaves out the system's means of raising a signal, and the likes of memcpy. */
+static int first_level_outside_system(const struct frames *frames, const enum frame_owner *owners) {
   int level = frames_faulting_level(frames);
-  int wait = folding_find_wait(frames, owners);
   while (level < frames->count && owners[level] == OWNER_SYSTEM)
     level++;
+  return level;
+}
+
+static bool is_in_users_code(const struct frames *frames, const enum frame_owner *owners) {
+  int level = first_level_outside_system(frames, owners);
+  return level < frames->count && owners[level] == OWNER_USER;
+}
+
+static void describe_function(struct result *read, const struct frames *frames,
+                              const enum frame_owner *owners) {
+  int level = first_level_outside_system(frames, owners);
+  int wait = folding_find_wait(frames, owners);
   bool is_telling = level < frames->count && owners[level] != OWNER_INTERPRETER;
   result_add_text(read, "function", is_telling ? frames->items[level].function : NULL);
   result_add_text(read, "waiting_in", wait < 0 ? NULL : frames->items[wait].function);
@@ -120,6 +130,16 @@ static void add_referred(struct report_facts *facts, struct result *rows,
       for (const struct reference *each = references[level].first; each; each = each->next)
         if (!needs_name || names_label(facts->census.names, each->entry->address).name)
           add_operand(facts, rows, each->entry);
+}
+
+/* The user's own function is given a view as it is, and a pointer to its data would stand for the
+ * view's base. So the tensors that it has handles to go first. */
+static void add_handled(struct report_facts *facts, struct result *rows,
+                        const struct frame_references *references, int end_level) {
+  for (int level = 0; level < end_level; level++)
+    for (const struct reference *each = references[level].first; each; each = each->next)
+      if (!each->is_to_data)
+        add_operand(facts, rows, each->entry);
 }
 
 static void add_variables(struct report_facts *facts, struct result *rows,
@@ -166,6 +186,8 @@ static void describe_operands(struct report_facts *facts, const struct frame_ref
   } else if (result_first(facts->read, "operators") ||
              (result_get(facts->read, "function") &&
               (result_get(facts->read, "signal") || result_get(facts->read, "cpp_exception")))) {
+    if (facts->is_in_users_code)
+      add_handled(facts, rows, references, end_level);
     add_referred(facts, rows, references, end_level);
   }
 }
@@ -194,6 +216,7 @@ static void describe_thread(struct report_facts *facts) {
   whereabouts_describe(facts->read, whereabouts, facts->census.names);
   const enum frame_owner *owners = folding_find_owners(program, &whereabouts->frames);
   const struct frame_references *references = references_find(&facts->census, &whereabouts->frames);
+  facts->is_in_users_code = is_in_users_code(&whereabouts->frames, owners);
   describe_function(facts->read, &whereabouts->frames, owners);
   describe_operands(facts, references, describe_operators(facts, owners));
   describe_fault(facts, references);

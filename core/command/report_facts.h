@@ -22,6 +22,7 @@ struct report_facts {
   struct result *read;  /* all that is shown of them */
   struct census census; /* empty if there was nothing to search for */
   struct whereabouts whereabouts;
+  bool is_in_users_code;    /* the thread's function is neither a framework's nor Python's */
   struct address_map used;  /* the storages of the tensors that the thread is working on */
   struct address_map state; /* optimizers' tensors, each with the Python object of its key */
   struct array bad;         /* of struct bad_tensor: one for each storage, and no masks */

@@ -77,6 +77,13 @@ static void infer_from_index(const struct inferring *inferring, const struct res
              : arena_format(far->arena, "%s >= %" PRId64, all, result_integer(far, "size")));
 }
 
+static void infer_from_strides(const struct inferring *inferring, const struct result *row) {
+  find(inferring, "strides",
+       "Strides seem to have been ignored, which .contiguous() would mend: %s",
+       result_text(row, "text"));
+  advise(inferring, "info", expression_of_row(row));
+}
+
 static bool has_fault_in(const struct result *fault, uint64_t tensor) {
   for (const struct result *owner = fault ? result_first(fault, "tensors") : NULL; owner;
        owner = owner->next)
@@ -137,6 +144,9 @@ static void infer_from_crash(const struct inferring *inferring) {
   const struct result *fault = result_get(inferring->facts->read, "fault");
   if (fault && result_get(fault, "far"))
     infer_from_index(inferring, result_get(fault, "far"));
+  /* A framework's own kernels do follow strides. */
+  if (fault && result_get(fault, "if_contiguous") && inferring->facts->is_in_users_code)
+    infer_from_strides(inferring, result_get(fault, "if_contiguous"));
   infer_from_damage(inferring, fault);
   if (result_get(inferring->facts->read, "signal"))
     infer_from_variables(inferring);

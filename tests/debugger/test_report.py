@@ -12,6 +12,10 @@ from runs import tool, tool_json, waiting
 FAILURES = SOURCES / "failures.py"
 SCREEN_LINES = 24
 WILD_INDEX = r"0x\w+ is table\[8589934592, 0\], and ids\[29\] holds 8589934592"
+IGNORED_STRIDES = (
+    rf"would be element \[{(1 << 34) - 1}, 15\] of repeated if that were contiguous, "
+    r"but its strides are \[0, 1\], and its storage has 64 bytes"
+)
 # What each must infer, and what it must have read.
 CAUSES = {
     "custom_operator": (
@@ -21,6 +25,11 @@ CAUSES = {
     "unrecorded_address": (
         rf"which the registers form, is table\[{1 << 50}, 0\], and ids\[29\] holds {1 << 50}",
         "The fault records no address",
+    ),
+    "ignored_strides": (IGNORED_STRIDES, r"In my::last, which was given\n.*\n.*is in no tensor\n"),
+    "ignored_strides_with_no_schema": (
+        IGNORED_STRIDES,
+        rf"refer to these, in no order\n    float32\[{1 << 34}, 16\] .* repeated\n",
     ),
     "inductor_kernel": (WILD_INDEX, r"[Aa]t (<lambda>|inductor_kernel) \(failures.py:"),
     "sparse_index": ("which is damaged: .*8589934592", "adjacency  problem: "),
@@ -105,6 +114,14 @@ def test_a_crash_in_a_custom_operator_in_full(failed):
     assert "\n  ids    int64[32] cpu [" in tool("core", core, "stack").stdout
     beside = int(read["fault"]["pointer"], 16) + 64
     assert tool_json("core", core, "whose", beside)["far"] is None
+
+
+def test_ignored_strides_explain_only_what_the_shape_reaches(failed):
+    core = failed("ignored_strides")
+    answer = tool_json("core", core, "whose")
+    assert answer["if_contiguous"]["index"] == [(1 << 34) - 1, 15]
+    assert re.search(IGNORED_STRIDES, tool("core", core, "whose").stdout)
+    assert tool_json("core", core, "whose", int(answer["pointer"], 16) + 4)["if_contiguous"] is None
 
 
 def test_a_leak_is_named(torch):

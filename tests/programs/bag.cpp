@@ -30,7 +30,18 @@ at::Tensor root(at::Tensor values, std::vector<int64_t> unused) {
   return roots;
 }
 
+// It takes every tensor for contiguous.
+double last(const at::Tensor &values) {
+  return values.data_ptr<float>()[values.numel() - 1];
+}
+
+extern "C" bool last_of(const at::Tensor *values) {
+  const float *data = values->data_ptr<float>();
+  return data[values->numel() - 1] > 0 && values->dim() > 0;
+}
+
 TORCH_LIBRARY(my, library) {
+  library.def("last(Tensor values) -> float", &last);
   library.def("bag(Tensor table, Tensor ids, float scale=1.5) -> Tensor", &bag);
   library.def("root(Tensor values, int[] unused) -> Tensor", &root);
 }

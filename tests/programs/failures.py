@@ -61,6 +61,21 @@ def unrecorded_address():
     custom_operator(1 << 50)
 
 
+def ignored_strides():
+    """Nothing is mapped so far beyond the one row that there is."""
+    torch.ops.load_library(sys.argv[2])
+    row = torch.rand(1, 16)
+    repeated = row.expand(1 << 34, 16)
+    torch.ops.my.last(repeated)
+
+
+def ignored_strides_with_no_schema():
+    """As with pybind11, the dispatcher knows nothing of this call."""
+    row = torch.rand(1, 16)
+    repeated = row.expand(1 << 34, 16)
+    ctypes.CDLL(sys.argv[2]).last_of(ctypes.byref(ctypes.c_void_p(repeated._cdata)))
+
+
 def coincidence():
     """Any address that is some rows past the table is where one of so many tokens would lead."""
     table, tokens = torch.ones(4, 1024), torch.arange(1 << 16)

@@ -51,5 +51,7 @@ void form_owners(struct page *page, const struct result *result) {
                 result_integer(result, "left_out"));
   if (result_get(result, "far"))
     page_add_line(body, "%s", result_text(result_get(result, "far"), "text"));
+  if (result_get(result, "if_contiguous"))
+    page_add_line(body, "%s", result_text(result_get(result, "if_contiguous"), "text"));
   found_add_gaps(page, result);
 }

@@ -83,7 +83,7 @@ static void add_fault(struct text *body, const struct result *fault) {
   const struct result *owner = result_first(fault, "tensors");
   page_add_line(body, "  The faulting address, 0x%" PRIx64 ", is ",
                 result_address(fault, "pointer"));
-  if (!owner && !result_get(fault, "far"))
+  if (!owner && !result_get(fault, "far") && !result_get(fault, "if_contiguous"))
     owner = result_first(fault, "nearest");
   if (owner)
     owners_add_row(body, owner);
