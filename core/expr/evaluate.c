@@ -82,10 +82,8 @@ static bool subscript(const struct scope *scope, struct operand *operand, struct
   if (of_python != NOT_PYTHONS)
     return of_python == PYTHON_TAKEN && request_ok(request);
   /* After a pointer, a number between brackets keeps the meaning that it has in C. */
-  bool is_span = operand_as_span(scope, operand, &span);
-  bool may_be_key = !is_span || keyed_string_in(scope, index);
-  if (!is_span) /* so that the next two questions do not each read it */
-    operand_as_item(scope, operand);
+  bool may_be_key = !operand_as_span(scope, operand, &span) || keyed_string_in(scope, index);
+  operand_read_unless_span(scope, operand);
   const struct keyed *keyed = may_be_key ? operand_as_keyed(scope, operand) : NULL;
   if (keyed)
     return keyed_subscript(scope, keyed, index, operand);

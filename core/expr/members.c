@@ -118,35 +118,27 @@ static const char *list_members(struct program *program, const struct operand *o
   return names.data;
 }
 
-bool member_select(const struct scope *scope, const struct selection *selection,
-                   struct operand *operand) {
+/* For a name that is none of the type's own members: it is a container's method, a key, or a
+ * tensor's accessor. */
+static bool select_from_contents(const struct scope *scope, const struct selection *selection,
+                                 struct operand *operand) {
   struct program *program = scope->program;
   struct request *request = program->request;
-  if (operand->call)
-    return operator_call_select(scope, selection, operand);
-  enum python_outcome of_python = python_select(scope, selection, operand);
-  if (of_python != NOT_PYTHONS)
-    return of_python == PYTHON_TAKEN && request_ok(request);
-  if (operand_is_pointer(operand) && !operand_is_bare_address(scope, operand) &&
-      !pointer_dereference(scope, operand))
-    return false;
-  enum outcome outcome = select_data_member(scope, selection, operand);
-  if (outcome == NOT_THIS_KIND)
-    outcome = call_on_holder(scope, selection, operand);
-  if (outcome == NOT_THIS_KIND)
-    outcome = call_on_container(scope, selection, operand);
+  const struct operand original = *operand;
+  operand_read_unless_span(scope, operand);
+  enum outcome outcome = call_on_container(scope, selection, operand);
   if (outcome != NOT_THIS_KIND)
     return outcome == SELECTED;
-
   const struct keyed *keyed = operand_as_keyed(scope, operand);
-  if (keyed)
+  if (keyed) {
+    *operand = original; /* its type tells whether a member could have been meant */
     return keyed_select(scope, keyed, selection, operand);
+  }
 
-  const char *description = operand_describe(scope, operand);
-  struct operand original = *operand;
-  bool is_only_declared = operand->kind == OPERAND_VALUE &&
-                          operand->value.type->kind == TL_TYPE_STRUCT &&
-                          operand->value.type->size == 0;
+  const char *description = operand_describe(scope, &original);
+  bool is_only_declared = original.kind == OPERAND_VALUE &&
+                          original.value.type->kind == TL_TYPE_STRUCT &&
+                          original.value.type->size == 0;
   bool may_mean_member = is_only_declared && string_ends_with(selection->name, "_");
   if (!may_mean_member && can_be_tensor(scope, operand))
     return accessor_apply(scope, selection, description, operand);
@@ -164,4 +156,23 @@ bool member_select(const struct scope *scope, const struct selection *selection,
         description, selection->name, list_members(program, &original));
   return request_refuse(request, "%s has no member %s%s", description, selection->name,
                         list_members(program, &original));
+}
+
+bool member_select(const struct scope *scope, const struct selection *selection,
+                   struct operand *operand) {
+  struct request *request = scope_request(scope);
+  if (operand->call)
+    return operator_call_select(scope, selection, operand);
+  enum python_outcome of_python = python_select(scope, selection, operand);
+  if (of_python != NOT_PYTHONS)
+    return of_python == PYTHON_TAKEN && request_ok(request);
+  if (operand_is_pointer(operand) && !operand_is_bare_address(scope, operand) &&
+      !pointer_dereference(scope, operand))
+    return false;
+  enum outcome outcome = select_data_member(scope, selection, operand);
+  if (outcome == NOT_THIS_KIND)
+    outcome = call_on_holder(scope, selection, operand);
+  if (outcome != NOT_THIS_KIND)
+    return outcome == SELECTED;
+  return select_from_contents(scope, selection, operand);
 }

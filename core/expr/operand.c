@@ -86,12 +86,17 @@ bool operand_as_span(const struct scope *scope, const struct operand *operand, s
   return operand->kind == OPERAND_VALUE && value_span(scope->program, operand->value, span);
 }
 
-bool operand_is_tensor(const struct scope *scope, struct operand *operand) {
+void operand_read_unless_span(const struct scope *scope, struct operand *operand) {
   struct span span;
+  if (!operand_as_span(scope, operand, &span))
+    operand_as_item(scope, operand);
+}
+
+bool operand_is_tensor(const struct scope *scope, struct operand *operand) {
   if (operand_is_bare_address(scope, operand))
     return true;
-  return !operand_as_span(scope, operand, &span) && operand_as_item(scope, operand) &&
-         operand->item.kind == ITEM_TENSOR;
+  operand_read_unless_span(scope, operand);
+  return is_item(operand, ITEM_TENSOR);
 }
 
 bool operand_holds_tensors(const struct scope *scope, const struct operand *operand) {
@@ -164,9 +169,8 @@ bool operand_as_number(const struct scope *scope, struct operand *operand, struc
   }
   if (operand->kind == OPERAND_VALUE && read_number(scope->program, operand, number))
     return true;
-  struct span span;
-  if (operand_as_span(scope, operand, &span) || !operand_as_item(scope, operand) ||
-      !operand->item.has_number)
+  operand_read_unless_span(scope, operand);
+  if (operand->kind != OPERAND_ITEM || !operand->item.has_number)
     return false;
   *number = scalar_from_stored(operand->item.number, sizeof(int64_t));
   return true;

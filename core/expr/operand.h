@@ -69,7 +69,12 @@ bool operand_as_span(const struct scope *scope, const struct operand *operand, s
 /* Turns it into an item if an adapter knows its type, and returns whether it is one now. */
 bool operand_as_item(const struct scope *scope, struct operand *operand);
 
-/* Returns the dict, object or module that it is, points to or is the address of; or else null. */
+/* The same, except that a pointer, an array or a container keeps its C++ type. Later questions
+ * about the item read nothing again. */
+void operand_read_unless_span(const struct scope *scope, struct operand *operand);
+
+/* Returns the dict, object or module that it is, points to or is the address of; or else null. An
+ * operand that is no item yet is read for the purpose, and what was read is not kept. */
 const struct keyed *operand_as_keyed(const struct scope *scope, const struct operand *operand);
 
 /* A number of any type, or a thing that stands for one such as a c10::Scalar; but not a tensor. */
