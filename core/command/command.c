@@ -86,8 +86,8 @@ static bool require_raw_options_used(struct invocation *invocation, const char *
                         predicate);
 }
 
-static bool evaluate_only_subject(struct invocation *invocation, const struct node *expression,
-                                  struct operand *operand) {
+bool command_operand(struct invocation *invocation, const struct node *expression,
+                     struct operand *operand) {
   return evaluate_side(invocation, expression, operand) &&
          require_raw_options_used(invocation, expression->text, "is not one");
 }
@@ -103,7 +103,7 @@ const struct node *command_parse_expression(struct invocation *invocation, const
 bool command_item(struct invocation *invocation, const char *expression, struct item *item) {
   const struct node *node = command_parse_expression(invocation, expression);
   struct operand operand;
-  if (!node || !evaluate_only_subject(invocation, node, &operand) ||
+  if (!node || !command_operand(invocation, node, &operand) ||
       !operand_to_item(&invocation->scope, &operand))
     return false;
   *item = operand.item;
@@ -122,7 +122,7 @@ struct tensor *command_tensor(struct invocation *invocation, const char *express
 
 struct tensor *command_tensor_of(struct invocation *invocation, const struct node *expression) {
   struct operand operand;
-  if (!evaluate_only_subject(invocation, expression, &operand))
+  if (!command_operand(invocation, expression, &operand))
     return NULL;
   return operand_to_tensor(&invocation->scope, &operand);
 }
@@ -138,7 +138,7 @@ bool command_tensors(struct invocation *invocation, const struct node *expressio
                      struct tensors *tensors) {
   struct operand operand;
   if (is_a_side ? !evaluate_side(invocation, expression, &operand)
-                : !evaluate_only_subject(invocation, expression, &operand))
+                : !command_operand(invocation, expression, &operand))
     return false;
   *tensors = (struct tensors){.state = operand_as_state(&invocation->scope, &operand)};
   if (!tensors->state && request_ok(invocation->request))

@@ -94,7 +94,11 @@ const char *command_answer(struct invocation *invocation);
  * Each function evaluates an EXPR, with --dtype, --shape and --strides applied. If it fails, it
  * sets the request's error and returns false or null. */
 
-/* What `tensor print` would show. It is an error if those options describe nothing. */
+/* What the expression is, of whatever kind. It is an error if those options describe nothing. */
+bool command_operand(struct invocation *invocation, const struct node *expression,
+                     struct operand *operand);
+
+/* The same, as `tensor print` would show it. */
 bool command_item(struct invocation *invocation, const char *expression, struct item *item);
 
 /* The same, and it must be a tensor with a dtype and a shape. */

@@ -194,31 +194,23 @@ static bool describe_tensor_graph(struct invocation *invocation, const struct gr
   return request_ok(request);
 }
 
-/* `refusal` says why the argument is no tensor, and stands unless it is a list of nodes. */
-static bool run_on_list(struct invocation *invocation, const struct error *refusal) {
-  struct request *request = invocation->request;
-  struct item item;
-  struct attempt attempt = attempt_begin(request);
-  bool is_list =
-      command_item(invocation, invocation->arguments, &item) && graph_is_list_of_nodes(&item);
-  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) || !is_list)
-    return attempt_restore(request, refusal);
-  struct graph graph;
-  return graph_walk_list(&item.sequence, limits_of(invocation), &graph) &&
-         describe_tensor_graph(invocation, &graph);
-}
-
 static bool run(struct invocation *invocation) {
   if (command_has(invocation, OPTION(DOT)))
     invocation->form = form_graph_dot;
-  struct error refusal;
-  struct attempt attempt = attempt_begin(invocation->request);
-  const struct tensor *tensor = command_tensor(invocation, invocation->arguments);
-  if (!attempt_end_keeping(attempt, ERROR_REFUSED, &refusal) || !tensor)
-    return refusal.kind != ERROR_NONE && run_on_list(invocation, &refusal);
+  const struct node *expression = command_parse_expression(invocation, invocation->arguments);
+  struct operand operand;
+  if (!expression || !command_operand(invocation, expression, &operand) ||
+      !operand_to_item_preferring_tensor(&invocation->scope, &operand))
+    return false;
+  struct graph graph;
+  if (graph_is_list_of_nodes(&operand.item))
+    return graph_walk_list(&operand.item.sequence, limits_of(invocation), &graph) &&
+           describe_tensor_graph(invocation, &graph);
+  const struct tensor *tensor = operand_to_tensor(&invocation->scope, &operand);
+  if (!tensor)
+    return false;
   if (!tensor->computation)
     return run_on_autograd(invocation, tensor);
-  struct graph graph;
   return graph_walk_tensors(invocation->program, tensor, limits_of(invocation), &graph) &&
          describe_tensor_graph(invocation, &graph);
 }
