@@ -244,3 +244,12 @@ uint64_t raw_member(struct program *program, struct value value, const char *pat
   raw_fail_for_members(program, value.type);
   return 0;
 }
+
+struct span raw_span_between(struct request *request, struct value first, uint64_t end,
+                             const char *begin_name, const char *end_name) {
+  uint64_t bytes = end - first.address;
+  if (end < first.address || (first.type->size > 0 && bytes % first.type->size != 0))
+    error_set(&request->error, ERROR_INVALID, "%s is 0x%" PRIx64 ", and %s is 0x%" PRIx64,
+              begin_name, first.address, end_name, end);
+  return (struct span){.first = first, .bytes = bytes, .is_bounded = true};
+}

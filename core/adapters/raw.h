@@ -76,3 +76,8 @@ struct item raw_fail_for_members(struct program *program, const struct type *typ
 /* Reads the integer or pointer member at `path` (see type_find_member). If there is no such member,
  * fails as raw_fail_for_members does and returns 0. */
 uint64_t raw_member(struct program *program, struct value value, const char *path);
+
+/* The elements from `first` up to the address `end`. If no whole number of them lies there, sets an
+ * error that calls the two pointers by these names. */
+struct span raw_span_between(struct request *request, struct value first, uint64_t end,
+                             const char *begin_name, const char *end_name);

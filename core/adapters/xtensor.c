@@ -55,8 +55,9 @@ static struct span span_of(struct program *program, struct value owner, const ch
   if (!value_member(program, owner, path, &container)) {
     raw_fail_for_members(program, owner.type);
   } else if (value_member(program, container, "m_begin", &begin)) {
-    span.first = value_target(program, begin);
-    span.bytes = raw_member(program, container, "m_end") - span.first.address;
+    struct value first = value_target(program, begin);
+    uint64_t end = raw_member(program, container, "m_end");
+    span = raw_span_between(program->request, first, end, "m_begin", "m_end");
   } else {
     value_span(program, container, &span);
   }

@@ -20,14 +20,11 @@ static struct value read_pointer(struct reading *reading, const struct yaml_node
 }
 
 static struct span read_between(struct reading *reading, const struct yaml_node *node) {
-  struct value first = read_pointer(reading, description_get(node, "begin"));
-  struct value end = read_pointer(reading, description_get(node, "end"));
-  uint64_t bytes = end.address - first.address;
-  if (end.address < first.address || (first.type->size > 0 && bytes % first.type->size != 0))
-    error_set(&reading->program->request->error, ERROR_INVALID,
-              "%s is 0x%" PRIx64 ", and %s is 0x%" PRIx64, description_get(node, "begin")->text,
-              first.address, description_get(node, "end")->text, end.address);
-  return (struct span){.first = first, .bytes = bytes, .is_bounded = true};
+  const struct yaml_node *begin = description_get(node, "begin");
+  const struct yaml_node *end = description_get(node, "end");
+  struct value first = read_pointer(reading, begin);
+  uint64_t past_last = read_pointer(reading, end).address;
+  return raw_span_between(reading->program->request, first, past_last, begin->text, end->text);
 }
 
 struct span container_read_data(struct reading *reading, const struct yaml_node *node) {
