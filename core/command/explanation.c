@@ -1,6 +1,7 @@
 #include "command/explanation.h"
 
 #include "analysis/stats.h"
+#include "base/attempt.h"
 #include "diagnosis/backward.h"
 #include "diagnosis/origin.h"
 #include "render/header.h"
@@ -130,6 +131,39 @@ static void explain_by_tensor(struct explaining *explaining, const struct origin
                origin->other_bad_leaves == 1 ? "is" : "are");
 }
 
+/* Integers are always finite, and so are no witnesses. But labels that are all ignored, or a count
+ * of 0, may be the very cause. */
+static void remark_on_integers(struct explaining *explaining, uint64_t object) {
+  struct invocation *invocation = explaining->invocation;
+  const struct tensor *tensor = read_tensor(explaining, object);
+  if (tensor->reason || !tensor->dtype ||
+      (tensor_number_kind(tensor) != NUMBER_SIGNED &&
+       tensor_number_kind(tensor) != NUMBER_UNSIGNED))
+    return;
+  struct stats stats;
+  struct attempt attempt = attempt_begin(invocation->request);
+  stats_compute(invocation->request, tensor, command_means(invocation), &stats);
+  if (!attempt_end(attempt, ERRORS_OF_ANY_KIND) || stats.moments.finite == 0)
+    return;
+  const char *words = tensor_words(explaining, object);
+  if (stats.moments.min == stats.moments.max)
+    add_remark(explaining, "That node was also given %s, in which every element is %.0Lf", words,
+               stats.moments.min);
+  else
+    add_remark(explaining, "That node was also given %s, with values from %.0Lf to %.0Lf", words,
+               stats.moments.min, stats.moments.max);
+}
+
+static void remark_on_constants(struct explaining *explaining, int place) {
+  enum { TENSOR_LIMIT = 8 };
+  const struct examined_node *node = &explaining->evidence.nodes[place];
+  if (node->is_users) /* what it has saved may be its own work */
+    return;
+  for (size_t i = 0; i < node->saved_count && i < TENSOR_LIMIT; i++)
+    if (node->saved[i].is_constant)
+      remark_on_integers(explaining, node->saved[i].object);
+}
+
 static void explain_by_nodes(struct explaining *explaining, const struct origin *origin,
                              const char *label) {
   bool is_one = origin->suspects.count == 1;
@@ -139,6 +173,8 @@ static void explain_by_nodes(struct explaining *explaining, const struct origin 
            arena_format(explaining->arena, "%s %s%s", latest, is_one ? "" : "one of ", suspects));
   if (origin->tensor)
     describe_row(explaining, result_add_record(explaining->record, "first_bad"), origin->tensor);
+  if (is_one)
+    remark_on_constants(explaining, *(const int *)origin->suspects.items);
   if (!is_one && !explaining->evidence.is_released)
     add_remark(explaining, "Nothing was saved between those nodes, so which one cannot be told");
   if (origin->has_unseen_input)

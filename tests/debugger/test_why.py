@@ -65,6 +65,13 @@ def test_a_node_comes_with_its_module_and_its_last_finite_input(origins, why):
     )
 
 
+def test_the_integers_that_the_node_took_are_given(why):
+    labels, counts = why("from_labels"), why("from_counts")
+    assert nodes(labels) == ["NllLossBackward0"]
+    assert "That node was also given ignored, in which every element is -100" in labels["remarks"]
+    assert "That node was also given counts, with values from 0 to 7" in counts["remarks"]
+
+
 def test_where_nothing_was_saved_the_span_is_given(why):
     answer = why("from_span")
     assert answer["verdict"] == "span"

@@ -47,6 +47,10 @@ from_overflow = ((sound[0](inputs) + 200).exp().sin()).sum()
 from_zero = (sound[0](inputs).relu().log() + 1).sum()
 from_constant = (sound[0](inputs).tanh() + torch.full((8,), torch.nan)).tanh().sum()
 
+ignored, counts = torch.full((5,), -100), torch.tensor([0, 1, 2, 3, 4, 5, 6, 7])
+from_labels = nn.functional.cross_entropy(sound[0](inputs[0]), ignored)
+from_counts = (sound[0](inputs[0]).tanh() / counts).pow(2).sum()
+
 # The row that is never looked up does no harm.
 table = nn.Embedding(10, 4)
 table.weight.data[9] = torch.nan
