@@ -79,6 +79,7 @@ struct current_call operators_require_call(struct program *program) {
               name, name);
   else
     error_set(&request->error, ERROR_REFUSED,
-              "this thread is in no operator: \"tensor catch aten::NAME\" stops at one");
+              "this thread is in no operator: \"tensor catch aten::NAME\" stops at one, and "
+              "\"tensor stack\" shows the tensors that any other function refers to");
   return current;
 }

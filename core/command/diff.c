@@ -56,7 +56,9 @@ static bool parse_side(struct invocation *invocation, const char *text, struct s
   if (rest.kind == TOKEN_END || token_is(rest, ","))
     return true;
   if (rest.kind == TOKEN_NAME && !words_find(rest.start, ",")) /* as in `diff a b` */
-    return command_refuse_usage(invocation);
+    return request_refuse(invocation->request,
+                          "usage: tensor diff EXPR, EXPR: put a comma after %s",
+                          side->expression->text);
   return parse_refuse_token(invocation->request, invocation->arguments, rest);
 }
 

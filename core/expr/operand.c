@@ -3,6 +3,7 @@
 #include "adapters/arrays.h"
 #include "adapters/python_items.h"
 #include "adapters/raw.h"
+#include "adapters/state/values.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
 #include "python/interpreter.h"
@@ -429,5 +430,13 @@ bool operand_to_item_preferring_tensor(const struct scope *scope, struct operand
 struct tensor *operand_to_tensor(const struct scope *scope, struct operand *operand) {
   if (!operand_to_item_preferring_tensor(scope, operand))
     return NULL;
+  if (operand->python && is_item(operand, ITEM_TEXT) &&
+      state_is_held_by(python_of(scope->program), operand->python)) {
+    error_set(&scope_request(scope)->error, ERROR_REFUSED,
+              "%s is %.200s, not a tensor: name a tensor in it, or check them all with "
+              "\"tensor list --nonfinite\"",
+              operand->text, operand->item.text);
+    return NULL;
+  }
   return item_require_tensor(scope_request(scope), &operand->item, operand->text);
 }

@@ -90,6 +90,7 @@ def test_every_sort_of_argument_is_read(calling, tmp_path):
 def test_at_an_operator_and_inside_it(calling, tmp_path):
     debugger = calling.debugger
     assert "in no operator" in debugger.error("tensor args")
+    assert '"tensor stack" shows the tensors' in debugger.error("tensor args")
     assert "in no operator" in debugger.error("tensor print $op.self")
     assert "has no operator aten::addcmull" in debugger.error("tensor catch aten::addcmull")
     assert "it has Tensor, " in debugger.error("tensor catch aten::div.tensor")

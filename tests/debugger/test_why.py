@@ -143,7 +143,8 @@ def test_with_no_graph_it_says_so(origins, why):
     assert why("spoiled.2.weight")["summary"] == "It has no graph to follow: a leaf"
     assert why("loose[1:]")["verdict"] == "no_graph"
     assert "tensor catch nonfinite" in tool(*origins, "why loose").stdout
-    assert "not a tensor" in tool(*origins, "why sound", status=1).stderr
+    assert "not a tensor: name a tensor in it" in tool(*origins, "why sound", status=1).stderr
+    assert "put a comma after loose" in tool(*origins, "diff loose finite", status=1).stderr
 
 
 def test_graph_shows_what_was_saved_and_marks_what_is_bad(origins):
