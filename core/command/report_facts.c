@@ -310,9 +310,11 @@ static void describe_nonfinite(struct report_facts *facts) {
     else
       array_append(&facts->bad, &bad, 1);
   }
+  size_t with_sharers = facts->bad.count;
   keep_one_of_each(&facts->bad);
   struct result *record = result_add_record(facts->read, "nonfinite");
   result_add_unsigned(record, "count", facts->bad.count);
+  result_add_unsigned(result_details(record), "sharers", with_sharers - facts->bad.count);
   result_add_unsigned(record, "like_masks", masks);
   result_add_unsigned(record, "unchecked", unchecked);
   struct result *rows = result_add_list(record, "tensors");

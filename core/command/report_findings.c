@@ -1,5 +1,6 @@
 #include "command/report_findings.h"
 
+#include "adapters/rank.h"
 #include "base/attempt.h"
 #include "command/explanation.h"
 #include "diagnosis/evidence.h"
@@ -350,6 +351,19 @@ static void infer_from_memory(const struct inferring *inferring) {
   }
 }
 
+/* One process of a job tells little by itself. */
+static void advise_all_ranks(const struct inferring *inferring) {
+  const struct result *read = inferring->facts->read;
+  const struct program *program = inferring->facts->invocation->program;
+  const struct result *rank = result_get(read, "rank");
+  if (rank && string_equals(result_text(rank, "role"), rank_role_name(ROLE_LAUNCHER)) &&
+      program->identity.kind == TL_TARGET_PROCESS)
+    add_next(inferring, arena_format(inferring->request->arena, "tensorloupe pid $(pgrep -P %d)",
+                                     (int)program->identity.pid));
+  else if (result_get(read, "collective"))
+    add_next(inferring, "tensorloupe pid|core EVERY_RANK... report");
+}
+
 void report_findings_describe(const struct report_facts *facts) {
   struct result *result = facts->invocation->result;
   struct inferring inferring = {.facts = facts,
@@ -364,8 +378,7 @@ void report_findings_describe(const struct report_facts *facts) {
     advise(&inferring, "list --damaged", NULL);
   if (result_get(facts->read, "kernel"))
     advise(&inferring, "kernel", NULL);
-  if (result_get(facts->read, "collective"))
-    add_next(&inferring, "tensorloupe pid|core EVERY_RANK... report");
+  advise_all_ranks(&inferring);
   if (facts->whereabouts.frames.count == 0)
     return;
   bool may_hang = facts->invocation->shell_command && !result_get(facts->read, "signal");

@@ -89,6 +89,11 @@ def test_a_rank_goes_by_its_number_and_not_its_position(mismatched):
     assert groups_in(tool_json("pid", *given, "compare")) == {"model.module.0.weight": [[0], [2]]}
 
 
+def test_the_launcher_leads_to_its_ranks(mismatched):
+    advice = tool_json("pid", mismatched.launcher)["next"][0]
+    assert advice == f"tensorloupe pid $(pgrep -P {mismatched.launcher})"
+
+
 def test_no_collective_is_said_to_wait_for_a_bystander(mismatched):
     with waiting([sys.executable, "-c", "print('waiting', flush=True); input()"]) as bystander:
         text = tool("pid", *mismatched.pids, bystander.pid).stdout

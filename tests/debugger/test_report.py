@@ -124,6 +124,14 @@ def test_ignored_strides_explain_only_what_the_shape_reaches(failed):
     assert tool_json("core", core, "whose", int(answer["pointer"], 16) + 4)["if_contiguous"] is None
 
 
+def test_the_count_of_bad_tensors_adds_up_to_that_of_list(failed):
+    core = failed("nan_weight")
+    text = tool("core", core).stdout
+    own = int(re.search(r"(\d+) tensors are not finite", text)[1])
+    sharers = int(re.search(r"and (\d+) more that shares? their memory", text)[1])
+    assert own + sharers == tool_json("core", core, "list", "--nonfinite")["count"]
+
+
 def test_a_leak_is_named(torch):
     with waiting([torch.python, FAILURES, "leak"]) as process:
         read, inferred, _ = sections(tool("pid", process.pid).stdout)

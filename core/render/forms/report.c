@@ -155,8 +155,9 @@ static void add_collective(struct text *body, const struct result *collective) {
                 result_text(collective, "name"));
   if (result_get(collective, "group"))
     text_format(body, ", among ranks %s", result_text(collective, "group"));
-  if (result_integer(collective, "others") > 0)
-    text_format(body, ", and %" PRId64 " more", result_integer(collective, "others"));
+  int64_t others = result_integer(collective, "others");
+  if (others > 0)
+    text_format(body, ", with %" PRId64 " more collective%s unfinished", others, found_plural(others));
   if (!tensor)
     return;
   page_add_line(body, "    ");
@@ -184,6 +185,9 @@ static void add_read(struct page *page, const struct result *read) {
     return;
   add_rows(body, result_get(read, "damaged"), "damaged");
   add_rows(body, nonfinite, "not finite");
+  int64_t sharers = result_integer(nonfinite, "sharers");
+  if (sharers > 0)
+    page_add_line(body, "    and %" PRId64 " more that share%s their memory", sharers, sharers == 1 ? "s" : "");
   int64_t masks = result_integer(nonfinite, "like_masks");
   int64_t unchecked = result_integer(nonfinite, "unchecked");
   if (masks > 0)
