@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "tensor/gather.h"
+#include "tensor/shape.h"
 #include "tensor/views.h"
 
 #include <inttypes.h>
@@ -246,7 +247,7 @@ static void require_own_shape(struct program *program, struct value value,
     return;
   int rank;
   const int64_t *sizes = read_own_shape(program, value, &rank);
-  if (rank != view->rank || memcmp(sizes, view->sizes, (size_t)rank * sizeof *sizes) != 0)
+  if (!tensor_has_shape(view, rank, sizes))
     error_set(&program->request->error, ERROR_INVALID,
               "its shape does not follow from its slices: what it views may have been resized");
 }

@@ -5,13 +5,11 @@
 #include "command/naming.h"
 #include "result/describe.h"
 #include "tensor/elements.h"
+#include "tensor/shape.h"
 
-#include <string.h>
-
-static bool has_same_shape(const struct tensor *left, const struct tensor *right) {
+static bool is_elementwise_with(const struct tensor *left, const struct tensor *right) {
   return left->form == FORM_DENSE && right->form == FORM_DENSE && !left->reason &&
-         left->rank == right->rank &&
-         memcmp(left->sizes, right->sizes, (size_t)left->rank * sizeof *left->sizes) == 0;
+         tensor_has_shape_of(left, right);
 }
 
 /* An input that has been overwritten no longer says what it was. */
@@ -27,7 +25,7 @@ static void describe_inputs_at(struct result *record, struct program *program,
       continue;
     const struct tensor *input = given_item(program, operand->given).tensor;
     union number number;
-    if (!has_same_shape(input, output) || input->data == output->data ||
+    if (!is_elementwise_with(input, output) || input->data == output->data ||
         !elements_read_flat(request, input, position, 1, &number))
       continue;
     struct result *value = result_add_record(values, NULL);

@@ -71,11 +71,6 @@ static struct result *add_row(struct result *list, const char *key, const char *
   return row;
 }
 
-static bool have_one_shape(const struct tensor *left, const struct tensor *right) {
-  return left->rank == right->rank &&
-         memcmp(left->sizes, right->sizes, (size_t)left->rank * sizeof *left->sizes) == 0;
-}
-
 static void compare_values(struct state_diff *diff, const char *key, const struct tensor *left,
                            const struct tensor *right) {
   struct request *request = diff->invocation->request;
@@ -105,7 +100,7 @@ static void compare_pair(struct state_diff *diff, const struct state_tensor *lef
     add_row(diff->unread, key, why);
     return;
   }
-  if (have_one_shape(left, right)) {
+  if (tensor_has_shape_of(left, right)) {
     compare_values(diff, key, left, right);
     return;
   }

@@ -64,6 +64,10 @@ bool shape_broadcast(int *rank, int64_t *sizes, int other_rank, const int64_t *o
   return true;
 }
 
+bool tensor_has_shape(const struct tensor *tensor, int rank, const int64_t *sizes) {
+  return tensor->rank == rank && memcmp(tensor->sizes, sizes, (size_t)rank * sizeof *sizes) == 0;
+}
+
 const char *shape_text(struct arena *arena, int rank, const int64_t *sizes) {
   struct text text = text_create(arena);
   for (int d = 0; d < rank; d++)

@@ -1,5 +1,5 @@
-/* Rearranging and broadcasting dimensions. Nothing here reads the program's memory or sets an
- * error. */
+/* Comparing, rearranging and broadcasting dimensions. Nothing here reads the program's memory or
+ * sets an error. */
 #pragma once
 
 #include "tensor/tensor.h"
@@ -12,6 +12,13 @@ bool tensor_broadcast(struct tensor *tensor, int rank, const int64_t *sizes);
 /* Widens the shape in `*rank` and `sizes` to what it and the other shape broadcast to. Returns
  * false if they disagree, in which case `sizes` may be partly changed. */
 bool shape_broadcast(int *rank, int64_t *sizes, int other_rank, const int64_t *other_sizes);
+
+/* Whether its rank and sizes are exactly these. */
+bool tensor_has_shape(const struct tensor *tensor, int rank, const int64_t *sizes);
+
+static inline bool tensor_has_shape_of(const struct tensor *tensor, const struct tensor *other) {
+  return tensor_has_shape(tensor, other->rank, other->sizes);
+}
 
 /* Returns the shape as text, such as `[2, 3]`, in `arena`. */
 const char *shape_text(struct arena *arena, int rank, const int64_t *sizes);

@@ -1,17 +1,11 @@
 #include "adapters/torch/lazy.h"
 
 #include "adapters/torch/interned.h"
-
-#include <string.h>
+#include "tensor/shape.h"
 
 bool torch_is_deferred(const struct tensor *tensor) {
   return tensor->dtype &&
          (string_starts_with(tensor->device, "lazy") || string_starts_with(tensor->device, "xla"));
-}
-
-static bool same_shape(const struct tensor *left, const struct tensor *right) {
-  return left->rank == right->rank &&
-         memcmp(left->sizes, right->sizes, (size_t)left->rank * sizeof *left->sizes) == 0;
 }
 
 /* Takes the shape and values of `source`, and keeps its own device and history. */
@@ -29,7 +23,7 @@ static void take_contents(struct tensor *tensor, const struct tensor *source) {
 void torch_see_through_functional(struct tensor *wrapper) {
   const struct tensor *inner = wrapper->wrapper.inner;
   /* Under a wrapper, a change of shape makes a new inner tensor, and updates the wrapper. */
-  bool confirmed = same_shape(wrapper, inner);
+  bool confirmed = tensor_has_shape_of(wrapper, inner);
   take_contents(wrapper, inner);
   if (confirmed)
     wrapper->shape_is_stale = false;

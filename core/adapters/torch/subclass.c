@@ -149,8 +149,7 @@ static bool add_if_tensor(void *context, const char *name, uint64_t value) {
 }
 
 static bool has_same_shape_and_dtype(const struct tensor *left, const struct tensor *right) {
-  return left->dtype == right->dtype && left->rank == right->rank && !left->shape_is_stale &&
-         memcmp(left->sizes, right->sizes, (size_t)left->rank * sizeof *left->sizes) == 0;
+  return left->dtype == right->dtype && !left->shape_is_stale && tensor_has_shape_of(left, right);
 }
 
 void torch_read_subclass(struct torch_impl *impl) {
