@@ -60,16 +60,14 @@ static bool is_single_number(const struct scope *scope, struct operand *index) {
   struct scalar number;
   if (operand_as_number(scope, index, &number) || operand_is_arithmetic(index))
     return true;
-  return index->kind == OPERAND_ITEM && index->item.kind == ITEM_TENSOR &&
-         tensor_unwrap(index->item.tensor)->rank == 0;
+  return operand_is_item(index, ITEM_TENSOR) && tensor_unwrap(index->item.tensor)->rank == 0;
 }
 
 /* Whether PyTorch's brackets could mean something on what is not itself a tensor. */
 static bool leads_to_tensor(const struct scope *scope, struct operand *operand) {
   struct span span;
   if (!operand_as_span(scope, operand, &span))
-    return operand->kind == OPERAND_ITEM && operand->item.kind == ITEM_SEQUENCE &&
-           operand->item.sequence.dtype;
+    return operand_is_item(operand, ITEM_SEQUENCE) && operand->item.sequence.dtype;
   if (span.is_bounded)
     return array_holds_numbers(scope->program, operand->value);
   return operand_holds_tensors(scope, operand);
@@ -92,8 +90,8 @@ static bool subscript(const struct scope *scope, struct operand *operand, struct
   if (!is_single_number(scope, index) && leads_to_tensor(scope, operand))
     return index_as_tensor(scope, operand, index);
 
-  bool is_pythons = index->kind == OPERAND_SLICE || index->kind == OPERAND_TUPLE ||
-                    index->kind == OPERAND_LIST || index->kind == OPERAND_ELLIPSIS;
+  bool is_pythons = index->kind == OPERAND_SLICE || operand_is_written_list(index) ||
+                    index->kind == OPERAND_ELLIPSIS;
   if (is_pythons) {
     bool is_pointer = operand_as_span(scope, operand, &span) && !span.is_bounded;
     return request_refuse(request, "%s takes one integer between its brackets, not %s%s",
@@ -210,7 +208,7 @@ static bool evaluate_sizeof(const struct scope *scope, const struct node *node,
 static bool yields_tensor(const struct operand *operand, enum operation operation) {
   if (operand->kind == OPERAND_NUMBER)
     return operand->number.stands_for_tensor;
-  if (operand->kind != OPERAND_ITEM || operand->item.kind != ITEM_TENSOR)
+  if (!operand_is_item(operand, ITEM_TENSOR))
     return false;
   const struct tensor *tensor = tensor_unwrap(operand->item.tensor);
   return tensor->rank > 0 || tensor_number_kind(tensor) == NUMBER_BOOL ||

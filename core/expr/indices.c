@@ -11,10 +11,6 @@
 /* PyTorch takes a shorter list of lists, given by itself, for a tuple of indices. */
 enum { TUPLE_LIKE_LIMIT = 32 };
 
-static bool is_written_list(const struct operand *operand) {
-  return operand->kind == OPERAND_LIST || operand->kind == OPERAND_TUPLE;
-}
-
 static bool term_from_number(const struct scope *scope, const struct operand *operand,
                              struct scalar number, struct index_term *term) {
   /* An unsigned result that has wrapped, such as `-n`, means what it would in a call to PyTorch. A
@@ -61,7 +57,7 @@ struct nested_lists {
 
 /* The first entry at each level gives the shape that the others must have. */
 static void measure_lists(const struct operand *list, struct nested_lists *lists) {
-  while (list && is_written_list(list) && lists->rank < RANK_LIMIT) {
+  while (list && operand_is_written_list(list) && lists->rank < RANK_LIMIT) {
     lists->sizes[lists->rank++] = list->item_count;
     list = list->item_count > 0 ? &list->items[0] : NULL;
   }
@@ -69,16 +65,16 @@ static void measure_lists(const struct operand *list, struct nested_lists *lists
 
 static bool collect_numbers(const struct scope *scope, struct operand *entry, int depth,
                             struct nested_lists *lists) {
-  bool fits = is_written_list(entry)
+  bool fits = operand_is_written_list(entry)
                   ? depth < lists->rank && entry->item_count == lists->sizes[depth]
                   : depth == lists->rank;
   if (!fits)
     return request_refuse(scope_request(scope),
                           "the lists in an index must nest evenly, and %s does not", entry->text);
-  for (int i = 0; is_written_list(entry) && i < entry->item_count; i++)
+  for (int i = 0; operand_is_written_list(entry) && i < entry->item_count; i++)
     if (!collect_numbers(scope, &entry->items[i], depth + 1, lists))
       return false;
-  if (is_written_list(entry))
+  if (operand_is_written_list(entry))
     return true;
   struct index_term number;
   if (!term_from_single(scope, entry, &number))
@@ -155,7 +151,7 @@ static bool term_from(const struct scope *scope, struct operand *operand, struct
     *term = (struct index_term){.kind = TERM_ELLIPSIS};
   else if (operand->kind == OPERAND_SLICE)
     term_from_slice(scope, operand, term);
-  else if (is_written_list(operand))
+  else if (operand_is_written_list(operand))
     term_from_list(scope, operand, term);
   else if (operand_as_number(scope, operand, &number) || operand_is_arithmetic(operand))
     term_from_single(scope, operand, term);
@@ -169,7 +165,8 @@ static bool stands_for_tuple(const struct operand *index) {
     return index->kind == OPERAND_TUPLE;
   for (int i = 0; i < index->item_count && index->item_count < TUPLE_LIKE_LIMIT; i++) {
     const struct operand *entry = &index->items[i];
-    if (is_written_list(entry) || entry->kind == OPERAND_NONE || entry->kind == OPERAND_ELLIPSIS)
+    if (operand_is_written_list(entry) || entry->kind == OPERAND_NONE ||
+        entry->kind == OPERAND_ELLIPSIS)
       return true;
   }
   return false;

@@ -146,7 +146,7 @@ static bool select_from_contents(const struct scope *scope, const struct selecti
     return request_refuse(
         request, "%s has no members in the debug information: with clang, add -fstandalone-debug",
         description);
-  if (operand->kind == OPERAND_ITEM && operand->item.kind == ITEM_TEXT)
+  if (operand_is_item(operand, ITEM_TEXT))
     description = operand_describe(scope, operand);
   if (selection->is_call)
     return request_refuse(

@@ -30,10 +30,6 @@ void operand_become_item(struct operand *operand, struct item item) {
   *operand = (struct operand){.kind = OPERAND_ITEM, .text = operand->text, .item = item};
 }
 
-static bool is_item(const struct operand *operand, enum item_kind kind) {
-  return operand->kind == OPERAND_ITEM && operand->item.kind == kind;
-}
-
 /* A template's arguments can run to pages, and would bury the rest of a message. */
 static const char *brief_type_name(struct arena *arena, const char *name) {
   enum { LONGEST_IN_FULL = 100 };
@@ -48,7 +44,7 @@ const char *operand_describe(const struct scope *scope, const struct operand *op
   if (operand->kind == OPERAND_VALUE)
     return arena_format(arena, "%s, of type %.200s,", operand->text,
                         brief_type_name(arena, operand->value.type->name));
-  if (is_item(operand, ITEM_TEXT))
+  if (operand_is_item(operand, ITEM_TEXT))
     return arena_format(arena, "%s, which is %.200s,", operand->text, operand->item.text);
   return operand->text;
 }
@@ -97,7 +93,7 @@ bool operand_is_tensor(const struct scope *scope, struct operand *operand) {
   if (operand_is_bare_address(scope, operand))
     return true;
   operand_read_unless_span(scope, operand);
-  return is_item(operand, ITEM_TENSOR);
+  return operand_is_item(operand, ITEM_TENSOR);
 }
 
 bool operand_holds_tensors(const struct scope *scope, const struct operand *operand) {
@@ -206,9 +202,9 @@ bool operand_to_number(const struct scope *scope, struct operand *operand, struc
   const char *description = operand_describe(scope, operand);
   if (operand_as_number(scope, operand, number))
     return request_ok(request);
-  if (is_item(operand, ITEM_TENSOR))
+  if (operand_is_item(operand, ITEM_TENSOR))
     return read_only_element(scope, operand, number);
-  if (is_item(operand, ITEM_TEXT)) /* such as <symbolic>, which says more than its type */
+  if (operand_is_item(operand, ITEM_TEXT)) /* such as <symbolic>, which says more than its type */
     description = operand_describe(scope, operand);
   if (operand_is_arithmetic(operand))
     return request_refuse(request,
@@ -232,7 +228,7 @@ bool operand_to_integer(const struct scope *scope, struct operand *operand, int6
 /* Turns a Python list or tuple of numbers into a tensor. */
 static void python_numbers_as_item(const struct scope *scope, struct operand *operand) {
   struct tensor *tensor =
-      operand->python && !operand->means_attributes && is_item(operand, ITEM_TEXT)
+      operand->python && !operand->means_attributes && operand_is_item(operand, ITEM_TEXT)
           ? python_numbers_as_tensor(python_of(scope->program), operand->python)
           : NULL;
   if (tensor)
@@ -296,7 +292,7 @@ static int integers_of_tensor(const struct scope *scope, struct operand *operand
 int operand_to_integers(const struct scope *scope, struct operand *operand, int64_t *integers) {
   struct scalar number;
   struct span span;
-  if (operand->kind == OPERAND_LIST || operand->kind == OPERAND_TUPLE)
+  if (operand_is_written_list(operand))
     return integers_of_list(scope, operand, integers);
   python_numbers_as_item(scope, operand);
   bool is_span = operand_as_span(scope, operand, &span);
@@ -307,9 +303,9 @@ int operand_to_integers(const struct scope *scope, struct operand *operand, int6
     return -1;
   }
   if (!operand_as_number(scope, operand, &number)) {
-    if (is_item(operand, ITEM_SEQUENCE))
+    if (operand_is_item(operand, ITEM_SEQUENCE))
       return integers_of_sequence(scope, operand, integers);
-    if (is_span || is_item(operand, ITEM_TENSOR))
+    if (is_span || operand_is_item(operand, ITEM_TENSOR))
       return integers_of_tensor(scope, operand, integers);
   }
   return operand_to_integer(scope, operand, integers) ? 1 : -1;
@@ -392,7 +388,7 @@ const struct keyed *operand_as_keyed(const struct scope *scope, const struct ope
   if (!operand_as_item(scope, &read) && read.kind == OPERAND_VALUE &&
       value_follow(scope->program, &read.value))
     operand_as_item(scope, &read);
-  return is_item(&read, ITEM_KEYED) ? read.item.keyed : NULL;
+  return operand_is_item(&read, ITEM_KEYED) ? read.item.keyed : NULL;
 }
 
 bool operand_to_item(const struct scope *scope, struct operand *operand) {
@@ -422,7 +418,7 @@ bool operand_to_item_preferring_tensor(const struct scope *scope, struct operand
     return request_ok(request);
   if (!operand_to_item(scope, operand))
     return false;
-  if (is_item(operand, ITEM_SEQUENCE) && operand->item.sequence.dtype)
+  if (operand_is_item(operand, ITEM_SEQUENCE) && operand->item.sequence.dtype)
     operand_become_item(operand, item_from_tensor(sequence_as_tensor(&operand->item.sequence)));
   return true;
 }
@@ -430,7 +426,7 @@ bool operand_to_item_preferring_tensor(const struct scope *scope, struct operand
 struct tensor *operand_to_tensor(const struct scope *scope, struct operand *operand) {
   if (!operand_to_item_preferring_tensor(scope, operand))
     return NULL;
-  if (operand->python && is_item(operand, ITEM_TEXT) &&
+  if (operand->python && operand_is_item(operand, ITEM_TEXT) &&
       state_is_held_by(python_of(scope->program), operand->python)) {
     error_set(&scope_request(scope)->error, ERROR_REFUSED,
               "%s is %.200s, not a tensor: name a tensor in it, or check them all with "

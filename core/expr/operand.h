@@ -47,6 +47,15 @@ void operand_become_item(struct operand *operand, struct item item);
 /* Its text with what it is, to start a message: `one, of type int,`. */
 const char *operand_describe(const struct scope *scope, const struct operand *operand);
 
+/* Whether it has already become an item of that kind. */
+static inline bool operand_is_item(const struct operand *operand, enum item_kind kind) {
+  return operand->kind == OPERAND_ITEM && operand->item.kind == kind;
+}
+
+static inline bool operand_is_written_list(const struct operand *operand) {
+  return operand->kind == OPERAND_LIST || operand->kind == OPERAND_TUPLE;
+}
+
 bool operand_is_pointer(const struct operand *operand);
 
 /* Whether it has one of C's own types of number, even one that is too wide to calculate with. */

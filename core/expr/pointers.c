@@ -102,7 +102,7 @@ static bool take_address_of_element(const struct scope *scope, struct operand *o
 }
 
 bool pointer_take_address(const struct scope *scope, struct operand *operand) {
-  if (operand->kind == OPERAND_ITEM && operand->item.kind == ITEM_TENSOR)
+  if (operand_is_item(operand, ITEM_TENSOR))
     return take_address_of_element(scope, operand);
   if (operand->kind != OPERAND_VALUE)
     return request_refuse(scope_request(scope), "%s has no address", operand->text);

@@ -19,12 +19,8 @@ void operand_become_python(const struct scope *scope, struct operand *operand, u
   operand->python = object;
 }
 
-static bool is_tensor(const struct operand *operand) {
-  return operand->kind == OPERAND_ITEM && operand->item.kind == ITEM_TENSOR;
-}
-
 uint64_t operand_python_object(const struct scope *scope, const struct operand *operand) {
-  if (operand->python || !is_tensor(operand) || !operand->item.tensor->object)
+  if (operand->python || !operand_is_item(operand, ITEM_TENSOR) || !operand->item.tensor->object)
     return operand->python;
   struct python *python = python_of(scope->program);
   return python ? objects_python_object_of(python,
@@ -91,8 +87,9 @@ static enum python_outcome refuse_call(const struct scope *scope, const struct s
 enum python_outcome python_select(const struct scope *scope, const struct selection *selection,
                                   struct operand *operand) {
   if (selection->is_call)
-    return operand->python && !is_tensor(operand) ? refuse_call(scope, selection, operand)
-                                                  : NOT_PYTHONS;
+    return operand->python && !operand_is_item(operand, ITEM_TENSOR)
+               ? refuse_call(scope, selection, operand)
+               : NOT_PYTHONS;
   uint64_t object = operand_python_object(scope, operand);
   if (!object)
     return NOT_PYTHONS;
@@ -109,8 +106,9 @@ enum python_outcome python_select(const struct scope *scope, const struct select
   enum python_lookup outcome = models_look_up(python, object, selection->name, &value);
   if (outcome == LOOKUP_FOUND)
     return take(scope, operand, value);
-  return is_tensor(operand) ? NOT_PYTHONS
-                            : refuse_attribute(python, operand, selection->name, outcome);
+  return operand_is_item(operand, ITEM_TENSOR)
+             ? NOT_PYTHONS
+             : refuse_attribute(python, operand, selection->name, outcome);
 }
 
 /* ---- Keys */
@@ -285,7 +283,7 @@ static enum python_outcome subscript_other(const struct scope *scope, struct ope
 
 enum python_outcome python_subscript(const struct scope *scope, struct operand *operand,
                                      struct operand *index) {
-  if (!operand->python || is_tensor(operand))
+  if (!operand->python || operand_is_item(operand, ITEM_TENSOR))
     return NOT_PYTHONS;
   struct python *python = python_of(scope->program);
   uint64_t container = operand->means_attributes ? 0 : python_container_in(python, operand->python);

@@ -82,7 +82,7 @@ static void offer_members(struct offering *offering, const struct scope *scope,
   for (uint64_t i = 0; i < python_length(python, fields) && i < OFFER_LIMIT; i++)
     offer_word(offering, python_text(python, python_item_at(python, fields, i)), 0);
   python_each_attribute(python, object, offer_word, offering);
-  bool is_tensor = owner->kind == OPERAND_ITEM && owner->item.kind == ITEM_TENSOR;
+  bool is_tensor = operand_is_item(owner, ITEM_TENSOR);
   for (size_t i = 0; is_tensor && accessor_name_at(i); i++)
     offer(offering, accessor_name_at(i));
 }
