@@ -24,7 +24,7 @@ struct given given_tensor(const struct family *family, uint64_t object) {
   return (struct given){.kind = GIVEN_TENSOR, .family = family, .object = object};
 }
 
-struct given given_number(struct arena *arena, struct typed_number number) {
+static struct given given_number(struct arena *arena, struct typed_number number) {
   return (struct given){.kind = GIVEN_PLAIN,
                         .text = number_text(arena, number.kind, number.number),
                         .has_number = true,

@@ -57,7 +57,6 @@ struct given given_plain(const char *text);
 struct given given_unknown(const char *why);
 struct given given_list(const struct given *items, size_t count);
 struct given given_tensor(const struct family *family, uint64_t object);
-struct given given_number(struct arena *arena, struct typed_number number);
 
 /* Returns what an item stands for. Its tensors must be whole ones of `family`. */
 struct given given_from_item(struct request *request, const struct family *family,

@@ -104,9 +104,7 @@ bool graph_walk(struct program *program, const struct tensor *tensor, struct gra
 static const struct tensor *tensor_of(struct request *request, struct item item) {
   if (item.kind == ITEM_TENSOR)
     return item.tensor;
-  struct tensor *tensor = tensor_create(request);
-  tensor->reason = item.kind == ITEM_TEXT ? item.text : "<not a tensor>";
-  return tensor;
+  return tensor_with_reason(request, item.kind == ITEM_TEXT ? item.text : "<not a tensor>");
 }
 
 static void read_inputs(struct walk *walk, struct walked_node *node) {

@@ -22,9 +22,7 @@ static int outer_dimension(const struct tensor *matrix) {
 
 static int64_t integer_at(struct request *request, const struct tensor *matrix, int part,
                           int64_t position) {
-  union number number = {0};
-  elements_read_flat(request, matrix->parts[part].tensor, position, 1, &number);
-  return number.integer;
+  return elements_read_integer(request, matrix->parts[part].tensor, position);
 }
 
 void compressed_index_of(struct request *request, const struct tensor *matrix, int64_t position,

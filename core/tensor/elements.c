@@ -92,6 +92,12 @@ bool elements_read(struct request *request, const struct tensor *tensor, const i
   return request_ok(request);
 }
 
+int64_t elements_read_integer(struct request *request, const struct tensor *tensor,
+                              int64_t position) {
+  union number number = {0};
+  return elements_read_flat(request, tensor, position, 1, &number) ? number.integer : 0;
+}
+
 void elements_index_of(const struct tensor *tensor, int64_t position, int64_t *index) {
   for (int d = tensor->rank - 1; d >= 0; d--) {
     index[d] = position % tensor->sizes[d];

@@ -15,6 +15,11 @@ bool elements_read(struct request *request, const struct tensor *tensor, const i
 bool elements_read_flat(struct request *request, const struct tensor *tensor, int64_t first,
                         int64_t count, union number *numbers);
 
+/* Returns the element at that position of a tensor of integers. Fails as elements_read does, and
+ * then returns 0. */
+int64_t elements_read_integer(struct request *request, const struct tensor *tensor,
+                              int64_t position);
+
 /* Fills `index`, one entry for each dimension, with the index of the element at `position` in
  * row-major order. The tensor must not be empty. */
 void elements_index_of(const struct tensor *tensor, int64_t position, int64_t *index);

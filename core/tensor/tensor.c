@@ -11,6 +11,12 @@ struct tensor *tensor_create(struct request *request) {
   return ARENA_NEW(request->arena, struct tensor, 1);
 }
 
+struct tensor *tensor_with_reason(struct request *request, const char *reason) {
+  struct tensor *tensor = tensor_create(request);
+  tensor->reason = reason;
+  return tensor;
+}
+
 struct tensor *tensor_copy(struct request *request, const struct tensor *tensor) {
   struct tensor *copy = tensor_create(request);
   *copy = *tensor;

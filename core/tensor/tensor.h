@@ -126,6 +126,9 @@ struct tensor {
 /* Returns a descriptor with every field zero. */
 struct tensor *tensor_create(struct request *request);
 
+/* Returns a descriptor of what is no tensor at all, with only this reason. */
+struct tensor *tensor_with_reason(struct request *request, const char *reason);
+
 /* Returns a copy whose sizes, mappings and quantization can be changed without affecting `tensor`.
  * The two share everything else that they point to, such as suffixes, attributes and gather tables.
  */

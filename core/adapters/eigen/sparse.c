@@ -38,16 +38,10 @@ static struct tensor *read_array(const struct sparse *sparse, const char *path, 
   return request_ok(program->request) ? array : NULL;
 }
 
-static int64_t element_of(struct request *request, const struct tensor *array, int64_t position) {
-  union number number = {0};
-  elements_read_flat(request, array, position, 1, &number);
-  return number.integer;
-}
-
 /* A Map or a Ref has no capacity, and its arrays end where its last line does. */
 static void read_stored(struct sparse *sparse) {
   struct program *program = sparse->program;
-  int64_t end = element_of(program->request, sparse->parts[STARTS], sparse->line_count);
+  int64_t end = elements_read_integer(program->request, sparse->parts[STARTS], sparse->line_count);
   struct value capacity;
   if (value_member(program, sparse->value, "m_data.m_allocatedSize", &capacity) &&
       end > value_integer(program, capacity))

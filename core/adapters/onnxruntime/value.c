@@ -85,9 +85,7 @@ static bool read_live_value(struct program *program, uint64_t address, struct li
 }
 
 static struct item item_with_reason(struct program *program, const char *reason) {
-  struct tensor *tensor = tensor_create(program->request);
-  tensor->reason = reason;
-  return item_from_tensor(tensor);
+  return item_from_tensor(tensor_with_reason(program->request, reason));
 }
 
 /* For when the request has an error, which item_read will turn into the reason. */

@@ -103,17 +103,12 @@ static void attach_allocation(struct program *program, struct tensor *tensor, ui
                        (int64_t)read_field(program, holder, F_BYTES));
 }
 
-static struct tensor *without_metadata(struct program *program, const char *reason) {
-  struct tensor *tensor = tensor_create(program->request);
-  tensor->reason = reason;
-  return tensor;
-}
-
 static struct tensor *read_dense(struct program *program, uint64_t dense) {
   const struct class_info *class_info = rtti_require(program, dense, "phi::TensorBase");
   if (!class_is_a(class_info, "phi::DenseTensor"))
-    return without_metadata(
-        program, arena_format(program->request->arena, "<opaque: %s>", class_name(class_info)));
+    return tensor_with_reason(
+        program->request,
+        arena_format(program->request->arena, "<opaque: %s>", class_name(class_info)));
   struct raw_shape shape = {0};
   shape.rank = read_dims(program, dense, F_RANK, F_SIZES, shape.sizes);
   int stride_count = read_dims(program, dense, F_STRIDE_COUNT, F_STRIDES, shape.strides);
@@ -121,7 +116,7 @@ static struct tensor *read_dense(struct program *program, uint64_t dense) {
   const char *layout = read_enumerator(program, dense, F_LAYOUT, T_LAYOUT);
   uint64_t holder = read_field(program, dense, F_HOLDER);
   if (shape.rank < 0 || string_equals(dtype_name, "UNDEFINED") || !request_ok(program->request))
-    return without_metadata(program, "<undefined>");
+    return tensor_with_reason(program->request, "<undefined>");
   if (stride_count >= 0 && stride_count != shape.rank)
     error_set(&program->request->error, ERROR_INVALID, "it has %d strides for %d dimensions",
               stride_count, shape.rank);
@@ -166,7 +161,7 @@ static uint64_t read_handle_field(struct program *program, struct value handle, 
 struct item paddle_item_handle(struct program *program, struct value value) {
   uint64_t impl = value_word(program, value);
   if (!impl)
-    return item_from_tensor(without_metadata(program, "<undefined>"));
+    return item_from_tensor(tensor_with_reason(program->request, "<undefined>"));
   struct tensor *tensor = read_dense(program, impl);
   if (!has_owners(program, read_handle_field(program, value, F_OWNERS)))
     error_set(&program->request->error, ERROR_INVALID, "the tensor at 0x%" PRIx64 " has been freed",
