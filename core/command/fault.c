@@ -13,9 +13,7 @@ static const char *describe_side(struct result *far, const char *key, const stru
   struct result *row = result_add_record(far, key);
   rows_describe_entry(row, census, entry);
   result_add_integers(row, "index", index, rank);
-  const char *name = result_text(row, "name");
-  if (!name)
-    name = arena_format(far->arena, "0x%" PRIx64, entry->address);
+  const char *name = rows_expression_of(row);
   const char *element =
       arena_format(far->arena, "%s%s", name, rank > 0 ? shape_text(far->arena, rank, index) : "");
   result_add_text(row, "element", element);

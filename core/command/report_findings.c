@@ -8,6 +8,7 @@
 #include "python/strings.h"
 #include "render/forms/found.h"
 #include "search/groups.h"
+#include "search/rows.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -55,12 +56,6 @@ static void advise_catch(const struct inferring *inferring) {
                           : "tensor catch nonfinite");
 }
 
-static const char *expression_of_row(const struct result *row) {
-  if (result_get(row, "name"))
-    return result_text(row, "name");
-  return arena_format(row->arena, "0x%" PRIx64, result_address(row, "address"));
-}
-
 static const char *expression_of(const struct inferring *inferring,
                                  const struct census_entry *entry) {
   const char *name = names_label(inferring->facts->census.names, entry->address).name;
@@ -71,7 +66,7 @@ static const char *expression_of(const struct inferring *inferring,
 
 static void infer_from_index(const struct inferring *inferring, const struct result *far) {
   find(inferring, "index", "An index is out of range: %s", result_text(far, "text"));
-  const char *all = expression_of_row(result_get(far, "ids"));
+  const char *all = rows_expression_of(result_get(far, "ids"));
   advise(inferring, "find",
          result_integer(far, "value") < 0
              ? arena_format(far->arena, "%s < 0", all)
@@ -82,7 +77,7 @@ static void infer_from_strides(const struct inferring *inferring, const struct r
   find(inferring, "strides",
        "Strides seem to have been ignored, which .contiguous() would mend: %s",
        result_text(row, "text"));
-  advise(inferring, "info", expression_of_row(row));
+  advise(inferring, "info", rows_expression_of(row));
 }
 
 static bool has_fault_in(const struct result *fault, uint64_t tensor) {
@@ -95,9 +90,9 @@ static bool has_fault_in(const struct result *fault, uint64_t tensor) {
 
 static void blame_damage(const struct inferring *inferring, const struct result *row,
                          const char *link) {
-  find(inferring, "damage", "%s %s, which is damaged: %s", link, expression_of_row(row),
+  find(inferring, "damage", "%s %s, which is damaged: %s", link, rows_expression_of(row),
        result_text(row, "problem"));
-  advise(inferring, "info", expression_of_row(row));
+  advise(inferring, "info", rows_expression_of(row));
 }
 
 /* FSDP releases storage on purpose, so that is blamed only where the thread has met it. */

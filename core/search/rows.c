@@ -5,6 +5,8 @@
 #include "search/names.h"
 #include "tensor/doubts.h"
 
+#include <inttypes.h>
+
 struct tensor *rows_describe_entry(struct result *row, const struct census *census,
                                    const struct census_entry *entry) {
   struct tensor *tensor = census_read(census, entry);
@@ -85,4 +87,10 @@ void rows_describe_gaps(struct result *record, const struct census *census) {
   result_add_flag(record, "complete", !census->why_incomplete);
   result_add_text(record, "why_incomplete", census->why_incomplete);
   result_add_text(record, "why_unnamed", census->names ? census->names->why_incomplete : NULL);
+}
+
+const char *rows_expression_of(const struct result *row) {
+  if (result_get(row, "name"))
+    return result_text(row, "name");
+  return arena_format(row->arena, "0x%" PRIx64, result_address(row, "address"));
 }

@@ -17,3 +17,7 @@ void rows_describe_gaps(struct result *record, const struct census *census);
  * are no owners. */
 void rows_describe_owners(struct result *record, const struct census *census,
                           const struct owners *owners, size_t limit);
+
+/* Returns an EXPR for the tensor of a row that rows_describe_entry has filled: its name, or else
+ * its address. */
+const char *rows_expression_of(const struct result *row);

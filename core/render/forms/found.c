@@ -123,3 +123,11 @@ const char *found_exception_verb(const struct result *exception) {
     return "Last uncaught:";
   return string_equals(state, "handled") ? "Handling" : "Raising";
 }
+
+void found_add_next(struct page *page, const struct result *result) {
+  const struct result *first = result_first(result, "next");
+  if (first)
+    page_add_line(&page->ending, "Next");
+  for (const struct result *command = first; command; command = command->next)
+    page_add_line(&page->ending, "  %s", command->text);
+}

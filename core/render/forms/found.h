@@ -30,3 +30,6 @@ void found_add_python_place(struct text *text, const struct result *frame);
 
 /* Returns the words that go before a Python exception's type, such as `Handling`. */
 const char *found_exception_verb(const struct result *exception);
+
+/* Ends the page with the commands in the result's `next`, under a heading, if there are any. */
+void found_add_next(struct page *page, const struct result *result);

@@ -156,9 +156,5 @@ void form_job(struct page *page, const struct result *result) {
     add_agreement(&page->body, result);
   add_remarks(&page->ending, result);
   page_add_notes(page);
-  if (result_first(result, "next"))
-    page_add_line(&page->ending, "Next");
-  for (const struct result *command = result_first(result, "next"); command;
-       command = command->next)
-    page_add_line(&page->ending, "  %s", command->text);
+  found_add_next(page, result);
 }

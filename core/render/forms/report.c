@@ -157,7 +157,8 @@ static void add_collective(struct text *body, const struct result *collective) {
     text_format(body, ", among ranks %s", result_text(collective, "group"));
   int64_t others = result_integer(collective, "others");
   if (others > 0)
-    text_format(body, ", with %" PRId64 " more collective%s unfinished", others, found_plural(others));
+    text_format(body, ", with %" PRId64 " more collective%s unfinished", others,
+                found_plural(others));
   if (!tensor)
     return;
   page_add_line(body, "    ");
@@ -187,7 +188,8 @@ static void add_read(struct page *page, const struct result *read) {
   add_rows(body, nonfinite, "not finite");
   int64_t sharers = result_integer(nonfinite, "sharers");
   if (sharers > 0)
-    page_add_line(body, "    and %" PRId64 " more that share%s their memory", sharers, sharers == 1 ? "s" : "");
+    page_add_line(body, "    and %" PRId64 " more that share%s their memory", sharers,
+                  sharers == 1 ? "s" : "");
   int64_t masks = result_integer(nonfinite, "like_masks");
   int64_t unchecked = result_integer(nonfinite, "unchecked");
   if (masks > 0)
@@ -223,8 +225,5 @@ void form_report(struct page *page, const struct result *result) {
   found_add_gaps(page, result);
   page_add_notes(page);
   add_inferred(&page->ending, result);
-  page_add_line(&page->ending, "Next");
-  for (const struct result *command = result_first(result, "next"); command;
-       command = command->next)
-    page_add_line(&page->ending, "  %s", command->text);
+  found_add_next(page, result);
 }
