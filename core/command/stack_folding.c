@@ -97,6 +97,12 @@ bool folding_keeps(struct program *program, const struct frames *frames,
     return false;
   if (first_outside_system == level)
     return owners[level] != OWNER_SYSTEM || is_named(frame);
+  /* These templates are compiled into the user's library, and may have a function of the user's
+   * inlined. So the innermost frame of that library is kept. */
+  static const char *const BINDING[] = {"pybind11::", "c10::impl::", NULL};
+  if (owners[level] == OWNER_USER && owners[level - 1] == OWNER_USER &&
+      has_any_word(frame, BINDING))
+    return false;
   if (owners[level] == OWNER_USER)
     return is_named(frame) || module_of(program, frame) != module_of(program, frame - 1);
   return has_any_word(frame, WAITING);

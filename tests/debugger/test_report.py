@@ -112,6 +112,8 @@ def test_a_crash_in_a_custom_operator_in_full(failed):
     assert re.search(WILD_INDEX, tool("core", core, "whose").stdout)
     assert tool("core", core, "print", "$op.ids[29]").stdout == "tensor(8589934592)\n"
     assert "\n  ids    int64[32] cpu [" in tool("core", core, "stack").stdout
+    assert "c10::impl::" in tool("core", core, "stack --all").stdout
+    assert not re.search(r"c10::impl::.*\n(?!  )", tool("core", core, "stack").stdout)  # no tensors
     beside = int(read["fault"]["pointer"], 16) + 64
     assert tool_json("core", core, "whose", beside)["far"] is None
 
