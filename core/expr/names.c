@@ -48,8 +48,9 @@ static bool resolve_by_debugger(const struct scope *scope, const char *name,
   if (is_the_systems(scope->program, name) && find_in_python(scope, name, &searched))
     return false;
   /* The name is taken all the same, and must not come to mean another variable. */
-  error_set(&request->error, ERROR_REFUSED,
-            "%s is optimized out: \"tensor stack\" may still find its tensor", name);
+  error_set(
+      &request->error, ERROR_REFUSED, "%s is %s: \"tensor stack\" may still find its tensor", name,
+      string_starts_with(failure.message, "optimized out") ? failure.message : "optimized out");
   return true;
 }
 
