@@ -134,8 +134,8 @@ static void add_referred(struct report_facts *facts, struct result *rows,
 
 /* The user's own function is given a view as it is, and a pointer to its data would stand for the
  * view's base. So the tensors that it has handles to go first. */
-static void add_handled(struct report_facts *facts, struct result *rows,
-                        const struct frame_references *references, int end_level) {
+static void add_referred_by_handle(struct report_facts *facts, struct result *rows,
+                                   const struct frame_references *references, int end_level) {
   for (int level = 0; level < end_level; level++)
     for (const struct reference *each = references[level].first; each; each = each->next)
       if (!each->is_to_data)
@@ -187,7 +187,7 @@ static void describe_operands(struct report_facts *facts, const struct frame_ref
              (result_get(facts->read, "function") &&
               (result_get(facts->read, "signal") || result_get(facts->read, "cpp_exception")))) {
     if (facts->is_in_users_code)
-      add_handled(facts, rows, references, end_level);
+      add_referred_by_handle(facts, rows, references, end_level);
     add_referred(facts, rows, references, end_level);
   }
 }

@@ -27,7 +27,7 @@ static struct result *add_finding(const struct inferring *inferring, const char 
   return finding;
 }
 
-#define find(inferring, kind, ...)                                                                 \
+#define infer(inferring, kind, ...)                                                                \
   add_finding(inferring, kind, arena_format((inferring)->request->arena, __VA_ARGS__))
 
 static void add_next(const struct inferring *inferring, const char *line) {
@@ -65,7 +65,7 @@ static const char *expression_of(const struct inferring *inferring,
 /* ---- A crash */
 
 static void infer_from_index(const struct inferring *inferring, const struct result *far) {
-  find(inferring, "index", "An index is out of range: %s", result_text(far, "text"));
+  infer(inferring, "index", "An index is out of range: %s", result_text(far, "text"));
   const char *all = rows_expression_of(result_get(far, "ids"));
   advise(inferring, "find",
          result_integer(far, "value") < 0
@@ -74,9 +74,9 @@ static void infer_from_index(const struct inferring *inferring, const struct res
 }
 
 static void infer_from_strides(const struct inferring *inferring, const struct result *row) {
-  find(inferring, "strides",
-       "Strides seem to have been ignored, which .contiguous() would mend: %s",
-       result_text(row, "text"));
+  infer(inferring, "strides",
+        "Strides seem to have been ignored, which .contiguous() would mend: %s",
+        result_text(row, "text"));
   advise(inferring, "info", rows_expression_of(row));
 }
 
@@ -90,8 +90,8 @@ static bool has_fault_in(const struct result *fault, uint64_t tensor) {
 
 static void blame_damage(const struct inferring *inferring, const struct result *row,
                          const char *link) {
-  find(inferring, "damage", "%s %s, which is damaged: %s", link, rows_expression_of(row),
-       result_text(row, "problem"));
+  infer(inferring, "damage", "%s %s, which is damaged: %s", link, rows_expression_of(row),
+        result_text(row, "problem"));
   advise(inferring, "info", rows_expression_of(row));
 }
 
@@ -127,10 +127,10 @@ static void infer_from_variables(const struct inferring *inferring) {
       if (python_kind_of(python, variables.items[v].value) != PYTHON_INVALID ||
           python->lacked_memory)
         continue;
-      find(inferring, "overwritten",
-           "Memory seems to have been overwritten: the variable %s is no object now, and tensors "
-           "may be missing above",
-           string_printable(inferring->request->arena, variables.items[v].name));
+      infer(inferring, "overwritten",
+            "Memory seems to have been overwritten: the variable %s is no object now, and tensors "
+            "may be missing above",
+            string_printable(inferring->request->arena, variables.items[v].name));
       return;
     }
   }
@@ -227,17 +227,17 @@ static void infer_from_optimizer(const struct inferring *inferring) {
   const struct bad_tensor *state = first_bad(facts, PART_STATE);
   const struct bad_tensor *parameter = first_bad(facts, PART_PARAMETER);
   if (state && state->count.nan == 0 && is_half(state->entry)) {
-    find(inferring, "optimizer",
-         "The optimizer's state has overflowed float16, whose largest value is 65504: %s",
-         state_words(inferring, state));
+    infer(inferring, "optimizer",
+          "The optimizer's state has overflowed float16, whose largest value is 65504: %s",
+          state_words(inferring, state));
   } else if (parameter && is_half(parameter->entry) && find_half_state(facts)) {
-    find(inferring, "optimizer",
-         "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes "
-         "0, and so does an eps of 1e-8",
-         expression_of(inferring, parameter->entry));
+    infer(inferring, "optimizer",
+          "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes "
+          "0, and so does an eps of 1e-8",
+          expression_of(inferring, parameter->entry));
   } else if (state && !first_bad(facts, PART_GRADIENT)) {
-    find(inferring, "optimizer", "No gradient is bad now, but the optimizer's state is: %s",
-         state_words(inferring, state));
+    infer(inferring, "optimizer", "No gradient is bad now, but the optimizer's state is: %s",
+          state_words(inferring, state));
   }
 }
 
@@ -248,12 +248,12 @@ static void infer_from_names(const struct inferring *inferring, bool has_finding
   const struct bad_tensor *plain = first_bad(facts, PART_PLAIN);
   struct arena *arena = inferring->request->arena;
   if (plain && has_finding && plain->count.nan > 0 && plain->has_name)
-    find(inferring, "input", "%s has %s and no graph: if it is an input, it began there",
-         expression_of(inferring, plain->entry), nonfinite_words(arena, &plain->count));
+    infer(inferring, "input", "%s has %s and no graph: if it is an input, it began there",
+          expression_of(inferring, plain->entry), nonfinite_words(arena, &plain->count));
   if (parameter && !has_finding)
-    find(inferring, "parameter",
-         "The parameter %s has %s, which spoils whatever is computed from it",
-         expression_of(inferring, parameter->entry), nonfinite_words(arena, &parameter->count));
+    infer(inferring, "parameter",
+          "The parameter %s has %s, which spoils whatever is computed from it",
+          expression_of(inferring, parameter->entry), nonfinite_words(arena, &parameter->count));
 }
 
 static void infer_from_nonfinite(const struct inferring *inferring) {
@@ -330,18 +330,18 @@ static void infer_from_memory(const struct inferring *inferring) {
     size_t graphs = strchr(holder, '*') ? count_other_graphs(facts, &latest_first, holder) + 1 : 0;
     if (graphs < LEAST_GRAPHS)
       continue;
-    find(inferring, "leak",
-         "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep "
-         ".detach() or .item() instead",
-         holder, graphs, found_size_text(arena, (uint64_t)result_integer(group, "bytes")));
+    infer(inferring, "leak",
+          "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep "
+          ".detach() or .item() instead",
+          holder, graphs, found_size_text(arena, (uint64_t)result_integer(group, "bytes")));
     advise(inferring, "list --group holder", NULL);
     return;
   }
   if (says_out_of_memory(result_get(facts->read, "exception")) ||
       says_out_of_memory(result_get(facts->read, "cpp_exception"))) {
-    find(inferring, "memory", "Memory ran out, and the largest holder of tensors is %s, with %s",
-         result_text(largest, "name"),
-         found_size_text(arena, (uint64_t)result_integer(largest, "bytes")));
+    infer(inferring, "memory", "Memory ran out, and the largest holder of tensors is %s, with %s",
+          result_text(largest, "name"),
+          found_size_text(arena, (uint64_t)result_integer(largest, "bytes")));
     advise(inferring, "list --group holder", NULL);
   }
 }
