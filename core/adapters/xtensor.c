@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "tensor/gather.h"
+#include "tensor/shape.h"
 #include "tensor/views.h"
 
 #include <inttypes.h>
@@ -55,8 +56,9 @@ static struct span span_of(struct program *program, struct value owner, const ch
   if (!value_member(program, owner, path, &container)) {
     raw_fail_for_members(program, owner.type);
   } else if (value_member(program, container, "m_begin", &begin)) {
-    span.first = value_target(program, begin);
-    span.bytes = raw_member(program, container, "m_end") - span.first.address;
+    struct value first = value_target(program, begin);
+    uint64_t end = raw_member(program, container, "m_end");
+    span = raw_span_between(program->request, first, end, "m_begin", "m_end");
   } else {
     value_span(program, container, &span);
   }
@@ -245,7 +247,7 @@ static void require_own_shape(struct program *program, struct value value,
     return;
   int rank;
   const int64_t *sizes = read_own_shape(program, value, &rank);
-  if (rank != view->rank || memcmp(sizes, view->sizes, (size_t)rank * sizeof *sizes) != 0)
+  if (!tensor_has_shape(view, rank, sizes))
     error_set(&program->request->error, ERROR_INVALID,
               "its shape does not follow from its slices: what it views may have been resized");
 }

@@ -1,5 +1,6 @@
 #include "command/report_findings.h"
 
+#include "adapters/rank.h"
 #include "base/attempt.h"
 #include "command/explanation.h"
 #include "diagnosis/evidence.h"
@@ -7,6 +8,7 @@
 #include "python/strings.h"
 #include "render/forms/found.h"
 #include "search/groups.h"
+#include "search/rows.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,7 +27,7 @@ static struct result *add_finding(const struct inferring *inferring, const char 
   return finding;
 }
 
-#define find(inferring, kind, ...)                                                                 \
+#define infer(inferring, kind, ...)                                                                \
   add_finding(inferring, kind, arena_format((inferring)->request->arena, __VA_ARGS__))
 
 static void add_next(const struct inferring *inferring, const char *line) {
@@ -54,12 +56,6 @@ static void advise_catch(const struct inferring *inferring) {
                           : "tensor catch nonfinite");
 }
 
-static const char *expression_of_row(const struct result *row) {
-  if (result_get(row, "name"))
-    return result_text(row, "name");
-  return arena_format(row->arena, "0x%" PRIx64, result_address(row, "address"));
-}
-
 static const char *expression_of(const struct inferring *inferring,
                                  const struct census_entry *entry) {
   const char *name = names_label(inferring->facts->census.names, entry->address).name;
@@ -69,12 +65,19 @@ static const char *expression_of(const struct inferring *inferring,
 /* ---- A crash */
 
 static void infer_from_index(const struct inferring *inferring, const struct result *far) {
-  find(inferring, "index", "An index is out of range: %s", result_text(far, "text"));
-  const char *all = expression_of_row(result_get(far, "ids"));
+  infer(inferring, "index", "An index is out of range: %s", result_text(far, "text"));
+  const char *all = rows_expression_of(result_get(far, "ids"));
   advise(inferring, "find",
          result_integer(far, "value") < 0
              ? arena_format(far->arena, "%s < 0", all)
              : arena_format(far->arena, "%s >= %" PRId64, all, result_integer(far, "size")));
+}
+
+static void infer_from_strides(const struct inferring *inferring, const struct result *row) {
+  infer(inferring, "strides",
+        "Strides seem to have been ignored, which .contiguous() would mend: %s",
+        result_text(row, "text"));
+  advise(inferring, "info", rows_expression_of(row));
 }
 
 static bool has_fault_in(const struct result *fault, uint64_t tensor) {
@@ -87,9 +90,9 @@ static bool has_fault_in(const struct result *fault, uint64_t tensor) {
 
 static void blame_damage(const struct inferring *inferring, const struct result *row,
                          const char *link) {
-  find(inferring, "damage", "%s %s, which is damaged: %s", link, expression_of_row(row),
-       result_text(row, "problem"));
-  advise(inferring, "info", expression_of_row(row));
+  infer(inferring, "damage", "%s %s, which is damaged: %s", link, rows_expression_of(row),
+        result_text(row, "problem"));
+  advise(inferring, "info", rows_expression_of(row));
 }
 
 /* FSDP releases storage on purpose, so that is blamed only where the thread has met it. */
@@ -124,10 +127,10 @@ static void infer_from_variables(const struct inferring *inferring) {
       if (python_kind_of(python, variables.items[v].value) != PYTHON_INVALID ||
           python->lacked_memory)
         continue;
-      find(inferring, "overwritten",
-           "Memory seems to have been overwritten: the variable %s is no object now, and tensors "
-           "may be missing above",
-           string_printable(inferring->request->arena, variables.items[v].name));
+      infer(inferring, "overwritten",
+            "Memory seems to have been overwritten: the variable %s is no object now, and tensors "
+            "may be missing above",
+            string_printable(inferring->request->arena, variables.items[v].name));
       return;
     }
   }
@@ -137,6 +140,9 @@ static void infer_from_crash(const struct inferring *inferring) {
   const struct result *fault = result_get(inferring->facts->read, "fault");
   if (fault && result_get(fault, "far"))
     infer_from_index(inferring, result_get(fault, "far"));
+  /* A framework's own kernels do follow strides. */
+  if (fault && result_get(fault, "if_contiguous") && inferring->facts->is_in_users_code)
+    infer_from_strides(inferring, result_get(fault, "if_contiguous"));
   infer_from_damage(inferring, fault);
   if (result_get(inferring->facts->read, "signal"))
     infer_from_variables(inferring);
@@ -221,17 +227,17 @@ static void infer_from_optimizer(const struct inferring *inferring) {
   const struct bad_tensor *state = first_bad(facts, PART_STATE);
   const struct bad_tensor *parameter = first_bad(facts, PART_PARAMETER);
   if (state && state->count.nan == 0 && is_half(state->entry)) {
-    find(inferring, "optimizer",
-         "The optimizer's state has overflowed float16, whose largest value is 65504: %s",
-         state_words(inferring, state));
+    infer(inferring, "optimizer",
+          "The optimizer's state has overflowed float16, whose largest value is 65504: %s",
+          state_words(inferring, state));
   } else if (parameter && is_half(parameter->entry) && find_half_state(facts)) {
-    find(inferring, "optimizer",
-         "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes "
-         "0, and so does an eps of 1e-8",
-         expression_of(inferring, parameter->entry));
+    infer(inferring, "optimizer",
+          "The optimizer steps %s in float16, where a squared gradient easily overflows or becomes "
+          "0, and so does an eps of 1e-8",
+          expression_of(inferring, parameter->entry));
   } else if (state && !first_bad(facts, PART_GRADIENT)) {
-    find(inferring, "optimizer", "No gradient is bad now, but the optimizer's state is: %s",
-         state_words(inferring, state));
+    infer(inferring, "optimizer", "No gradient is bad now, but the optimizer's state is: %s",
+          state_words(inferring, state));
   }
 }
 
@@ -242,12 +248,12 @@ static void infer_from_names(const struct inferring *inferring, bool has_finding
   const struct bad_tensor *plain = first_bad(facts, PART_PLAIN);
   struct arena *arena = inferring->request->arena;
   if (plain && has_finding && plain->count.nan > 0 && plain->has_name)
-    find(inferring, "input", "%s has %s and no graph: if it is an input, it began there",
-         expression_of(inferring, plain->entry), nonfinite_words(arena, &plain->count));
+    infer(inferring, "input", "%s has %s and no graph: if it is an input, it began there",
+          expression_of(inferring, plain->entry), nonfinite_words(arena, &plain->count));
   if (parameter && !has_finding)
-    find(inferring, "parameter",
-         "The parameter %s has %s, which spoils whatever is computed from it",
-         expression_of(inferring, parameter->entry), nonfinite_words(arena, &parameter->count));
+    infer(inferring, "parameter",
+          "The parameter %s has %s, which spoils whatever is computed from it",
+          expression_of(inferring, parameter->entry), nonfinite_words(arena, &parameter->count));
 }
 
 static void infer_from_nonfinite(const struct inferring *inferring) {
@@ -324,20 +330,33 @@ static void infer_from_memory(const struct inferring *inferring) {
     size_t graphs = strchr(holder, '*') ? count_other_graphs(facts, &latest_first, holder) + 1 : 0;
     if (graphs < LEAST_GRAPHS)
       continue;
-    find(inferring, "leak",
-         "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep "
-         ".detach() or .item() instead",
-         holder, graphs, found_size_text(arena, (uint64_t)result_integer(group, "bytes")));
+    infer(inferring, "leak",
+          "This looks like a leak: %s keeps at least %zu separate autograd graphs, and %s; keep "
+          ".detach() or .item() instead",
+          holder, graphs, found_size_text(arena, (uint64_t)result_integer(group, "bytes")));
     advise(inferring, "list --group holder", NULL);
     return;
   }
   if (says_out_of_memory(result_get(facts->read, "exception")) ||
       says_out_of_memory(result_get(facts->read, "cpp_exception"))) {
-    find(inferring, "memory", "Memory ran out, and the largest holder of tensors is %s, with %s",
-         result_text(largest, "name"),
-         found_size_text(arena, (uint64_t)result_integer(largest, "bytes")));
+    infer(inferring, "memory", "Memory ran out, and the largest holder of tensors is %s, with %s",
+          result_text(largest, "name"),
+          found_size_text(arena, (uint64_t)result_integer(largest, "bytes")));
     advise(inferring, "list --group holder", NULL);
   }
+}
+
+/* One process of a job tells little by itself. */
+static void advise_all_ranks(const struct inferring *inferring) {
+  const struct result *read = inferring->facts->read;
+  const struct program *program = inferring->facts->invocation->program;
+  const struct result *rank = result_get(read, "rank");
+  if (rank && string_equals(result_text(rank, "role"), rank_role_name(ROLE_LAUNCHER)) &&
+      program->identity.kind == TL_TARGET_PROCESS)
+    add_next(inferring, arena_format(inferring->request->arena, "tensorloupe pid $(pgrep -P %d)",
+                                     (int)program->identity.pid));
+  else if (result_get(read, "collective"))
+    add_next(inferring, "tensorloupe pid|core EVERY_RANK... report");
 }
 
 void report_findings_describe(const struct report_facts *facts) {
@@ -354,8 +373,7 @@ void report_findings_describe(const struct report_facts *facts) {
     advise(&inferring, "list --damaged", NULL);
   if (result_get(facts->read, "kernel"))
     advise(&inferring, "kernel", NULL);
-  if (result_get(facts->read, "collective"))
-    add_next(&inferring, "tensorloupe pid|core EVERY_RANK... report");
+  advise_all_ranks(&inferring);
   if (facts->whereabouts.frames.count == 0)
     return;
   bool may_hang = facts->invocation->shell_command && !result_get(facts->read, "signal");

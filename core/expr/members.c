@@ -118,10 +118,49 @@ static const char *list_members(struct program *program, const struct operand *o
   return names.data;
 }
 
-bool member_select(const struct scope *scope, const struct selection *selection,
-                   struct operand *operand) {
+/* For a name that is none of the type's own members: it is a container's method, a key, or a
+ * tensor's accessor. */
+static bool select_from_contents(const struct scope *scope, const struct selection *selection,
+                                 struct operand *operand) {
   struct program *program = scope->program;
   struct request *request = program->request;
+  const struct operand original = *operand;
+  operand_read_unless_span(scope, operand);
+  enum outcome outcome = call_on_container(scope, selection, operand);
+  if (outcome != NOT_THIS_KIND)
+    return outcome == SELECTED;
+  const struct keyed *keyed = operand_as_keyed(scope, operand);
+  if (keyed) {
+    *operand = original; /* its type tells whether a member could have been meant */
+    return keyed_select(scope, keyed, selection, operand);
+  }
+
+  const char *description = operand_describe(scope, &original);
+  bool is_only_declared = original.kind == OPERAND_VALUE &&
+                          original.value.type->kind == TL_TYPE_STRUCT &&
+                          original.value.type->size == 0;
+  bool may_mean_member = is_only_declared && string_ends_with(selection->name, "_");
+  if (!may_mean_member && can_be_tensor(scope, operand))
+    return accessor_apply(scope, selection, description, operand);
+  if (is_only_declared)
+    return request_refuse(
+        request, "%s has no members in the debug information: with clang, add -fstandalone-debug",
+        description);
+  if (operand_is_item(operand, ITEM_TEXT))
+    description = operand_describe(scope, operand);
+  if (selection->is_call)
+    return request_refuse(
+        request,
+        "%s is not a tensor, so %s() would run code in the program: name a member "
+        "instead%s",
+        description, selection->name, list_members(program, &original));
+  return request_refuse(request, "%s has no member %s%s", description, selection->name,
+                        list_members(program, &original));
+}
+
+bool member_select(const struct scope *scope, const struct selection *selection,
+                   struct operand *operand) {
+  struct request *request = scope_request(scope);
   if (operand->call)
     return operator_call_select(scope, selection, operand);
   enum python_outcome of_python = python_select(scope, selection, operand);
@@ -133,35 +172,7 @@ bool member_select(const struct scope *scope, const struct selection *selection,
   enum outcome outcome = select_data_member(scope, selection, operand);
   if (outcome == NOT_THIS_KIND)
     outcome = call_on_holder(scope, selection, operand);
-  if (outcome == NOT_THIS_KIND)
-    outcome = call_on_container(scope, selection, operand);
   if (outcome != NOT_THIS_KIND)
     return outcome == SELECTED;
-
-  const struct keyed *keyed = operand_as_keyed(scope, operand);
-  if (keyed)
-    return keyed_select(scope, keyed, selection, operand);
-
-  const char *description = operand_describe(scope, operand);
-  struct operand original = *operand;
-  bool is_only_declared = operand->kind == OPERAND_VALUE &&
-                          operand->value.type->kind == TL_TYPE_STRUCT &&
-                          operand->value.type->size == 0;
-  bool may_mean_member = is_only_declared && string_ends_with(selection->name, "_");
-  if (!may_mean_member && can_be_tensor(scope, operand))
-    return accessor_apply(scope, selection, description, operand);
-  if (is_only_declared)
-    return request_refuse(
-        request, "%s has no members in the debug information: with clang, add -fstandalone-debug",
-        description);
-  if (operand->kind == OPERAND_ITEM && operand->item.kind == ITEM_TEXT)
-    description = operand_describe(scope, operand);
-  if (selection->is_call)
-    return request_refuse(
-        request,
-        "%s is not a tensor, so %s() would run code in the program: name a member "
-        "instead%s",
-        description, selection->name, list_members(program, &original));
-  return request_refuse(request, "%s has no member %s%s", description, selection->name,
-                        list_members(program, &original));
+  return select_from_contents(scope, selection, operand);
 }

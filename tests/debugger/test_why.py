@@ -65,6 +65,13 @@ def test_a_node_comes_with_its_module_and_its_last_finite_input(origins, why):
     )
 
 
+def test_the_integers_that_the_node_took_are_given(why):
+    labels, counts = why("from_labels"), why("from_counts")
+    assert nodes(labels) == ["NllLossBackward0"]
+    assert "That node was also given ignored, in which every element is -100" in labels["remarks"]
+    assert "That node was also given counts, with values from 0 to 7" in counts["remarks"]
+
+
 def test_where_nothing_was_saved_the_span_is_given(why):
     answer = why("from_span")
     assert answer["verdict"] == "span"
@@ -136,7 +143,8 @@ def test_with_no_graph_it_says_so(origins, why):
     assert why("spoiled.2.weight")["summary"] == "It has no graph to follow: a leaf"
     assert why("loose[1:]")["verdict"] == "no_graph"
     assert "tensor catch nonfinite" in tool(*origins, "why loose").stdout
-    assert "not a tensor" in tool(*origins, "why sound", status=1).stderr
+    assert "not a tensor: name a tensor in it" in tool(*origins, "why sound", status=1).stderr
+    assert "put a comma after loose" in tool(*origins, "diff loose finite", status=1).stderr
 
 
 def test_graph_shows_what_was_saved_and_marks_what_is_bad(origins):

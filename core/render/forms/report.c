@@ -83,7 +83,7 @@ static void add_fault(struct text *body, const struct result *fault) {
   const struct result *owner = result_first(fault, "tensors");
   page_add_line(body, "  The faulting address, 0x%" PRIx64 ", is ",
                 result_address(fault, "pointer"));
-  if (!owner && !result_get(fault, "far"))
+  if (!owner && !result_get(fault, "far") && !result_get(fault, "if_contiguous"))
     owner = result_first(fault, "nearest");
   if (owner)
     owners_add_row(body, owner);
@@ -155,8 +155,10 @@ static void add_collective(struct text *body, const struct result *collective) {
                 result_text(collective, "name"));
   if (result_get(collective, "group"))
     text_format(body, ", among ranks %s", result_text(collective, "group"));
-  if (result_integer(collective, "others") > 0)
-    text_format(body, ", and %" PRId64 " more", result_integer(collective, "others"));
+  int64_t others = result_integer(collective, "others");
+  if (others > 0)
+    text_format(body, ", with %" PRId64 " more collective%s unfinished", others,
+                found_plural(others));
   if (!tensor)
     return;
   page_add_line(body, "    ");
@@ -184,6 +186,10 @@ static void add_read(struct page *page, const struct result *read) {
     return;
   add_rows(body, result_get(read, "damaged"), "damaged");
   add_rows(body, nonfinite, "not finite");
+  int64_t sharers = result_integer(nonfinite, "sharers");
+  if (sharers > 0)
+    page_add_line(body, "    and %" PRId64 " more that share%s their memory", sharers,
+                  sharers == 1 ? "s" : "");
   int64_t masks = result_integer(nonfinite, "like_masks");
   int64_t unchecked = result_integer(nonfinite, "unchecked");
   if (masks > 0)
@@ -219,8 +225,5 @@ void form_report(struct page *page, const struct result *result) {
   found_add_gaps(page, result);
   page_add_notes(page);
   add_inferred(&page->ending, result);
-  page_add_line(&page->ending, "Next");
-  for (const struct result *command = result_first(result, "next"); command;
-       command = command->next)
-    page_add_line(&page->ending, "  %s", command->text);
+  found_add_next(page, result);
 }
