@@ -70,6 +70,16 @@ def locate(value: lldb.SBValue) -> tuple[lldb.SBType, int | bytes]:
     raise LoupeError("optimized out" if "variable not available" in reason else reason)
 
 
+def _locate_variable(value: lldb.SBValue) -> tuple[lldb.SBType, int | bytes]:
+    """A variable that is lost keeps its name from Python's, if the error says "optimized out"."""
+    try:
+        return locate(value)
+    except LoupeError as error:
+        if str(error) == "optimized out":
+            raise
+        raise LoupeError(f"optimized out or unreadable ({error})") from error
+
+
 def _locate_register(frame: lldb.SBFrame, name: str) -> tuple[lldb.SBType, int | bytes]:
     """LLDB calls every general register unsigned. They get GDB's types, so that sums agree."""
     register = frame.FindRegister(name)
@@ -201,7 +211,7 @@ class LldbHost(Host[lldb.SBType]):
             result = frame.FindValue(name, lldb.eValueTypeConstResult)
             return locate(result) if result.IsValid() else _locate_register(frame, name[1:])
         value = self._variable(name)
-        return locate(value) if value.IsValid() else _locate_enumerator(frame, name)
+        return _locate_variable(value) if value.IsValid() else _locate_enumerator(frame, name)
 
     def _variable(self, name: str) -> lldb.SBValue:
         # For an unknown name, newer releases give a value that has only an error.

@@ -149,6 +149,8 @@ def test_looking_through_variables_runs_nothing(start, torch):
         before = footprint(debugger.pid())
         assert debugger.json("tensor info ones")["shape"] == [2, 3]
         assert footprint(debugger.pid()) == before
+        debugger.select("lose")  # with any other message, the name would go on to Python's
+        assert "given is optimized out" in debugger.error("tensor print given")
 
 
 def test_groups_and_origins_use_the_names(scene):
