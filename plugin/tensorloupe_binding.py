@@ -111,7 +111,7 @@ class Session(Generic[NativeType]):
         self._callbacks = Callbacks(ctypes.sizeof(Callbacks), None, **answers)
         self._session = c_void_p(self._library.tl_session_create(ctypes.byref(self._callbacks)))
         if not self._session:
-            raise LoupeError("cannot start: it needs the C.UTF-8 locale, and some memory")
+            raise LoupeError("cannot start: out of memory")
 
     def run(self, line: str) -> str:
         return self._request(self._library.tl_run, lambda: [os.fsencode(line)])

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include "base/numbers.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,8 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <wchar.h>
-#include <wctype.h>
 
 struct text text_create(struct arena *arena) {
   enum { FIRST_CAPACITY = 128 };
@@ -99,11 +98,9 @@ void text_add_indented(struct text *text, const char *string, size_t indent, boo
 void text_add_printable(struct text *text, const char *start, size_t length) {
   size_t at = 0;
   while (at < length) {
-    wchar_t character;
-    mbstate_t state = {0};
-    size_t size = mbrtowc(&character, start + at, length - at, &state);
-    bool is_character = size <= length - at; /* a failure is a huge size */
-    if (is_character && iswprint((wint_t)character)) {
+    uint32_t character;
+    size_t size = utf8_decode(start + at, length - at, &character);
+    if (size > 0 && utf8_is_printable(character)) {
       text_add_span(text, start + at, size);
       at += size;
     } else {

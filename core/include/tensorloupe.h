@@ -197,7 +197,7 @@ struct tl_host {
 
 struct tl_session;
 
-/* Copies `host`. Returns null if memory runs out, or the C.UTF-8 locale is missing. */
+/* Copies `host`. Returns null if memory runs out. */
 TL_EXPORT struct tl_session *tl_session_create(const struct tl_host *host);
 TL_EXPORT void tl_session_destroy(struct tl_session *session);
 

@@ -30,11 +30,18 @@ struct tl_session {
   bool is_busy;
 };
 
+/* Our own text needs no locale: see base/utf8.h. A system's libarchive does, to give a name in a
+ * .npz file that is not ASCII. The wheel's copy does not, so there the two serve alike. */
+static locale_t create_locale(void) {
+  locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+  return utf8 ? utf8 : newlocale(LC_CTYPE_MASK, "C", (locale_t)0);
+}
+
 struct tl_session *tl_session_create(const struct tl_host *host) {
   struct tl_session *session = calloc(1, sizeof *session);
   if (!session)
     return NULL;
-  session->locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+  session->locale = create_locale();
   if (!session->locale) {
     free(session);
     return NULL;
