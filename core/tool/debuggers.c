@@ -1,10 +1,8 @@
 #include "tool/debuggers.h"
 
 #include "base/text.h"
-#include "memory/proc.h"
+#include "tool/own_files.h"
 
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 const struct debugger DEBUGGERS[DEBUGGER_COUNT] = {
@@ -27,16 +25,10 @@ static const char *quote_for(const struct debugger *debugger, const char *path) 
 
 const char *debugger_load_line(const struct debugger *debugger, struct arena *arena,
                                struct error *error) {
-  const char *folder = process_own_folder(arena);
   const char *script = arena_format(arena, "plugin/tensorloupe_%s.py", debugger->name);
-  const char *if_installed = arena_format(arena, "%s/%s", folder, script);
-  const char *if_in_checkout = arena_format(arena, "%s/../%s", folder, script);
-  char path[PATH_MAX];
-  if (!realpath(if_installed, path) && !realpath(if_in_checkout, path)) {
-    error_set(error, ERROR_REFUSED,
-              "there is no plugin folder in or beside %s: install tensorloupe again", folder);
+  const char *path = own_files_find(arena, script, error);
+  if (!path)
     return NULL;
-  }
   const char *quote = quote_for(debugger, path);
   return arena_format(arena, "%s %s%s%s", debugger->load_command, quote, path, quote);
 }
