@@ -1,7 +1,7 @@
 # make              builds the library and the executable
 # make deps         installs what building needs
 # make install      into PREFIX (/usr/local), under DESTDIR if that is set; make uninstall undoes it
-# make dist         a source tarball and a .deb, in build/dist
+# make dist         a source tarball, a .deb and a manylinux wheel, in build/dist
 # make demo         crashes a small PyTorch program and a training run, and says why from their cores
 # make test         unit tests, then real PyTorch in GDB and LLDB, less the tests marked slow
 # make test-all     those too, the demo, the short fuzz pass, and the oldest and newest PyTorch
@@ -11,7 +11,7 @@
 # make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
 # make lint         both compilers' warnings, clang-format, clang-tidy, ruff and mypy; make format fixes the layout
 # make bench        speed, as ratios to PyTorch, plain reading and other tools; PYTHON=... picks the PyTorch
-# make docs         regenerates the command reference
+# make docs         regenerates the command reference and the man page
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -19,9 +19,9 @@ CFLAGS ?= -O2 -g
 TABLES ?= $(sort $(wildcard core/layout/tables/*.json))
 DESCRIPTIONS := $(sort $(wildcard core/adapters/described/libraries/*.yaml))
 
-LANGUAGE := -std=c11 -ffp-contract=off -D_GNU_SOURCE -Icore -Icore/include \
-	-isystem /usr/include/stb \
+HEADERS := -isystem /usr/include/stb \
 	-isystem /usr/include/libdwarf -isystem /usr/include/libdwarf-0 -isystem /usr/include/libdwarf-2
+LANGUAGE := -std=c11 -ffp-contract=off -D_GNU_SOURCE -Icore -Icore/include $(HEADERS)
 # A new compiler's warning must not stop a user's build. `make lint` makes warnings errors.
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -MMD -MP $(CPPFLAGS) $(CFLAGS)
@@ -37,7 +37,7 @@ LIBRARIES := $(call archive_or_shared,json-c) $(call archive_or_shared,yaml) \
 TOOL_SOURCES := $(wildcard core/tool/*.c)
 CORE_SOURCES := $(filter-out $(TOOL_SOURCES),$(wildcard core/*/*.c core/*/*/*.c))
 UNIT_SOURCES := core/tool/hold.c core/tool/plain_host.c $(wildcard tests/unit/*.c)
-CORE_OBJECTS := $(CORE_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/tables.o
+CORE_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(CORE_SOURCES) $(EXTRA_SOURCES)) $(BUILD)/tables.o
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS := $(patsubst %.c,$(BUILD)/sanitized/%.o,$(CORE_SOURCES) $(UNIT_SOURCES))
 
@@ -46,7 +46,7 @@ FUZZ_OBJECTS := $(FUZZ_SOURCES:%.c=$(BUILD)/fuzz/%.o)
 FUZZ_WRAPPED := open child_run output_file_open catalog_find space_read space_read_unsigned
 FUZZ ?= --seconds 300
 
-C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] tests/*/*.[ch])
+C_FILES = $(wildcard core/*/*.[ch] core/*/*/*.[ch] package/*.c tests/*/*.[ch])
 CPP_FILES = $(wildcard scripts/*.cpp tests/*/*.cpp tests/*/*.cu)
 LINTERS := $(BUILD)/linters/bin
 TIDIED = $(patsubst %.c,$(BUILD)/tidy/%.passed,$(filter %.c,$(C_FILES)))
@@ -55,7 +55,7 @@ WHEELS := $(BUILD)/safetensors $(BUILD)/nvrtc $(BUILD)/cccl-12 $(BUILD)/cccl-13
 JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: all deps install uninstall dist demo test test-all test-unit test-debugger test-matrix
+.PHONY: all deps install install-shared uninstall wheel-tree dist demo test test-all test-unit test-debugger test-matrix
 .PHONY: test-gpu fuzz bench lint tidy format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
@@ -64,6 +64,9 @@ $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
 
 $(BUILD)/tensorloupe: $(TOOL_OBJECTS) $(CORE_OBJECTS)
 	$(CC) $(LDFLAGS) -o $@ $^ -ldwarf -lresolv $(LIBRARIES)
+
+$(BUILD)/launcher: $(BUILD)/package/launcher.o
+	$(CC) $(LDFLAGS) -o $@ $^
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/tables.o
 	$(CC) $(SANITIZE) $(LDFLAGS) -o $@ $^ $$(pkg-config --libs check) $(LIBRARIES)
@@ -105,24 +108,53 @@ deps:
 
 # Everything finds its parts beside itself, so the installed tree can be moved.
 ROOT = $(DESTDIR)$(PREFIX)
-install: all
-	install -D -t "$(ROOT)/lib/tensorloupe" $(BUILD)/tensorloupe $(BUILD)/libtensorloupe.so
-	install -D -m 644 -t "$(ROOT)/lib/tensorloupe/plugin" plugin/*.py
-	install -D -m 644 -t "$(ROOT)/include" core/include/tensorloupe.h
-	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe" README.md
-	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe/docs" docs/*
-	install -D -m 644 scripts/completion.bash "$(ROOT)/share/bash-completion/completions/tensorloupe"
-	test -d "$(ROOT)/bin" || install -d "$(ROOT)/bin"
+PRIVATE = $(ROOT)/lib/tensorloupe
+MAN_PAGE := docs/tensorloupe.1
+install: install-shared
 	ln -sf ../lib/tensorloupe/tensorloupe "$(ROOT)/bin/tensorloupe"
 
+# What a wheel has too.
+install-shared: all
+	install -D -t "$(PRIVATE)" $(BUILD)/tensorloupe $(BUILD)/libtensorloupe.so
+	install -D -m 644 -t "$(PRIVATE)/plugin" plugin/*.py
+	install -D -m 644 -t "$(PRIVATE)/scripts" scripts/completion.*
+	install -D -m 644 -t "$(ROOT)/include" core/include/tensorloupe.h
+	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe" README.md
+	install -D -m 644 -t "$(ROOT)/share/doc/tensorloupe/docs" $(filter-out $(MAN_PAGE),$(wildcard docs/*))
+	install -D -m 644 -t "$(ROOT)/share/man/man1" $(MAN_PAGE)
+	install -D -m 644 scripts/completion.bash "$(ROOT)/share/bash-completion/completions/tensorloupe"
+	install -D -m 644 scripts/completion.zsh "$(ROOT)/share/zsh/site-functions/_tensorloupe"
+	install -D -m 644 scripts/completion.fish "$(ROOT)/share/fish/vendor_completions.d/tensorloupe.fish"
+	test -d "$(ROOT)/bin" || install -d "$(ROOT)/bin"
+
 uninstall:
-	rm -rf "$(ROOT)/lib/tensorloupe" "$(ROOT)/share/doc/tensorloupe"
-	rm -f "$(ROOT)/bin/tensorloupe" "$(ROOT)/include/tensorloupe.h"
-	rm -f "$(ROOT)/share/bash-completion/completions/tensorloupe"
+	rm -rf "$(PRIVATE)" "$(ROOT)/share/doc/tensorloupe"
+	rm -f "$(ROOT)/bin/tensorloupe" "$(ROOT)/include/tensorloupe.h" "$(ROOT)/share/man/man1/tensorloupe.1"
+	rm -f "$(ROOT)/share/bash-completion/completions/tensorloupe" "$(ROOT)/share/zsh/site-functions/_tensorloupe"
+	rm -f "$(ROOT)/share/fish/vendor_completions.d/tensorloupe.fish"
+
+# What pip puts into an environment, in DESTDIR. A wheel can hold no link, so bin has a launcher, and
+# `pip install --target` drops a folder that is called lib. pip would not uninstall the bytecode that
+# a debugger's Python writes, so a file takes the name of the folder for it.
+wheel-tree: ROOT = $(DESTDIR)
+wheel-tree: PRIVATE = $(ROOT)/libexec/tensorloupe
+wheel-tree: install-shared $(BUILD)/launcher
+	install $(BUILD)/launcher "$(ROOT)/bin/tensorloupe"
+	touch "$(PRIVATE)/plugin/__pycache__"
+
+$(BUILD)/packagers/installed: package/requirements.txt
+	python3 -m venv --clear $(@D)
+	$(@D)/bin/pip install -q --disable-pip-version-check -r $<
+	touch $@
+
+$(BUILD)/toolchain/installed: $(BUILD)/packagers/installed package/toolchain.py package/notices.md
+	rm -rf $(@D) $(BUILD)/portable
+	$(BUILD)/packagers/bin/python package/toolchain.py $(@D)
+	touch $@
 
 dist:
 	@scripts/deps.sh build dist
-	@$(MAKE) -s -j$(JOBS) all
+	@$(MAKE) -s -j$(JOBS) all $(BUILD)/toolchain/installed
 	@scripts/dist.sh $(BUILD)
 
 demo:
@@ -229,6 +261,7 @@ format: $(LINTERS)/ruff
 
 docs: $(BUILD)/tensorloupe
 	$< reference > docs/commands.md
+	$< manual > $(MAN_PAGE)
 
 clean:
 	rm -rf $(BUILD)

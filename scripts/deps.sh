@@ -1,10 +1,11 @@
 #!/bin/sh
 # deps.sh GROUP...: installs with apt what those groups lack, or names it on other systems.
 # The groups are build, dist, demo, test, matrix, fuzz and lint. With --python, --pytest, --pip or --lldb,
-# prints the program to use.
+# prints the program to use. With --check before the groups, it installs nothing, and fails if any is missing.
 set -eu
 
 missing=
+only_checks=
 need() {
     package=$1
     shift
@@ -12,7 +13,8 @@ need() {
 }
 has() { command -v "$1"; }
 has_library() { ls /usr/lib*/"$1" || ls /usr/lib/*/"$1"; }
-has_header() { echo "#include <$1>" | ${CC:-cc} -E -I/usr/include/libdwarf-0 -I/usr/include/libdwarf-2 -I/usr/include/libdwarf -; }
+# shellcheck disable=SC2086
+has_header() { echo "#include <$1>" | ${CC:-cc} ${CPPFLAGS:-} -E -I/usr/include/libdwarf-0 -I/usr/include/libdwarf-2 -I/usr/include/libdwarf -; }
 
 # The first Python that has the module, which is not imported because that takes seconds.
 python_with() {
@@ -49,8 +51,11 @@ for group in "$@"; do
     --pytest) python_with xdist && exit ;;
     --pip) python_with pip && exit ;;
     --lldb) recent_lldb && exit ;;
+    --check) only_checks=yes ;;
     build)
-        need gcc has "${CC:-cc}"
+        need make has make
+        # shellcheck disable=SC2086
+        need gcc ${CC:-cc} --version
         need g++ has c++
         need libelf-dev has_header gelf.h
         need libdwarf-dev has_header libdwarf.h
@@ -75,6 +80,10 @@ for group in "$@"; do
         need zstd has zstd
         need lz4 has lz4
         need xz-utils has xz
+        need git has git
+        need zsh has zsh
+        need fish has fish
+        need man-db has man
         need "lldb-19 python3-lldb-19" recent_lldb
         need libeigen3-dev has_header eigen3/signature_of_eigen3_matrix_library
         need libxtensor-dev test -e /usr/include/xtensor/xtensor.hpp
@@ -95,6 +104,7 @@ for group in "$@"; do
         ;;
     dist)
         need dpkg-dev has dpkg-shlibdeps
+        need python3-venv python3 -c "import ensurepip"
         ;;
     fuzz)
         need clang has clang
@@ -117,6 +127,10 @@ done
 [ -n "$missing" ] || exit 0
 if ! has apt-get >/dev/null; then
     echo "Install your system's equivalents of these Debian packages:$missing" >&2
+    exit 1
+fi
+if [ -n "$only_checks" ]; then
+    echo "Install these packages:$missing" >&2
     exit 1
 fi
 as_root=

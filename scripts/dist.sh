@@ -1,5 +1,5 @@
 #!/bin/sh
-# dist.sh BUILD: packs the source, and what is built there, into BUILD/dist.
+# dist.sh BUILD: packs the source, what is built there, and the portable wheel into BUILD/dist.
 set -eu
 cd "$(dirname "$0")/.."
 umask 022
@@ -8,14 +8,16 @@ out=$1/dist
 rm -rf "$out"
 mkdir -p "$out/root/DEBIAN" "$out/debian"
 
-tar -czf "$out/tensorloupe-$version.tar.gz" --transform "s,^,tensorloupe-$version/," \
-    --owner 0 --group 0 --sort name --exclude __pycache__ \
-    Makefile README.md pyproject.toml .clang-format .clang-tidy core docs plugin scripts tests
+said=$("$1/packagers/bin/hatchling" build -t sdist -d "$out" 2>&1) || { echo "$said" >&2 && exit 1; }
+package/portable_wheel.sh "$1" "$out"
 
 make -s install BUILD="$1" DESTDIR="$out/root" PREFIX=/usr
 cd "$out"
 home=usr/lib/tensorloupe
 strip "root/$home/tensorloupe" "root/$home/libtensorloupe.so"
+gzip -9n root/usr/share/man/man1/tensorloupe.1
+# Debian's zsh keeps site-functions for /usr/local.
+mv root/usr/share/zsh/site-functions root/usr/share/zsh/vendor-completions
 # These are linked in, so their notices go along.
 for library in libjson-c-dev libyaml-dev libstb-dev libxxhash-dev; do
     [ ! -e "/usr/share/doc/$library/copyright" ] ||
