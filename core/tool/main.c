@@ -7,7 +7,6 @@
 #include "tool/usage.h"
 
 #include <errno.h>
-#include <locale.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -85,7 +84,6 @@ int main(int count, char **arguments) {
   static struct arena arena = {.out_of_memory = &out_of_memory};
   static struct error error;
   static int status = STATUS_FAILED;
-  setlocale(LC_CTYPE, "C.UTF-8");
   if (setjmp(out_of_memory))
     error_set(&error, ERROR_REFUSED, "out of memory");
   else

@@ -62,19 +62,24 @@ static bool offer_own_options(struct completing *completing, const struct tool_o
   return false;
 }
 
-/* `lines` is what the library offers for `command`, which is null if it is not known. */
+/* Null if the word is not one of the command's options. */
+static const char *meaning_of_option(struct arena *arena, const struct command *command,
+                                     const char *word) {
+  if (!string_starts_with(word, "--"))
+    return NULL;
+  int id = options_find(word + strlen("--"), command->options);
+  return id == NO_SUCH_OPTION ? NULL : help_explain_option(arena, (enum option_id)id);
+}
+
+/* `lines` is what the library offers for `command`. */
 static void offer_lines(struct completing *completing, const struct command *command,
                         const char *lines) {
   char *rest = arena_format(completing->arena, "%s", lines);
   while (rest) {
     /* The shell would take the quotes out of a key, which is understood without them. */
     const char *word = string_replace_all(completing->arena, strsep(&rest, "\n"), "'", "");
-    int id = NO_SUCH_OPTION;
-    if (command && string_starts_with(word, "--"))
-      id = options_find(word + strlen("--"), command->options);
     if (*word)
-      offer(completing, word,
-            id == NO_SUCH_OPTION ? NULL : help_explain_option(completing->arena, id));
+      offer(completing, word, meaning_of_option(completing->arena, command, word));
   }
 }
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import re
 import subprocess
 import sys
 import unicodedata
@@ -42,6 +43,11 @@ def test_bytes_that_are_no_character(utf8):
         for data in map(bytes, itertools.product(range(256), *[edges] * count)):
             first = data.decode(errors="surrogateescape")[0]
             assert decode(utf8, data) == ("" if "\udc80" <= first <= "\udcff" else first), data
+
+
+def test_no_text_goes_through_the_locale():
+    used = subprocess.check_output(["nm", "-D", "-u", ROOT / "build/tensorloupe"], text=True)
+    assert re.findall(r" (?:mb|wc|isw|tow)\w+", used) == []
 
 
 def test_the_classes_of_characters(utf8):

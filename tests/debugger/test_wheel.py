@@ -150,11 +150,11 @@ def test_setup_serves_outside_the_environment_too(installed, home, request):
 
 @pytest.mark.parametrize("packer", ["zstd", "lz4", "xz", "gzip"])
 def test_a_packed_core(installed, packer, tmp_path):
-    small = dump_core(["sh", "-c", "kill -SEGV $$"], tmp_path)
+    small = dump_core([sys.executable, "-c", "import os; answer = 42; os.abort()"], tmp_path)
     with open(small, "rb") as plain, open(tmp_path / "packed", "wb") as packed:
         subprocess.run([packer], stdin=plain, stdout=packed, check=True)
     stack = run(installed.command, "core", tmp_path / "packed", "stack", env={})
-    assert "kill" in stack
+    assert "<module>" in stack
     assert stack == run(TOOL, "core", small, "stack")
 
 
