@@ -23,7 +23,7 @@ def table(name: str, belongs: Callable[[int], int]) -> str:
     for is_member, run in itertools.groupby(range(sys.maxunicode + 1), lambda c: bool(belongs(c))):
         if is_member:
             characters = list(run)
-            ranges.append(f"{{{characters[0]:#x},{characters[-1]:#x}}},")
+            ranges.append(f"{{{characters[0]:#07x},{characters[-1]:#07x}}},")
     rows = textwrap.fill(" ".join(ranges), 100, initial_indent="    ", subsequent_indent="    ")
     return f"\nstatic const struct character_range {name}[] = {{\n{rows}\n}};\n"
 
