@@ -1,14 +1,14 @@
 #include "base/json_writer.h"
 
+#include "base/utf8.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <wchar.h>
 
 enum {
   REPLACEMENT_CHARACTER = 0xfffd,
   FIRST_SUPPLEMENTARY = 0x10000,
-  LAST_CHARACTER = 0x10ffff,
   HIGH_SURROGATE = 0xd800,
   LOW_SURROGATE = 0xdc00,
   SURROGATE_BITS = 10,
@@ -86,13 +86,13 @@ void json_write_string(struct json_writer *writer, const char *string) {
     if (length > 0) {
       text_add_span(writer->text, string, length);
     } else {
-      wchar_t character = 0;
-      length = mbrtowc(&character, string, (size_t)(end - string), &(mbstate_t){0});
-      if (length > (size_t)(end - string) || character > LAST_CHARACTER) {
+      uint32_t character;
+      length = utf8_decode(string, (size_t)(end - string), &character);
+      if (length == 0) {
         character = REPLACEMENT_CHARACTER;
         length = 1;
       }
-      add_escaped(writer->text, (unsigned)character);
+      add_escaped(writer->text, character);
     }
     string += length;
   }

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,8 +42,9 @@ static char problem_character(const struct parsing *parsing) {
     at = strchr(at, '\n');
     at = at ? at + 1 : NULL;
   }
+  uint32_t passed;
   for (size_t column = 0; at && *at && column < parsing->parser.problem_mark.column; column++)
-    at += MAX(mblen(at, MB_CUR_MAX), 1);
+    at += MAX(utf8_decode(at, strnlen(at, UTF8_MOST_BYTES), &passed), 1);
   return *(at ? at : "");
 }
 

@@ -6,7 +6,6 @@
 #include "search/largest.h"
 #include "search/rows.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,7 +57,7 @@ static bool holds_nonfinite(struct listing *listing, const struct census_entry *
 static bool has_wanted_name(const struct listing *listing, const struct census_entry *entry) {
   WITH_SCRATCH(listing->request);
   const char *name = names_label(listing->census.names, entry->address).name;
-  return name && fnmatch(listing->pattern, name, 0) == 0;
+  return name && naming_matches(listing->pattern, name);
 }
 
 static bool is_of_wanted_sort(const struct listing *listing, const struct census_entry *entry) {

@@ -1,5 +1,6 @@
 #include "command/naming.h"
 
+#include "base/utf8.h"
 #include "expr/module_paths.h"
 #include "search/taking.h"
 
@@ -62,16 +63,42 @@ const char *naming_read_pattern(struct arena *arena, const char *typed) {
   if (length >= 2 && strchr("'\"", *typed) && typed[length - 1] == *typed)
     typed = arena_copy(arena, typed + 1, length - 2);
   const char *margin = strpbrk(typed, "*?") ? "" : "*";
-  struct text pattern = text_create(arena);
-  text_add(&pattern, margin);
-  for (const char *at = typed; *at; at++) {
-    if (*at == '\'' || *at == '"')
-      text_add(&pattern, "['\"]");
-    else
-      text_format(&pattern, "%s%c", strchr("[]\\", *at) ? "\\" : "", *at);
+  return arena_format(arena, "%s%s%s", margin, typed, margin);
+}
+
+/* Returns how many bytes of `name`, which is not empty, one byte of a pattern matches; or 0. */
+static size_t match_one(char wanted, const char *name) {
+  if (wanted == '?') {
+    uint32_t character;
+    size_t size = utf8_decode(name, strnlen(name, UTF8_MOST_BYTES), &character);
+    return size > 0 ? size : 1;
   }
-  text_add(&pattern, margin);
-  return pattern.data;
+  if (wanted == '\'' || wanted == '"')
+    return *name == '\'' || *name == '"';
+  return wanted == *name;
+}
+
+/* Not fnmatch, whose `?` is one byte where there is no locale for UTF-8. */
+bool naming_matches(const char *pattern, const char *name) {
+  const char *after_star = NULL;
+  const char *star_end = NULL; /* of what the latest `*` has taken */
+  while (*name) {
+    size_t size = match_one(*pattern, name);
+    if (*pattern == '*') {
+      after_star = ++pattern;
+      star_end = name;
+    } else if (size > 0) {
+      pattern++;
+      name += size;
+    } else if (after_star) {
+      star_end += match_one('?', star_end);
+      pattern = after_star;
+      name = star_end;
+    } else {
+      return false;
+    }
+  }
+  return pattern[strspn(pattern, "*")] == '\0';
 }
 
 struct names *naming_find_for_identities(struct invocation *invocation,

@@ -23,9 +23,12 @@ bool naming_gather_census(struct invocation *invocation, const struct tensor_ide
 /* The same for all that Python's variables lead to, in any module of the user's. */
 bool naming_gather_everything(struct invocation *invocation, struct census *census);
 
-/* Returns a pattern for fnmatch, from one that a user has typed. A name is full of brackets, so the
+/* Returns a pattern, from one that a user has typed. A name is full of brackets, so the
  * only special characters are `*` and `?`. With neither, it may be any part of the name. */
 const char *naming_read_pattern(struct arena *arena, const char *typed);
+
+/* Returns whether such a pattern matches all of `name`. Either kind of quote matches both. */
+bool naming_matches(const char *pattern, const char *name);
 
 /* Returns names that are good for the `wanted` tensors, with no search of memory. Null if
  * --no-names was given, or none of them is a whole tensor. */

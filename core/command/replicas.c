@@ -1,10 +1,10 @@
 #include "command/replicas.h"
 
+#include "command/naming.h"
 #include "python/interpreter.h"
 #include "tensor/blocks.h"
 #include "tensor/shape.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* A name has a function's before it, as in `main::model`, on a rank that is stopped where another
@@ -86,7 +86,7 @@ struct array replicas_list(const struct census *census, const char *pattern) {
     if (string_map_get(&taken, name))
       continue;
     string_map_put(&taken, name, true);
-    if (pattern && fnmatch(pattern, name, 0) != 0)
+    if (pattern && !naming_matches(pattern, name))
       continue;
     struct replica replica = {
         .name = name,

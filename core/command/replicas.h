@@ -17,7 +17,7 @@ struct replica {
   bool belongs_to_part;   /* it is the gradient or the state of a shard */
 };
 
-/* Returns, in the request's arena, the parameters and buffers; or with a pattern for fnmatch, every
+/* Returns, in the request's arena, the parameters and buffers; or with a pattern (naming.h), every
  * tensor whose name that matches. The census must have its names. */
 struct array replicas_list(const struct census *census, const char *pattern);
 

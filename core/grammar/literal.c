@@ -1,13 +1,12 @@
 #include "grammar/literal.h"
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 enum { LENGTH_LIMIT = 400, LOWEST_ADDRESS = 1 << 16 };
 
@@ -136,10 +135,10 @@ static const char *add_escaped(struct text *text, const char *at) {
     text_add(text, "\\");
     return at;
   }
-  char bytes[MB_LEN_MAX];
-  wchar_t character = (wchar_t)strtoul(arena_copy(text->arena, at + 1, digits), NULL, 16);
-  size_t size = character ? wcrtomb(bytes, character, &(mbstate_t){0}) : SIZE_MAX;
-  if (size <= sizeof bytes)
+  char bytes[UTF8_MOST_BYTES];
+  uint32_t character = (uint32_t)strtoul(arena_copy(text->arena, at + 1, digits), NULL, 16);
+  size_t size = character ? utf8_encode(character, bytes) : 0;
+  if (size > 0)
     text_add_span(text, bytes, size);
   else /* no text is made of this byte, so it equals none */
     text_add(text, "\xff");

@@ -1,17 +1,15 @@
 #include "python/strings.h"
 
 #include "base/numbers.h"
+#include "base/utf8.h"
 #include "python/fields.h"
 #include "python/types.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
 
-enum { ASCII_END = 0x80, UNICODE_END = 0x110000 };
+enum { ASCII_END = 0x80 };
 
 /* The start of a string or of bytes, in the request's arena. */
 struct characters {
@@ -58,13 +56,9 @@ static uint32_t character_at(const struct characters *characters, size_t positio
 
 /* Returns false if UTF-8 has no form for it. */
 static bool add_encoded(struct text *text, uint32_t character) {
-  char bytes[MB_LEN_MAX] = {(char)character};
-  if (character < ASCII_END) { /* nearly always, and ten times as quick */
-    text_add_span(text, bytes, 1);
-    return true;
-  }
-  size_t size = character < UNICODE_END ? wcrtomb(bytes, (wchar_t)character, &(mbstate_t){0}) : 0;
-  if (size == 0 || size > sizeof bytes)
+  char bytes[UTF8_MOST_BYTES];
+  size_t size = utf8_encode(character, bytes);
+  if (size == 0)
     return false;
   text_add_span(text, bytes, size);
   return true;
@@ -112,7 +106,7 @@ static bool is_printable(uint32_t character) {
   for (size_t i = 0; i < COUNT_OF(UNSEEN) && character >= ASCII_END; i++)
     if (character >= UNSEEN[i].first && character <= UNSEEN[i].last)
       return false;
-  return iswprint(character);
+  return utf8_is_printable(character);
 }
 
 static void add_escape(struct text *text, uint32_t character) {
@@ -185,11 +179,10 @@ const unsigned char *python_bytes(struct python *python, uint64_t object, size_t
 bool python_is_word(const char *text) {
   if (!text || !*text)
     return false;
-  mbstate_t state = {0};
   for (size_t left = strlen(text); left > 0;) {
-    wchar_t character;
-    size_t size = mbrtowc(&character, text, left, &state);
-    if (size > left || (character != '_' && !iswalnum((wint_t)character)))
+    uint32_t character;
+    size_t size = utf8_decode(text, left, &character);
+    if (size == 0 || (character != '_' && !utf8_is_alphanumeric(character)))
       return false;
     text += size;
     left -= size;

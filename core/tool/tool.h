@@ -13,7 +13,7 @@ enum exit_status {
 };
 
 /* The message for when no session can be created. */
-#define CANNOT_START "cannot start: it needs the C.UTF-8 locale, and some memory"
+#define CANNOT_START "cannot start: out of memory"
 
 /* Runs a command, and returns the exit status. It gets `count` arguments, which start with its own
  * name and are followed by null. The caller prints any error that is left set, and clears `arena`.
@@ -34,7 +34,7 @@ tool_command tool_merge;
 struct inspection;
 const char *tool_offers_for(const struct inspection *asked, struct arena *arena);
 
-/* `complete`: answers bash, which asks at each Tab. */
+/* `complete`: answers a shell, which asks at each Tab. */
 tool_command tool_complete;
 
 /* `gdb` and `lldb`: becomes that debugger, with tensorloupe loaded. Returns only if it cannot. */

@@ -18,8 +18,8 @@ from runs import Run, tool
 def reference():
     """Each command's options, with what each takes."""
     return {
-        re.match(r"\w+", section)[0]: re.findall(r"(?m)^- `(--[\w-]+) ?(\S*)`", section)
-        for section in tool("reference").stdout.split("## `tensor ")[1:]
+        name: re.findall(r"(?m)^  (--[\w-]+) ?(\S*)", tool("help", name).stdout)
+        for name in re.findall(r"(?m)^## `tensor (\w+)", tool("reference").stdout)
     }
 
 
