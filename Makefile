@@ -4,9 +4,10 @@
 # make dist         a source tarball, a .deb and a manylinux wheel, in build/dist
 # make demo         crashes a small PyTorch program and a training run, and says why from their cores
 # make test         unit tests, then real PyTorch in GDB and LLDB, less the tests marked slow
-# make test-all     those too, the demo, the short fuzz pass, and the oldest and newest PyTorch
+# make test-all     those too, the demo, the short fuzz pass, the oldest and newest PyTorch, and aarch64
 # make test-debugger  only the debugger tests, slow ones too; TESTS="file or -k words" picks some
 # make test-matrix  the same scenarios on many releases; MATRIX="name..." picks some
+# make test-arm     aarch64 under QEMU, natively and from its cores; ARM=folder keeps the machine
 # make test-gpu     real CUDA tensors, live and dumped: it needs a GPU, nvcc, cuda-gdb, PyTorch and pytest
 # make fuzz         five minutes on each parser; FUZZ="--seconds 0" is the short, seeded pass
 # make lint         both compilers' warnings, clang-format, clang-tidy, ruff and mypy; make format fixes the layout
@@ -56,7 +57,7 @@ JOBS := $(shell nproc)
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: all deps install install-shared uninstall wheel-tree dist demo test test-all test-unit test-debugger test-matrix
-.PHONY: test-gpu fuzz bench lint tidy format docs clean FORCE
+.PHONY: test-arm test-gpu fuzz bench lint tidy format docs clean FORCE
 all: $(BUILD)/libtensorloupe.so $(BUILD)/tensorloupe
 
 $(BUILD)/libtensorloupe.so: $(CORE_OBJECTS)
@@ -184,11 +185,11 @@ test:
 	@echo "The tests marked slow were left out. make test-all runs them."
 
 # The rows are the oldest layout, with the other libraries; and the newest, as a pip wheel in
-# GDB 18 and LLDB 21; every Python; and cuda-gdb. A step that fails does not hide the later ones.
+# GDB 18 and LLDB 21; every Python; cuda-gdb; and aarch64. A step that fails does not hide the later ones.
 test-all:
 	@scripts/deps.sh build demo test dist matrix fuzz
 	@$(MAKE) -s -j$(JOBS) all $(BUILD)/unit-tests $(BUILD)/fuzz/fuzzer $(WHEELS)
-	@$(MAKE) -s -k -j1 test-unit demo test-debugger fuzz test-matrix \
+	@$(MAKE) -s -k -j1 test-unit demo test-debugger fuzz test-matrix test-arm \
 		TESTS=tests/debugger FUZZ="--seconds 0" MATRIX="conda-1.13.1 pip-2.16.0 pythons onnxruntime cuda-gdb"
 
 test-unit: $(BUILD)/unit-tests
@@ -204,6 +205,14 @@ test-matrix:
 	@scripts/deps.sh build demo test matrix
 	@$(MAKE) -s -j$(JOBS) all $(WHEELS)
 	"$$(scripts/deps.sh --pytest)" scripts/matrix.py $(MATRIX) \
+		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
+
+ARM ?= $(BUILD)/arm-machine
+test-arm:
+	@scripts/deps.sh build demo test arm
+	@$(MAKE) -s -j$(JOBS) all
+	"$$(scripts/deps.sh --pytest)" scripts/arm_machine.py $(ARM)
+	"$$(scripts/deps.sh --pytest)" -m pytest -q -n $(JOBS) tests/debugger/test_aarch64.py --arm=$(ARM) \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 # It installs nothing, since such machines are often closed. For a build that was made elsewhere, use

@@ -20,15 +20,18 @@ from typing import Callable
 ROOT = Path(__file__).resolve().parent.parent
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 PYTHON = "3.11"  # Debian 12's
+UV = "uv==0.14.0"
 PAGE_KIB = (4, 16, 64)
-# The last that needs no CUDA, and the newest, whose code BOLT has rearranged.
-TORCH_RELEASES = ("2.10.0", "2.16.0")
+# One with the old strings, the last that needs no CUDA, and the newest, which BOLT has rearranged.
+TORCH_RELEASES = ("2.3.1", "2.10.0", "2.16.0")
+OTHER_PYTHONS = ("3.10", "3.12", "3.13", "3.13t", "3.14", "3.14t")
 PACKAGES = (
     *("dash", "bash", "coreutils", "grep", "mount", "util-linux", "procps", "iproute2", "libc-bin"),
     *("python3", "python3-dev", "python3-pytest", "python3-pytest-xdist"),
     *("gdb", "gdbserver", "lldb-19", "python3-lldb-19", "check", "libasan8", "libubsan1"),
     *("libelf-dev", "libdwarf-dev", "libjson-c-dev", "libyaml-dev", "libarchive-dev"),
 )
+UNIMPORTED = r"/(tests?|testing/_internal|onnx|_vendor|vendored_templates|py312_intrinsics.py)"
 # Debian builds no kernel for pages of 64 KiB, and these few options compile in minutes.
 KERNEL_OPTIONS = """
     EXPERT SMP PRINTK MULTIUSER SLUB FUTEX EPOLL EVENTFD SIGNALFD TIMERFD POSIX_TIMERS RSEQ
@@ -39,7 +42,7 @@ KERNEL_OPTIONS = """
     DEVTMPFS DEVTMPFS_MOUNT VIRTIO_MENU VIRTIO_MMIO VIRTIO_CONSOLE
     NET UNIX INET NET_9P NET_9P_VIRTIO NETWORK_FILESYSTEMS 9P_FS
     ARM64_VA_BITS_48 ARM64_PAN ARM64_USE_LSE_ATOMICS ARM64_SVE
-    ARM64_PTR_AUTH ARM64_BTI ARM64_TAGGED_ADDR_ABI ARM64_MTE
+    ARM64_PTR_AUTH ARM64_BTI ARM64_TAGGED_ADDR_ABI
 """.split()
 
 
@@ -61,10 +64,6 @@ def make_once(target: Path, make: Callable[[Path], None]) -> None:
 def make_root(root: Path) -> None:
     packages = f"--include={','.join(PACKAGES)}"
     run("mmdebstrap", "-q", "--variant=extract", "--arch=arm64", packages, "bookworm", root)
-    finish_root(root)
-
-
-def finish_root(root: Path) -> None:
     # The cross compiler and the debuggers would follow an absolute link out of the folder.
     for link in filter(Path.is_symlink, root.rglob("*")):
         target = os.readlink(link)
@@ -80,35 +79,70 @@ def finish_root(root: Path) -> None:
 
 def make_kernel(image: Path, page_kib: int) -> None:
     source = image.parent / "linux-source-6.1"
-    make_once(source, lambda _: run("tar", "-xf", f"/usr/src/{source.name}.tar.xz", "-C", image.parent))
+    make_once(
+        source, lambda _: run("tar", "-xf", f"/usr/src/{source.name}.tar.xz", "-C", image.parent)
+    )
     objects = Path(f"{image}.objects")
     objects.mkdir(exist_ok=True)
     options = (*KERNEL_OPTIONS, f"ARM64_{page_kib}K_PAGES")
     (objects / "wanted").write_text("".join(f"CONFIG_{each}=y\n" for each in options))
-    make = ("make", "-s", "-C", source, f"O={objects}", "ARCH=arm64", "CROSS_COMPILE=aarch64-linux-gnu-")
+    make = (
+        "make",
+        "-s",
+        "-C",
+        source,
+        f"O={objects}",
+        "ARCH=arm64",
+        "CROSS_COMPILE=aarch64-linux-gnu-",
+    )
     run(*make, f"KCONFIG_ALLCONFIG={objects}/wanted", "allnoconfig")
     run(*make, JOBS, "Image")
     shutil.copy(objects / "arch/arm64/boot/Image", image)
     shutil.rmtree(objects)
 
 
+def make_installer(folder: Path) -> None:
+    """pip would choose a wheel's dependencies by this machine's architecture."""
+    pip = (sys.executable, "-m", "pip", "install", "-q", "--root-user-action", "ignore")
+    run(*pip, "--target", folder, UV)
+
+
 def make_environment(folder: Path, release: str) -> None:
     """A virtual environment of the emulated machine's Python."""
-    pip = [sys.executable, "-m", "pip", "install", "-q", "--root-user-action", "ignore"]
-    pip += ["--only-binary", ":all:", "--python-version", PYTHON]
-    for glibc in range(17, 37):
-        pip += ["--platform", f"manylinux_2_{glibc}_aarch64"]
-    pip += ["--platform", "manylinux2014_aarch64"]
+    make_once(folder.parent / "uv", make_installer)
     packages = folder / f"lib/python{PYTHON}/site-packages"
-    run(*pip, "--target", packages, f"torch=={release}", "numpy", "setuptools")
+    run(
+        *(folder.parent / "uv/bin/uv", "pip", "install", "-q", "--no-cache", "--target", packages),
+        *("--python-version", PYTHON, "--python-platform", "aarch64-manylinux_2_36"),
+        *(f"torch=={release}", "numpy", "setuptools"),
+    )
+    # The machine would take minutes over these, and seconds over whatever else it imports.
+    imported = [packages / name for name in ("torch", "numpy", "sympy", "mpmath")]
+    run(sys.executable, "-m", "compileall", "-q", "-j0", "-x", UNIMPORTED, *imported)
     (folder / "bin").mkdir()
     (folder / "bin/python").symlink_to("/usr/bin/python3")
     (folder / "pyvenv.cfg").write_text("home = /usr/bin\ninclude-system-site-packages = false\n")
 
 
+def make_python(folder: Path, version: str) -> None:
+    package = "python-freethreading" if version.endswith("t") else "python"
+    create = ("micromamba", "create", "-q", "-y", "-c", "conda-forge", "--no-pyc", "-p", folder)
+    run(*create, "--platform", "linux-aarch64", f"{package}={version.rstrip('t')}", "numpy")
+
+
 def build_checkout(checkout: Path, root: Path) -> None:
     checkout.mkdir(exist_ok=True)
-    parts = ("Makefile", "README.md", "pyproject.toml", "core", "docs", "plugin", "scripts", "tests")
+    parts = (
+        "Makefile",
+        "README.md",
+        "pyproject.toml",
+        "core",
+        "docs",
+        "package",
+        "plugin",
+        "scripts",
+        "tests",
+    )
     for part in parts:
         shutil.rmtree(checkout / part, ignore_errors=True)
         run("cp", "-a", ROOT / part, checkout)
@@ -116,6 +150,7 @@ def build_checkout(checkout: Path, root: Path) -> None:
     run(
         *("make", "-s", JOBS, "-C", checkout, "all", "build/unit-tests"),
         "CC=aarch64-linux-gnu-gcc",
+        "CFLAGS=-O2 -mbranch-protection=standard",  # so that the unit tests unwind signed frames
         f"LDFLAGS=--sysroot={root} -L{root}/usr/lib/aarch64-linux-gnu -Wl,-rpath-link,{libraries}",
     )
 
@@ -130,6 +165,8 @@ def main() -> None:
         make_once(folder / f"kernel-{kib}", functools.partial(make_kernel, page_kib=kib))
     for release in TORCH_RELEASES:
         make_once(folder / f"torch-{release}", functools.partial(make_environment, release=release))
+    for version in OTHER_PYTHONS:
+        make_once(folder / f"python-{version}", functools.partial(make_python, version=version))
     build_checkout(folder / "checkout", folder / "root")
 
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # deps.sh GROUP...: installs with apt what those groups lack, or names it on other systems.
-# The groups are build, dist, demo, test, matrix, fuzz and lint. With --python, --pytest, --pip or --lldb,
+# The groups are build, dist, demo, test, matrix, arm, fuzz and lint. With --python, --pytest, --pip or --lldb,
 # prints the program to use. With --check before the groups, it installs nothing, and fails if any is missing.
 set -eu
 
@@ -101,6 +101,16 @@ for group in "$@"; do
         ;;
     matrix)
         need python3-venv "$(python_with xdist || echo /usr/bin/python3)" -c "import ensurepip"
+        ;;
+    arm)
+        need qemu-system-arm has qemu-system-aarch64
+        need g++-aarch64-linux-gnu has aarch64-linux-gnu-g++
+        need gdb-multiarch has gdb-multiarch
+        need mmdebstrap has mmdebstrap
+        need linux-source-6.1 test -e /usr/src/linux-source-6.1.tar.xz
+        need flex has flex
+        need bison has bison
+        need bc has bc
         ;;
     dist)
         need dpkg-dev has dpkg-shlibdeps

@@ -40,6 +40,7 @@ def pytest_addoption(parser):
     parser.addoption("--transformers", action="store_true", help="that Python has transformers")
     parser.addoption("--cuda-gdb", help="one that has Python, to compare GPU dumps with")
     parser.addoption("--real-gpu", help="test on this machine's, and keep a dump in this folder")
+    parser.addoption("--arm", help="the folder that scripts/arm_machine.py has made")
     parser.addoption("--xla", action="store_true", help="that Python has torch_xla: test it too")
 
 
@@ -75,6 +76,7 @@ def pytest_ignore_collect(collection_path, config):
     if collection_path.name == "test_stable_abi.py":
         return Torch(option.python).release < (2, 10) or None
     wanted = {
+        "test_aarch64.py": option.arm,
         "test_paddle.py": option.paddle,
         "test_ggml.py": option.libraries,
         "test_onnxruntime.py": option.onnxruntime,

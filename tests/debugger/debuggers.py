@@ -12,7 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-TIMEOUT_SECONDS = 180
+TIMEOUT_SECONDS = int(os.environ.get("TENSORLOUPE_TEST_TIMEOUT", "180"))
 
 
 class CommandError(Exception):
@@ -49,7 +49,7 @@ class Debugger:
     def __exit__(self, *_):
         os.close(self._requests)  # the server returns, and the debugger ends what it started
         try:
-            self.process.wait(30)
+            self.process.wait(TIMEOUT_SECONDS / 6)
         finally:
             self.process.kill()
             os.close(self._replies)

@@ -14,6 +14,7 @@ import threading
 from pathlib import Path
 
 TIMEOUT_SECONDS = 3600
+REMOTE_PORT = "/dev/vport*p3"
 SHARING = "trans=virtio,version=9p2000.L,cache=loose,msize=512000"
 
 
@@ -25,6 +26,8 @@ class Machine:
         self.page_kib = page_kib
         self.work = Path(tempfile.mkdtemp(prefix="work-", dir=folder))
         self._commands, self._compiler = Port(self.work / "commands"), Port(self.work / "compiler")
+        self.remote = self.work / "remote"  # a socket, which leads to REMOTE_PORT inside
+        self.sysroot = self._make_sysroot()
         self._install_compiler()
         self.process = subprocess.Popen(self._command_line(), stdin=subprocess.DEVNULL)
         threading.Thread(target=self._compile_for_guest, daemon=True).start()
@@ -36,6 +39,15 @@ class Machine:
         self.process.kill()
         self.process.wait()
         shutil.rmtree(self.work)
+
+    def _make_sysroot(self):
+        """A folder that has the machine's files at their whole paths."""
+        sysroot = self.work / "sysroot"
+        (sysroot / self.folder.relative_to("/")).parent.mkdir(parents=True)
+        (sysroot / self.folder.relative_to("/")).symlink_to(self.folder)
+        for name in ("bin", "lib", "usr"):
+            (sysroot / name).symlink_to(self.root / name)
+        return sysroot
 
     def _install_compiler(self):
         """The machine's g++ only asks ours, which is many times as fast."""
@@ -54,7 +66,7 @@ class Machine:
         options = f"console=ttyAMA0 rw root=root rootfstype=9p rootflags={SHARING}"
         line = ["qemu-system-aarch64", "-nodefaults", "-display", "none", "-no-reboot"]
         # Arm's own algorithm for signing pointers would take most of the emulator's time.
-        line += ["-machine", "virt,mte=on", "-cpu", "max,pauth-impdef=on,sve-max-vq=1"]
+        line += ["-machine", "virt", "-cpu", "max,pauth-impdef=on,sve-max-vq=1"]
         line += ["-smp", "2", "-m", "6G", "-serial", f"file:{self.work}/console"]
         line += ["-kernel", self.folder / f"kernel-{self.page_kib}"]
         line += ["-append", f'{options} panic=-1 init=/bin/sh -- -c "{start}"']
@@ -65,7 +77,8 @@ class Machine:
         for number, port in enumerate((self._commands, self._compiler), 1):
             line += ["-chardev", f"pipe,id=port{number},path={port.path}"]
             line += ["-device", f"virtserialport,chardev=port{number},nr={number}"]
-        return line
+        line += ["-chardev", f"socket,id=remote,path={self.remote},server=on,wait=off"]
+        return [*line, "-device", "virtserialport,chardev=remote,nr=3"]
 
     def _receive(self, port):
         """None once the machine has ended."""

@@ -139,5 +139,5 @@ def test_the_layout_is_this_releases(zoo, torch, mode):
     layout = zoo.debugger.json("tensor layout")
     assert layout["release"] == "{}.{}".format(*torch.release)
     assert layout["source"] == "a built-in table, chosen by fingerprint"
-    assert layout["fingerprint"].endswith("strings=new" if torch.new_strings else "strings=old")
+    assert f"strings={'new' if torch.new_strings else 'old'}" in layout["fingerprint"].split()
     assert layout["memory"] == {"live": "the process, directly", "core": "the core file"}[mode]

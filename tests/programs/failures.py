@@ -57,6 +57,11 @@ def custom_operator(index=1 << 33):
     torch.ops.my.bag(table, ids)  # the crash
 
 
+def index_in_the_tag():
+    """aarch64 ignores the top byte of an address, and reports a fault without it."""
+    custom_operator((1 << 50) + (1 << 33))
+
+
 def unrecorded_address():
     custom_operator(1 << 50)
 

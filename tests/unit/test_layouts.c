@@ -24,7 +24,8 @@ END_TEST
 
 START_TEST(a_near_fingerprint_finds_no_table) {
   const char *origin;
-  struct build_identity identity = {.traits = "impl=176 vtable=272"};
+  struct build_identity identity = {.architecture = test_program->architecture,
+                                    .traits = "impl=176 vtable=272"};
   ck_assert_ptr_null(catalog_find(request->arena, &torch_framework.schema, &identity, &origin));
   assert_contains(origin, "no table");
 }
