@@ -20,6 +20,7 @@ from typing import Callable
 ROOT = Path(__file__).resolve().parent.parent
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 PYTHON = "3.11"  # Debian 12's
+PIP_INSTALL = (sys.executable, "-m", "pip", "install", "-q", "--root-user-action", "ignore")
 UV = "uv==0.14.0"
 PAGE_KIB = (4, 16, 64)
 # One with the old strings, the last that needs no CUDA, and the newest, which BOLT has rearranged.
@@ -103,8 +104,7 @@ def make_kernel(image: Path, page_kib: int) -> None:
 
 def make_installer(folder: Path) -> None:
     """pip would choose a wheel's dependencies by this machine's architecture."""
-    pip = (sys.executable, "-m", "pip", "install", "-q", "--root-user-action", "ignore")
-    run(*pip, "--target", folder, UV)
+    run(*PIP_INSTALL, "--target", folder, UV)
 
 
 def make_environment(folder: Path, release: str) -> None:
@@ -125,9 +125,16 @@ def make_environment(folder: Path, release: str) -> None:
 
 
 def make_python(folder: Path, version: str) -> None:
-    package = "python-freethreading" if version.endswith("t") else "python"
+    release = version.rstrip("t")
+    package = "python" if version == release else "python-freethreading"
     create = ("micromamba", "create", "-q", "-y", "-c", "conda-forge", "--no-pyc", "-p", folder)
-    run(*create, "--platform", "linux-aarch64", f"{package}={version.rstrip('t')}", "numpy")
+    run(*create, "--platform", "linux-aarch64", f"{package}={release}")
+    run(
+        *(*PIP_INSTALL, "--no-compile", "--only-binary", ":all:", "--python-version", release),
+        *("--abi", f"cp{version.replace('.', '')}"),
+        *("--platform", "manylinux2014_aarch64", "--platform", "manylinux_2_28_aarch64"),
+        *("--target", folder / f"lib/python{version}/site-packages", "numpy"),
+    )
 
 
 def build_checkout(checkout: Path, root: Path) -> None:

@@ -4,6 +4,8 @@
 #include "command/table.h"
 #include "render/forms/fields.h"
 
+#include <string.h>
+
 const struct option_group OPTION_GROUPS[] = {
     {.title = "Printing", .options = PRINT_OPTIONS},
     {.title = "Styles", .options = STYLE_OPTIONS},
@@ -61,10 +63,17 @@ static void explain(const struct command *command, struct text *text) {
 }
 
 static void list_commands(struct text *text) {
+  enum { USAGE_WIDTH = 28 };
   text_add(text,
            "tensor COMMAND shows tensors by reading memory. It runs nothing in the program.\n\n");
-  for (const struct command *const *command = COMMANDS; *command; command++)
-    text_format(text, "  %-28s %s\n", usage_of(text->arena, *command), (*command)->summary);
+  for (const struct command *const *command = COMMANDS; *command; command++) {
+    const char *usage = usage_of(text->arena, *command);
+    if (strlen(usage) > USAGE_WIDTH) {
+      text_format(text, "  %s\n", usage);
+      usage = "";
+    }
+    text_format(text, "  %-*s %s\n", USAGE_WIDTH, usage, (*command)->summary);
+  }
   text_format(text, "\n%s\n", HELP_ON_EXPRESSIONS);
   text_add(text, "Options follow it: \"tensor help COMMAND\" lists them.\n"
                  "For several ranks, the tensorloupe executable also has compare and merge.");

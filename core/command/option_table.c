@@ -121,7 +121,7 @@ const struct option_spec OPTION_SPECS[OPTION_COUNT] = {
     [OPTION_LIMIT] = {.name = "limit",
                       .takes = TAKES_INTEGER,
                       .value = "N",
-                      .help = "matches to list",
+                      .help = "the most matches, rows or groups to list",
                       .initial = 20,
                       .most = INT64_MAX},
     [OPTION_KEY] = {.name = "key",

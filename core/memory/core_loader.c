@@ -17,6 +17,8 @@ struct image {
   uint64_t bias;    /* what the loader added to each address in the file */
   uint64_t dynamic; /* the address of its dynamic section, or 0 */
   char page[SMALLEST_PAGE_BYTES];
+  Elf64_Phdr segments[SEGMENTS_IN_A_LIBRARY_LIMIT];
+  size_t segment_count;
 };
 
 static uint64_t read_word(const struct core_file *core, uint64_t address) {
@@ -30,51 +32,70 @@ static const char *read_path(const struct core_file *core, struct arena *arena, 
   return arena_copy(arena, path, strnlen(path, size));
 }
 
-/* False past the last program header, or the last that is in the first page. */
-static bool get_segment(const struct image *image, size_t number, Elf64_Phdr *segment) {
-  Elf64_Ehdr file;
-  memcpy(&file, image->page, sizeof file);
-  if (number >= file.e_phnum || file.e_phoff > sizeof image->page ||
-      file.e_phoff + (number + 1) * sizeof *segment > sizeof image->page)
-    return false;
-  memcpy(segment, image->page + file.e_phoff + number * sizeof *segment, sizeof *segment);
-  return true;
+static bool is_file_of(const struct image *image, const char *path) {
+  char page[sizeof image->page];
+  AUTO_CLOSE int file = files_open_regular(path);
+  return pread(file, page, sizeof page, 0) == sizeof page &&
+         memcmp(page, image->page, sizeof page) == 0;
 }
 
-static bool read_image(const struct core_file *core, uint64_t base, struct image *image) {
+/* They are nearly always in the first page. BOLT moves them, as in PyTorch's newest Arm builds, and
+ * then only the file has them. */
+static void read_segments(struct image *image, const char *path) {
+  Elf64_Ehdr header;
+  memcpy(&header, image->page, sizeof header);
+  size_t count = MIN(header.e_phnum, COUNT_OF(image->segments));
+  size_t size = count * sizeof *image->segments;
+  image->segment_count = 0;
+  if (header.e_phoff <= sizeof image->page - size) {
+    memcpy(image->segments, image->page + header.e_phoff, size);
+    image->segment_count = count;
+  } else if (path && is_file_of(image, path)) {
+    AUTO_CLOSE int file = files_open_regular(path);
+    if (pread(file, image->segments, size, (off_t)header.e_phoff) == (ssize_t)size)
+      image->segment_count = count;
+  }
+}
+
+/* `path` is the file that it may be, or null. */
+static bool read_image(const struct core_file *core, uint64_t base, const char *path,
+                       struct image *image) {
   if (core_file_read(core, base, image->page, sizeof image->page) != sizeof image->page ||
       memcmp(image->page, ELFMAG, SELFMAG) != 0)
     return false;
   image->base = base;
   image->bias = 0;
   image->dynamic = 0;
-  Elf64_Phdr segment;
-  for (size_t i = 0; get_segment(image, i, &segment); i++)
-    if (segment.p_type == PT_LOAD && segment.p_offset == 0)
-      image->bias = base - segment.p_vaddr;
-  for (size_t i = 0; get_segment(image, i, &segment); i++)
-    if (segment.p_type == PT_DYNAMIC)
-      image->dynamic = image->bias + segment.p_vaddr;
+  read_segments(image, path);
+  const Elf64_Phdr *end = image->segments + image->segment_count;
+  for (const Elf64_Phdr *segment = image->segments; segment < end; segment++)
+    if (segment->p_type == PT_LOAD && segment->p_offset == 0)
+      image->bias = base - segment->p_vaddr;
+  for (const Elf64_Phdr *segment = image->segments; segment < end; segment++)
+    if (segment->p_type == PT_DYNAMIC)
+      image->dynamic = image->bias + segment->p_vaddr;
   return true;
 }
 
 /* The loader does not record where a library starts, but its header is a few segments before its
  * dynamic section. */
-static bool find_image(const struct core_file *core, uint64_t dynamic, struct image *image) {
+static bool find_image(const struct core_file *core, uint64_t dynamic, const char *path,
+                       struct image *image) {
   const struct core_segment *segment = core_file_segment(core, dynamic);
   if (!segment)
     return false;
   size_t last = (size_t)(segment - core->segments);
   for (size_t back = 0; back <= MIN(last, SEGMENTS_IN_A_LIBRARY_LIMIT); back++)
-    if (read_image(core, core->segments[last - back].address, image) && image->dynamic == dynamic)
+    if (read_image(core, core->segments[last - back].address, path, image) &&
+        image->dynamic == dynamic)
       return true;
   return false;
 }
 
 static void add_mappings(const struct core_file *core, const struct image *image, const char *path,
                          struct array *mappings) {
-  Elf64_Phdr segment;
-  for (size_t i = 0; get_segment(image, i, &segment); i++) {
+  for (size_t i = 0; i < image->segment_count; i++) {
+    Elf64_Phdr segment = image->segments[i];
     if (segment.p_type != PT_LOAD || segment.p_filesz == 0)
       continue;
     uint64_t before = segment.p_vaddr % core->page_bytes;
@@ -85,13 +106,6 @@ static void add_mappings(const struct core_file *core, const struct image *image
                                    .path = path};
     array_append(mappings, &mapping, 1);
   }
-}
-
-static bool is_file_of(const struct image *image, const char *path) {
-  char page[sizeof image->page];
-  AUTO_CLOSE int file = files_open_regular(path);
-  return pread(file, page, sizeof page, 0) == sizeof page &&
-         memcmp(page, image->page, sizeof page) == 0;
 }
 
 /* The loader's list has no name for it. If a script was executed, the kernel has put its
@@ -121,7 +135,7 @@ static uint64_t find_first_library(const struct core_file *core, const struct im
 
 void core_loader_find_libraries(struct core_file *core, struct arena *arena) {
   struct image image;
-  if (!read_image(core, core->program_headers - core->program_headers % SMALLEST_PAGE_BYTES,
+  if (!read_image(core, core->program_headers - core->program_headers % SMALLEST_PAGE_BYTES, NULL,
                   &image))
     return;
   struct array mappings = array_create(arena, sizeof(struct core_mapping));
@@ -132,7 +146,7 @@ void core_loader_find_libraries(struct core_file *core, struct arena *arena) {
         read_path(core, arena, read_word(core, entry + offsetof(struct link_map, l_name)));
     bool is_file = strchr(path, '/') != NULL; /* the executable and the vDSO are not named so */
     if (is_file &&
-        find_image(core, read_word(core, entry + offsetof(struct link_map, l_ld)), &image))
+        find_image(core, read_word(core, entry + offsetof(struct link_map, l_ld)), path, &image))
       add_mappings(core, &image, path, &mappings);
     entry = read_word(core, entry + offsetof(struct link_map, l_next));
   }

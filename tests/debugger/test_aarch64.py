@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,7 @@ from conftest import Zoo
 from debuggers import ROOT, Gdb, Lldb
 from emulator import REMOTE_PORT, Machine
 from runs import Run, tool
+from test_released_layouts import end_of_zeroed_data, released_name, store
 
 # KiB in a page, PyTorch's release, and whether the allocator tags its pointers.
 USUAL, TAGGED, LARGE_PAGES = (4, "2.10.0", False), (16, "2.3.1", True), (64, "2.16.0", False)
@@ -233,6 +235,17 @@ def test_a_debugger_here_reports_on_a_core(arm, start_here):
     assert "SIGSEGV in bag" in read
 
 
+@on(LARGE_PAGES)
+def test_a_core_with_no_list_of_files(arm, tmp_path):
+    """The kernel leaves it out when it is long. BOLT has moved this release's program headers."""
+    core = trained(arm, "crash")
+    subprocess.run(["cp", "--sparse=always", core.which, tmp_path], check=True)
+    with open(tmp_path / "core", "r+b") as file:
+        file.seek(file.read(1 << 20).index(b"ELIFCORE"))  # the note's type, and its owner
+        file.write(b"NONE")
+    run_of(core).check_listing(ArmCore(arm.machine, tmp_path).json("list"))
+
+
 @on(USUAL)
 def test_without_a_sysroot_it_asks_for_one(arm):
     said = tool("core", trained(arm, "crash").which, "stack", status=(1, 3))
@@ -264,6 +277,25 @@ def test_a_table_is_generated_here_only_with_the_right_compiler(arm, tmp_path):
     assert (tmp_path / "table").read_text() == shipped.read_text()
     refused = tool(*generate, env={**os.environ, "CXX": "g++"}, status=1)
     assert "the library is for aarch64, and g++ does not compile for that" in refused.stderr
+
+
+@on(TAGGED)
+def test_a_table_from_before_architectures_were_named(arm, tmp_path):
+    """It is taken if an Arm compiler has made it, and not if it has this machine's offsets."""
+    core = trained(arm, "crash")
+    libraries = arm.package / "lib"
+    end = end_of_zeroed_data(libraries / "libtorch_cpu.so")
+    path = tmp_path / released_name("torch", libraries / "libc10.so", end)
+
+    def source_with(name):
+        table = (ROOT / "core/layout/tables" / name).read_text()
+        store(path, table.replace(" machine=aarch64", ""))
+        line = ["core", "--sysroot", arm.machine.sysroot, core.which, "layout", "--json"]
+        answer = tool(*line, env={**os.environ, "XDG_CACHE_HOME": str(tmp_path)})
+        return json.loads(answer.stdout)["source"]
+
+    assert source_with("torch-2.3-old-abi-aarch64.json") == f"{path}, generated for this build"
+    assert source_with("torch-2.3-old-abi.json").startswith("a built-in table")
 
 
 # ---- Live, in a debugger

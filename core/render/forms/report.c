@@ -218,6 +218,9 @@ static void add_inferred(struct text *text, const struct result *result) {
     page_add_line(text, "  %s",
                   result_flag(result, "found") ? "Nothing beyond what was read."
                                                : "Nothing wrong was found in what could be read.");
+  const struct result *read = result_get(result, "read");
+  if (!first && !result_get(read, "signal") && result_get(read, "waiting_in"))
+    page_add_line(text, "  One look cannot tell a wait from a hang: if it stays there, it hangs.");
 }
 
 void form_report(struct page *page, const struct result *result) {
