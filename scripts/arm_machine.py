@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Makes what tests/debugger/test_aarch64.py runs under QEMU, in a folder of its own.
 
-That is Debian's arm64 packages, Linux for each size of page, PyTorch's Arm wheels, and a copy of the
-checkout with tensorloupe built for Arm. Only the last is made anew each time. Nothing here runs Arm
-code, and `scripts/deps.sh arm` installs what it needs.
+That is Debian's arm64 packages, Linux for each size of page, PyTorch's Arm wheels, other Pythons,
+and a copy of the checkout with tensorloupe built for Arm. Only the last is made anew each time.
+Nothing here runs Arm code, and `scripts/deps.sh arm` installs what it needs.
 """
 
 from __future__ import annotations
@@ -44,7 +44,7 @@ KERNEL_OPTIONS = """
     NET UNIX INET NET_9P NET_9P_VIRTIO NETWORK_FILESYSTEMS 9P_FS
     ARM64_VA_BITS_48 ARM64_PAN ARM64_USE_LSE_ATOMICS ARM64_SVE
     ARM64_PTR_AUTH ARM64_BTI ARM64_TAGGED_ADDR_ABI
-""".split()
+"""
 
 
 def run(*line: object) -> None:
@@ -85,7 +85,7 @@ def make_kernel(image: Path, page_kib: int) -> None:
     )
     objects = Path(f"{image}.objects")
     objects.mkdir(exist_ok=True)
-    options = (*KERNEL_OPTIONS, f"ARM64_{page_kib}K_PAGES")
+    options = (*KERNEL_OPTIONS.split(), f"ARM64_{page_kib}K_PAGES")
     (objects / "wanted").write_text("".join(f"CONFIG_{each}=y\n" for each in options))
     make = (
         "make",

@@ -224,7 +224,7 @@ def test_neon_and_this_machine_give_the_same_figures(arm):
     cases = json.loads((core.folder / "expected.json").read_text())["groups"]["dtypes"]
     for name in ("float32", "float16", "bfloat16", "float64", "int8", "int64"):
         core.on_both(f"stats main::{cases[name]['expression']}")
-    assert trained(arm, "handled").on_both("stats embedding.weight")["count"] == 32000
+    assert trained(arm, "handled").on_both("stats layer.linear1.weight")["count"] == 80 * 32
 
 
 @on(LARGE_PAGES)

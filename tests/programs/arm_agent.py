@@ -49,7 +49,7 @@ def serve(work):
 
 
 def compile_outside(words):
-    """The outside cannot see what is in /tmp, so such sources and the output go through the port."""
+    """The outside cannot see what is in /tmp, so those files go through the port."""
     sources, output = {}, None
     for place, word in enumerate(words):
         if place > 0 and words[place - 1] == "-o":

@@ -16,9 +16,9 @@ torch.optim.SGD([torch.ones(1)], lr=1).step()  # which imports PyTorch's compile
 signal.signal(signal.SIGCHLD, signal.SIG_IGN)
 endless_input, _ = os.pipe()
 with open(os.open(sys.argv[1], os.O_RDWR)) as requests:
-    for request in requests:
-        if os.fork() == 0:
-            break
+    request = requests.readline()
+    while os.fork() != 0:
+        request = requests.readline()
 
 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
 folder, *sys.argv = json.loads(request)

@@ -97,7 +97,7 @@ static struct candidates sweep_fake(uint64_t size) {
 }
 
 START_TEST(the_first_word_must_be_able_to_point_to_a_vtable) {
-  const uint64_t impossible[] = {0, 0x1000, OBJECT[0] + 1, OBJECT[0] | UINT64_C(1) << 63};
+  const uint64_t impossible[] = {0, 0x1000, OBJECT[0] + 1, OBJECT[0] | UINT64_C(1) << 55};
   for (size_t i = 0; i < COUNT_OF(impossible); i++)
     *(uint64_t *)fake_at(fake_put(OBJECT, sizeof OBJECT)) = impossible[i];
   uint64_t real = fake_put(OBJECT, sizeof OBJECT);
@@ -193,8 +193,9 @@ START_TEST(written_pages_are_found_in_a_vast_mapping) {
   char *bytes =
       mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   ck_assert_ptr_ne(bytes, MAP_FAILED);
-  /* This also keeps it from being joined to a neighbour. */
-  ck_assert_int_eq(madvise(bytes, size, MADV_NOHUGEPAGE), 0);
+  madvise(bytes, size, MADV_NOHUGEPAGE); /* it fails where the kernel has none anyway */
+  /* This keeps it from being joined to a neighbour. */
+  ck_assert_int_eq(madvise(bytes, size, MADV_DONTFORK), 0);
   struct address_range range = {(uintptr_t)bytes, (uintptr_t)bytes + size};
   ck_assert_uint_eq(first_written(range, _i).start, range.end);
   bytes[size / 2 + 5] = bytes[size / 2 + page] = bytes[size - 1] = 1;
