@@ -212,7 +212,7 @@ test-arm:
 	@scripts/deps.sh build demo test arm
 	@$(MAKE) -s -j$(JOBS) all
 	"$$(scripts/deps.sh --pytest)" scripts/arm_machine.py $(ARM)
-	"$$(scripts/deps.sh --pytest)" -m pytest -q -n $(JOBS) tests/debugger/test_aarch64.py --arm=$(ARM) \
+	TENSORLOUPE_TEST_TIMEOUT=900 "$$(scripts/deps.sh --pytest)" -m pytest -q -n $(JOBS) tests/debugger/test_aarch64.py --arm=$(ARM) \
 		--python="$$(scripts/deps.sh --python)" --lldb="$$(scripts/deps.sh --lldb)"
 
 # It installs nothing, since such machines are often closed. For a build that was made elsewhere, use

@@ -25,7 +25,7 @@ KINDS = {
     **dict.fromkeys(REFERENCES, TypeKind.REFERENCE),
 }
 # Start, end, size, offset, permissions (not in a core), path.
-MAPPING = re.compile(r"^ *(0x\w+) +(0x\w+) +0x\w+ +(0x\w+) *([-r][-w][-x][-ps])? *(.*?) *$", re.M)
+MAPPING = re.compile(r"^\s*(0x\w+) +(0x\w+) +0x\w+ +(0x\w+) *([-r][-w][-x][-ps])? *(.*?) *$", re.M)
 LOCAL = ("native", "native + cuda")
 CUDA: Any = getattr(gdb, "cuda", None)  # only cuda-gdb has it
 # How cuda-gdb marks the memories of a GPU that have addresses of their own, from 0.

@@ -120,7 +120,7 @@ def make_environment(folder: Path, release: str) -> None:
     imported = [packages / name for name in ("torch", "numpy", "sympy", "mpmath")]
     run(sys.executable, "-m", "compileall", "-q", "-j0", "-x", UNIMPORTED, *imported)
     (folder / "bin").mkdir()
-    (folder / "bin/python").symlink_to("/usr/bin/python3")
+    shutil.copy(folder.parent / "root/usr/bin/python3", folder / "bin/python")
     (folder / "pyvenv.cfg").write_text("home = /usr/bin\ninclude-system-site-packages = false\n")
 
 

@@ -26,7 +26,7 @@ class Machine:
         self.page_kib = page_kib
         self.work = Path(tempfile.mkdtemp(prefix="work-", dir=folder))
         self._commands, self._compiler = Port(self.work / "commands"), Port(self.work / "compiler")
-        self.remote = self.work / "remote"  # a socket, which leads to REMOTE_PORT inside
+        self._remote = Port(self.work / "remote")
         self.sysroot = self._make_sysroot()
         self._install_compiler()
         self.process = subprocess.Popen(self._command_line(), stdin=subprocess.DEVNULL)
@@ -74,11 +74,10 @@ class Machine:
             line += ["-fsdev", f"local,id={name},path={path},security_model=none"]
             line += ["-device", f"virtio-9p-device,fsdev={name},mount_tag={name}"]
         line += ["-device", "virtio-serial-device"]
-        for number, port in enumerate((self._commands, self._compiler), 1):
+        for number, port in enumerate((self._commands, self._compiler, self._remote), 1):
             line += ["-chardev", f"pipe,id=port{number},path={port.path}"]
             line += ["-device", f"virtserialport,chardev=port{number},nr={number}"]
-        line += ["-chardev", f"socket,id=remote,path={self.remote},server=on,wait=off"]
-        return [*line, "-device", "virtserialport,chardev=remote,nr=3"]
+        return line
 
     def _receive(self, port):
         """None once the machine has ended."""
@@ -101,6 +100,10 @@ class Machine:
                 content = base64.b64encode(made.read_bytes()).decode() if made.exists() else None
             reply = {"status": done.returncode, "stdout": done.stdout, "stderr": done.stderr}
             self._compiler.send({**reply, "output": content})
+
+    def relay(self):
+        """A line of shell whose input and output are those of REMOTE_PORT inside."""
+        return f"cat {self._remote.path}.out & cat >{self._remote.path}.in"
 
     def run(self, script, status=0):
         """Runs a line of shell in the checkout, and returns what it has printed."""

@@ -74,7 +74,7 @@ def start_here(request, arm):
             executable = request.config.option.lldb
             settings = [f"platform select remote-linux --sysroot {sysroot}"]
         with request.param(executable, settings=settings) as debugger:
-            debugger.open_core(sysroot / "usr/bin/python3", subject.which)
+            debugger.open_core(arm.python, subject.which)
             yield debugger
 
     return open_core
@@ -175,9 +175,9 @@ def test_that_allocator_has_tagged_the_tensors(arm):
 
 
 @on(LARGE_PAGES)
-def test_neon_gives_the_bits_of_the_portable_loops(arm):
-    for case in ("scans", "numbers"):
-        check_unit_tests(arm, case)
+@pytest.mark.parametrize("case", ["analysis", "scans", "numbers"])
+def test_neon_gives_the_bits_of_the_portable_loops(arm, case):
+    check_unit_tests(arm, case)
 
 
 @on(USUAL)
@@ -307,8 +307,9 @@ def test_a_remote_target_has_its_arguments_read(arm):
     process = arm.waiting("calls", "remote.py", arm.programs / "calls.py", bag_of(arm))
     arm.machine.run(f"gdbserver --once --attach - {process.which} <>{REMOTE_PORT} >&0 2>/tmp/log &")
     with Gdb("gdb-multiarch", settings=[f"set sysroot {arm.machine.sysroot}"]) as debugger:
-        debugger.run(f"file {arm.machine.sysroot}/usr/bin/python3")
-        debugger.run(f"target remote {arm.machine.remote}")
+        debugger.run(f"file {arm.python}")
+        debugger.run("set remotetimeout 120")
+        debugger.run(f"target remote | {arm.machine.relay()}")
         arm.machine.run(f"touch {process.folder}/attached")
         debugger.resume()
         for name in test_operators.CALLS:

@@ -131,7 +131,10 @@ def record_programs(torch, options):
 
 
 def small_core():
-    """Of the stack, it keeps only the pages in use."""
+    """Of the stack, it keeps only the pages in use.
+
+    tiny-aarch64.core was made in the same way, on that machine, with -mbranch-protection=standard.
+    """
     program = build(
         HERE / "tiny.cpp", "g++", "-nostdlib", "-static", "-Wl,-z,noseparate-code,--eh-frame-hdr"
     )
@@ -228,7 +231,7 @@ def seeds():
         "python": [generator.randbytes(2 + 11 * (1 + i % 32)) for i in range(400)],
         "commands": (HERE / "commands.txt").read_bytes().splitlines(),
         "expressions": (HERE / "expressions.txt").read_bytes().splitlines(),
-        "cores": [small_core(), small_minidump()],
+        "cores": [small_core(), (HERE / "tiny-aarch64.core").read_bytes(), small_minidump()],
         "gpu": small_gpu_dumps(),
         "reports": small_reports(),
         "tables": [path.read_bytes() for path in sorted(ROOT.glob("core/layout/tables/torch-*"))],

@@ -3,6 +3,11 @@
 #include "arch/supported.h"
 #include "base/numbers.h"
 #include "fake.h"
+#include "memory/core_open.h"
+#include "program/frames.h"
+#include "program/lifecycle.h"
+#include "program/memory.h"
+#include "tool/plain_host.h"
 
 enum { START = 0x401000, FAR = 0x59ad68, NOT_FOUND = 0, WORD_LIMIT = 16 };
 #define RET 0xd65f03c0
@@ -142,7 +147,35 @@ START_TEST(another_width_or_byte_order_is_refused_by_name) {
 }
 END_TEST
 
+/* tests/fuzz/tiny.cpp has made four calls of one function, which signs its return address. */
+START_TEST(a_real_core_is_unwound_through_signed_frames) {
+  struct plain_host host = {
+      .identity = {.kind = TL_TARGET_CORE, .core_path = "tests/fuzz/tiny-aarch64.core"},
+      .architecture = &aarch64_architecture};
+  struct core_file *core =
+      core_file_open(request->arena, host.identity.core_path, 0, &request->error);
+  ck_assert_msg(core, "%s", request->error.message);
+  core_file_close(core);
+  host.thread = core->threads;
+  struct tl_host callbacks = plain_host_callbacks(&host);
+  program_deinit(test_program);
+  program_init(test_program, &callbacks, request->results.out_of_memory);
+  program_join_request(test_program, request);
+
+  struct regions regions = space_list_regions(test_program->memory, request);
+  struct frames frames = frames_list(test_program, &regions);
+  ck_assert_int_eq(frames.count, 5);
+  ck_assert(!frames.items[4].is_guess);
+  uint64_t inner_call = frame_pc(test_program, &frames.items[1]);
+  ck_assert_uint_eq(frame_pc(test_program, &frames.items[3]), inner_call);
+  uint64_t saved = memory_word(test_program, frame_sp(test_program, &frames.items[1]) + 8);
+  ck_assert_uint_ne(saved, inner_call);
+  ck_assert_uint_eq(frames_without_signature(test_program, saved), inner_call);
+}
+END_TEST
+
 void add_aarch64_tests(TCase *tests) {
+  tcase_add_test(tests, a_real_core_is_unwound_through_signed_frames);
   tcase_add_loop_test(tests, a_returned_constant_is_put_together, 0, COUNT_OF(FUNCTIONS));
   tcase_add_test(tests, arguments_are_followed_through_a_prologue);
   tcase_add_loop_test(tests, anything_else_ends_a_prologue, 0, COUNT_OF(NO_PROLOGUES));
