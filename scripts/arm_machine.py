@@ -33,11 +33,12 @@ PACKAGES = (
     *("libelf-dev", "libdwarf-dev", "libjson-c-dev", "libyaml-dev", "libarchive-dev"),
 )
 UNIMPORTED = r"/(tests?|testing/_internal|onnx|_vendor|vendored_templates|py312_intrinsics.py)"
-# Debian builds no kernel for pages of 64 KiB, and these few options compile in minutes.
+# Debian builds no kernel for pages of 64 KiB, and these few options compile in minutes. LLDB
+# needs the hardware breakpoints that come with PERF_EVENTS.
 KERNEL_OPTIONS = """
     EXPERT SMP PRINTK MULTIUSER SLUB FUTEX EPOLL EVENTFD SIGNALFD TIMERFD POSIX_TIMERS RSEQ
     HIGH_RES_TIMERS NO_HZ_IDLE ADVISE_SYSCALLS FILE_LOCKING SHMEM TMPFS SYSFS
-    PROC_FS PROC_SYSCTL PROC_PAGE_MONITOR CROSS_MEMORY_ATTACH
+    PROC_FS PROC_SYSCTL PROC_PAGE_MONITOR CROSS_MEMORY_ATTACH PERF_EVENTS
     BINFMT_ELF BINFMT_SCRIPT COREDUMP ELF_CORE CORE_DUMP_DEFAULT_ELF_HEADERS
     TTY UNIX98_PTYS SERIAL_AMBA_PL011 SERIAL_AMBA_PL011_CONSOLE RTC_CLASS RTC_DRV_PL031 RTC_HCTOSYS
     DEVTMPFS DEVTMPFS_MOUNT VIRTIO_MENU VIRTIO_MMIO VIRTIO_CONSOLE
