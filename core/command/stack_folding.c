@@ -9,7 +9,7 @@
 
 static const struct module *module_of(struct program *program, const struct frame *frame) {
   uint64_t instruction = frame_instruction(program, frame);
-  bool is_code = range_contains(frames_code_around(program, instruction).range, instruction);
+  bool is_code = range_contains(code_around(program, instruction).range, instruction);
   return is_code ? modules_before(program, instruction) : NULL;
 }
 

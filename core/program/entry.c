@@ -3,7 +3,7 @@
 #include "base/host.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "program/frames.h"
+#include "program/code.h"
 #include "program/memory.h"
 
 bool position_of_thread(struct program *program, struct position *position) {
@@ -88,7 +88,7 @@ static bool read_word(const struct entry *entry, struct word_place place, uint64
 uint64_t entry_return_address(const struct entry *entry) {
   uint64_t address;
   read_word(entry, entry->program->architecture->convention->return_address, &address);
-  return frames_without_signature(entry->program, address);
+  return code_without_signature(entry->program, address);
 }
 
 /* A call is over once the stack is as shallow as at its entry, or its return address is gone from
@@ -103,7 +103,7 @@ bool entry_is_over(struct program *program, uint64_t caller_sp, uint64_t return_
   for (uint64_t depth = sizeof sp; depth <= searched; depth += sizeof sp) {
     uint64_t word = memory_word_or_zero(program, caller_sp - depth);
     if ((uint32_t)word == (uint32_t)return_address &&
-        frames_without_signature(program, word) == return_address)
+        code_without_signature(program, word) == return_address)
       return false;
   }
   return true;

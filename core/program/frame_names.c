@@ -75,7 +75,7 @@ void frames_name(struct program *program, struct frames *frames) {
   for (struct frame *frame = frames->items; frame < end; frame++) {
     uint64_t instruction = frame_instruction(program, frame);
     if (!frame->function) {
-      struct address_range code = frames_code_around(program, instruction).range;
+      struct address_range code = code_around(program, instruction).range;
       if (range_contains(code, instruction))
         name_frames_in(program, code, modules_before(program, instruction), frames);
       else

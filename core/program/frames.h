@@ -3,17 +3,10 @@
 #pragma once
 
 #include "base/array.h"
-#include "program/symbols.h"
+#include "program/code.h"
+#include "program/frame.h"
 
 enum { FRAME_LIMIT = 1024 };
-
-struct frame {
-  struct registers registers; /* the stack pointer and program counter are always known */
-  struct address_range slots; /* its part of the stack */
-  const char *function;       /* null until frames_name, unless the debugger has named it */
-  bool is_guess;              /* it, or one inside it, was found by looking for a return address */
-  bool was_interrupted;       /* it was stopped or signalled, rather than making a call */
-};
 
 struct frames {
   struct frame *items; /* from the innermost, in the request's arena */
@@ -30,25 +23,6 @@ struct frames frames_list(struct program *program, const struct regions *regions
  * which takes unwinding. The range is empty if the thread's registers cannot be read. */
 struct address_range frames_stack_in_use(struct program *program, const struct regions *regions,
                                          bool past_handlers);
-
-/* Returns an address inside the frame's current instruction. */
-uint64_t frame_instruction(const struct program *program, const struct frame *frame);
-
-/* Returns the code of the module that has `pc`. Its range is empty if there is none. */
-struct code_info frames_code_around(struct program *program, uint64_t pc);
-
-/* Returns the address that a function will return to, given one that the processor may have signed.
- * How many bits are the signature depends on the kernel, so the fewest that lead to code are taken.
- */
-uint64_t frames_without_signature(struct program *program, uint64_t return_address);
-
-static inline uint64_t frame_pc(const struct program *program, const struct frame *frame) {
-  return frame->registers.values[program->architecture->program_counter];
-}
-
-static inline uint64_t frame_sp(const struct program *program, const struct frame *frame) {
-  return frame->registers.values[program->architecture->stack_pointer];
-}
 
 /* Returns the words in the frame's known registers and in those of its slots that can be read, as
  * an array of uint64_t in the request's arena. */

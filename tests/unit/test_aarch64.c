@@ -170,7 +170,7 @@ START_TEST(a_real_core_is_unwound_through_signed_frames) {
   ck_assert_uint_eq(frame_pc(test_program, &frames.items[3]), inner_call);
   uint64_t saved = memory_word(test_program, frame_sp(test_program, &frames.items[1]) + 8);
   ck_assert_uint_ne(saved, inner_call);
-  ck_assert_uint_eq(frames_without_signature(test_program, saved), inner_call);
+  ck_assert_uint_eq(code_without_signature(test_program, saved), inner_call);
 }
 END_TEST
 

@@ -12,7 +12,7 @@ enum { CALLERS_SEARCHED = 4, STACK_LIMIT = 1 << 16 };
 /* Returns the start of the frame's function, or 0. */
 static uint64_t function_of(struct program *program, const struct frame *frame) {
   uint64_t instruction = frame_instruction(program, frame);
-  uint64_t index = frames_code_around(program, instruction).unwind_index;
+  uint64_t index = code_around(program, instruction).unwind_index;
   return unwind_function_around(program, index, instruction).start;
 }
 

@@ -4,7 +4,7 @@
 #include "adapters/python_items.h"
 #include "adapters/torch/effects.h"
 #include "adapters/torch/ivalues.h"
-#include "program/frames.h"
+#include "program/code.h"
 #include "program/modules.h"
 #include "program/unwind.h"
 #include "python/attributes.h"
@@ -186,7 +186,7 @@ static struct site site_behind(struct program *program, const struct symbol *exp
   if (!program->architecture->find_first_callee(
           (struct machine_code){exported->address, code, exported->size}, &callee))
     return (struct site){0};
-  uint64_t index = frames_code_around(program, callee).unwind_index;
+  uint64_t index = code_around(program, callee).unwind_index;
   bool is_function = unwind_function_around(program, index, callee).start == callee;
   return (struct site){.address = is_function ? callee : 0, .takes_array_ref = true};
 }

@@ -6,7 +6,7 @@
 #include "adapters/torch/impl.h"
 #include "base/attempt.h"
 #include "base/numbers.h"
-#include "program/frames.h"
+#include "program/code.h"
 #include "program/unwind.h"
 #include "python/interpreter.h"
 
@@ -16,8 +16,8 @@ enum { WORD = 8, OBJECT_LIMIT = 4096, VECTOR_LIMIT = 1 << 22 };
  * destructors inlined deletes smaller things too. 0 if it names no size that a node could have. */
 static uint64_t size_deleted_by(struct program *program, uint64_t destructor) {
   enum { CODE_LIMIT = 1 << 14, WINDOW = 8 };
-  struct address_range range = unwind_function_around(
-      program, frames_code_around(program, destructor).unwind_index, destructor);
+  struct address_range range =
+      unwind_function_around(program, code_around(program, destructor).unwind_index, destructor);
   size_t length = MIN(range.end - range.start, CODE_LIMIT);
   unsigned char *code = arena_alloc(program->request->arena, length, 1);
   memory_read_constant(program, range.start, code, length);
