@@ -46,14 +46,13 @@ class Installation:
             copy.write_bytes(built.read_bytes())
         return copy
 
-    def _start(self, name, script, arguments, until):
+    def _start(self, name, script, arguments, until, **settings):
         """`FOLDER` among the arguments stands for the one that it runs in, which is returned."""
         folder = self.machine.work / name
         if name not in self._started:
             words = [folder if each == "FOLDER" else each for each in arguments]
-            request = shlex.quote(
-                json.dumps(list(map(str, [folder, self.programs / script, *words])))
-            )
+            line = [settings, *map(str, [folder, self.programs / script, *words])]
+            request = shlex.quote(json.dumps(line))
             self._started[name] = self.machine.run(
                 f"mkdir {folder}; cd {folder}; echo {request} >/tmp/programs; "
                 "until [ -s pid ]; do sleep 0.2; done; pid=$(cat pid); "
@@ -69,6 +68,17 @@ class Installation:
     def waiting(self, name, script, *arguments):
         folder = self._start(name, script, arguments, until='[[ "$(cat printed)" = *waiting ]]')
         return ArmProcess(self.machine, folder, self._started[name])
+
+    def hung_job(self, scenario, size):
+        """Returns the ranks of tests/programs/job.py, as the words that name them."""
+        folder, names = self.machine.work, [f"rank-{rank}" for rank in range(size)]
+        for rank, name in enumerate(names):
+            settings = {"RANK": str(rank), "WORLD_SIZE": str(size)}
+            self._start(name, "job.py", [folder, scenario], until="true", **settings)
+        pids = " ".join(self._started[name] for name in names)
+        all_ready = f"[ $(ls {folder}/*/ready | wc -l) = {size} ]"
+        self.machine.run(f"until {all_ready}; do kill -0 {pids} || exit; sleep 1; done; sleep 10")
+        return pids
 
 
 class ArmSubject(Subject):

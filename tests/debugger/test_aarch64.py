@@ -15,12 +15,14 @@ import pytest
 import test_names
 import test_operators
 import test_python
+import test_ranks
 import test_report
 import test_tensors
 from arm_runs import ArmCore, Installation
 from conftest import Zoo
 from debuggers import ROOT, Gdb, Lldb
 from emulator import REMOTE_PORT, Machine
+from jobs import groups_in
 from runs import Run, tool
 from test_released_layouts import end_of_zeroed_data, released_name, store
 
@@ -225,6 +227,14 @@ def test_neon_and_this_machine_give_the_same_figures(arm):
     for name in ("float32", "float16", "bfloat16", "float64", "int8", "int64"):
         core.on_both(f"stats main::{cases[name]['expression']}")
     assert trained(arm, "handled").on_both("stats layer.linear1.weight")["count"] == 80 * 32
+
+
+@on(TAGGED, LARGE_PAGES)
+def test_a_job_that_hangs(arm):
+    ranks = arm.hung_job("mismatch", 4)
+    assert arm.machine.run(f"build/tensorloupe pid {ranks}").splitlines()[:2] == test_ranks.MISMATCH
+    compared = json.loads(arm.machine.run(f"build/tensorloupe pid {ranks} compare --json"))
+    assert groups_in(compared)["model.module.0.weight"] == [[0, 1, 3], [2]]
 
 
 @on(LARGE_PAGES)

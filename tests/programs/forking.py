@@ -1,7 +1,7 @@
 """forking.py PIPE: imports PyTorch once, which takes an emulator a minute, for many programs.
 
-Each line of PIPE is a JSON list: a folder to run in, a script, and its arguments. The process's id
-goes into the file `pid` there, and what it prints into `printed`.
+Each line of PIPE is a JSON list: variables for the environment, a folder to run in, a script, and
+its arguments. The process's id goes into the file `pid` there, and its output into `printed`.
 """
 
 import json
@@ -21,7 +21,8 @@ with open(os.open(sys.argv[1], os.O_RDWR)) as requests:
         request = requests.readline()
 
 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-folder, *sys.argv = json.loads(request)
+settings, folder, *sys.argv = json.loads(request)
+os.environ.update(settings)
 os.chdir(folder)
 os.dup2(endless_input, 0)
 os.dup2(os.open("printed", os.O_WRONLY | os.O_CREAT), 1)
