@@ -215,8 +215,17 @@ class GdbHost(Host[gdb.Type]):
         # With a sysroot, GDB has found a library somewhere other than where it was mapped.
         loaded = [objfile.filename or "" for objfile in gdb.objfiles()]
         by_name = {os.path.basename(path): path for path in loaded if os.path.isabs(path)}
+        sysroot = str(gdb.parameter("sysroot") or "")
+
+        def find(path: str) -> str:
+            if path in loaded:
+                return path
+            if sysroot and os.path.isfile(sysroot + path):
+                return os.path.abspath(sysroot + path)
+            return by_name.get(os.path.basename(path), path)
+
         return [
-            (int(start, 16), path if path in loaded else by_name.get(os.path.basename(path), path))
+            (int(start, 16), find(path))
             for start, _, offset, _, path in self._mappings()
             if int(offset, 16) == 0 and path.startswith("/")
         ]

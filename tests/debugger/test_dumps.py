@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from cores import program_headers
-from debuggers import Lldb
+from debuggers import Gdb, Lldb
 from programs import build, dump_core
 from runs import tool, tool_json
 
@@ -59,6 +59,19 @@ def test_a_library_that_was_reinstalled_unchanged(start, torch, tmp_path):
     core = dump_core([*torch.preloading(loaded), program, "replace", new], tmp_path)
     check_alone(core)
     check_in_debugger(start, program, core)
+    core.unlink()
+
+
+def test_gdb_with_a_sysroot_that_is_relative(request, torch, tmp_path):
+    copy = Path(shutil.copy((torch.libraries / "libc10.so").resolve(), tmp_path))
+    program = torch.build("minimal.cpp")
+    core = dump_core([*torch.preloading(copy), program], tmp_path)
+    moved = tmp_path / "image" / copy.relative_to("/")
+    moved.parent.mkdir(parents=True)
+    copy.rename(moved)
+    with Gdb(request.config.option.gdb, settings=[f"cd {tmp_path}", "set sysroot image"]) as gdb:
+        gdb.open_core(program, core)
+        assert [row["shape"] for row in gdb.json("tensor list")["tensors"]] == [[2]]
     core.unlink()
 
 
