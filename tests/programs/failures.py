@@ -126,7 +126,7 @@ def failed_resize():
     storage = torch.from_numpy(numpy.zeros(0, "float32"))
     cache.set_(storage)
     with contextlib.suppress(RuntimeError):
-        cache.resize_(1 << 14, 1 << 10)
+        cache.resize_(1 << 20, 1 << 14)  # far more than may happen to be mapped there
     cache.sum()  # the crash
 
 
