@@ -91,6 +91,11 @@ static struct heap_node *add_node(struct heap *heap, uint64_t python_object, enu
   return node;
 }
 
+/* A pointer to the object finds the node whatever tag it has. */
+static void make_findable(struct heap *heap, uint64_t address, struct heap_node *node) {
+  address_map_put_pointer(&heap->by_address, memory_untag(heap->census->program, address), node);
+}
+
 struct heap_node *heap_find(const struct heap *heap, uint64_t address) {
   return address_map_get_pointer(&heap->by_address, memory_untag(heap->census->program, address));
 }
@@ -99,7 +104,7 @@ struct heap_node *heap_add_native_module(struct heap *heap, uint64_t object) {
   struct heap_node *node = heap_find(heap, object);
   if (!node) {
     node = add_node(heap, 0, NODE_IS_PLAIN);
-    address_map_put_pointer(&heap->by_address, memory_untag(heap->census->program, object), node);
+    make_findable(heap, object, node);
   }
   return node;
 }
@@ -119,8 +124,7 @@ static struct heap_node *add_entry(struct heap *heap, const struct census_entry 
     return node;
   node = add_node(heap, entry->python_object, NODE_IS_TENSOR);
   node->tensor = entry;
-  address_map_put_pointer(&heap->by_address, memory_untag(heap->census->program, entry->address),
-                          node);
+  make_findable(heap, entry->address, node);
   if (!entry->is_fake)
     heap->tensor_count++;
   return node;
@@ -151,9 +155,11 @@ static const struct census_entry *find_in_census(struct heap *heap, uint64_t obj
   struct program *program = heap->census->program;
   bool agrees = false;
   struct attempt attempt = attempt_begin(program->request);
-  for (int word = 0; word < heap->census->families[entry->family]->holder_words && !agrees; word++)
-    agrees = memory_untag(program, memory_word(program, object + (uint64_t)word * sizeof object)) ==
-             entry->address;
+  for (int word = 0; word < heap->census->families[entry->family]->holder_words && !agrees;
+       word++) {
+    uint64_t held = memory_word(program, object + (uint64_t)word * sizeof object);
+    agrees = memory_untag(program, held) == entry->address;
+  }
   return attempt_end(attempt, ERRORS_OF_ANY_KIND) && agrees ? entry : NULL;
 }
 
@@ -184,7 +190,7 @@ static struct heap_node *node_of(struct heap *heap, uint64_t object) {
     return NULL;
   enum node_role role = treatment == AS_MODULE ? NODE_IS_MODULE : NODE_IS_PLAIN;
   node = add_node(heap, object, treatment == AS_OPTIMIZER ? NODE_IS_OPTIMIZER : role);
-  address_map_put_pointer(&heap->by_address, memory_untag(heap->census->program, object), node);
+  make_findable(heap, object, node);
   return node;
 }
 
